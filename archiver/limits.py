@@ -1,0 +1,18 @@
+"""Bounds on what a site may send. Each is well above what real sites bring; docs/limits.md lists them."""
+
+MEBIBYTE = 1 << 20
+
+PARSED_BYTES = 32 * MEBIBYTE
+NESTING_DEPTH = 5_000
+URL_LENGTH = 16_384
+REDIRECT_HOPS = 20
+ROBOTS_BYTES = MEBIBYTE
+SITEMAP_BYTES = 64 * MEBIBYTE
+SITEMAP_FILES = 50_000
+
+# A compressed body may always grow to INFLATED_BYTES, and beyond that to INFLATION_RATIO times its size.
+INFLATED_BYTES = 128 * MEBIBYTE
+INFLATION_RATIO = 100
+
+# Larger bodies wait on disk.
+BODY_IN_MEMORY = MEBIBYTE

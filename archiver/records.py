@@ -1,0 +1,142 @@
+"""Frozen values that pass between the parts. All of them can be pickled."""
+
+from dataclasses import dataclass
+from enum import IntFlag, StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+Headers = tuple[tuple[str, str], ...]
+
+
+def header(headers: Headers, name: str) -> str | None:
+    """The first value of a header, whose `name` is given in lower case."""
+    return next((value for key, value in headers if key.lower() == name), None)
+
+
+class Role(IntFlag):
+    """Why a document names a URL. The numbers are stored in archives."""
+
+    LINK = 1  # a reader goes there
+    ASSET = 2  # a browser loads it to show the document
+    FRAME = 4  # a page shown inside the document
+    GUESS = 8  # looks like a file's address in a script or data; it may not exist
+    MENTION = 16  # relinked if it is saved for another reason, never fetched for this one
+    FOLDER = 32  # a prefix that a script appends to; relinked as a folder, never fetched
+    BESIDE = 64  # with ASSET or GUESS: a script builds this name, so the file must keep it
+    TERM_FEED = 128  # with LINK: the feed of one post, term, author or search
+
+
+class Reference(NamedTuple):
+    """A URL that a document names."""
+
+    url: str  # absolute, without its fragment
+    role: Role
+    tag: str = ""
+    attribute: str = ""
+    # False where a relative URL would not be resolved against this document, as in a script's strings.
+    may_be_relative: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one look at a document found."""
+
+    references: tuple[Reference, ...] = ()  # distinct, in document order
+    title: str = ""
+    fingerprint: str = ""  # of the markup less nonces, tokens and generated-at comments; pages only
+    text_hash: str = ""  # of the visible text and the images; pages only
+    shape_hash: str = ""  # the same with the text's numbers and date words left out
+    shortlink: str | None = None
+    wordpress: bool = False
+    locked: bool = False  # a post behind a password
+    challenge: str | None = None  # whose bot check this page is
+    uses_modules: bool = False
+    is_app_shell: bool = False  # scripts, and next to no text or links
+    unparsed: str | None = None  # which limit on input the document passed
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    headers: Headers = ()  # added to, or replacing, the usual ones; an empty value removes one
+    etag: str | None = None
+    last_modified: str | None = None
+    max_size: int | None = None
+    # Asks whether the host is up: one short attempt, ahead of the queue, even if the host counts as down.
+    is_witness: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """A whole, decoded body: `data` when it is small, else a `file` that the receiver must move or remove."""
+
+    digest: str  # SHA-256, in hex
+    size: int
+    data: bytes | None = None
+    file: Path | None = None
+
+    def read(self, size: int = -1) -> bytes:
+        if self.file is None:
+            data = self.data or b""
+            return data if size < 0 else data[:size]
+        with self.file.open("rb") as stream:
+            return stream.read(size)
+
+    def discard(self) -> None:
+        if self.file is not None:
+            self.file.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """An answer that asking again would not change: 2xx, 3xx, or 4xx other than 408 and 429."""
+
+    url: str
+    status: int
+    headers: Headers  # as received (latin-1), less cookie values
+    request_headers: Headers  # as sent, less every secret
+    fetched_at: float
+    body: Body | None  # None for 304, redirects and bodies that the caller declined
+    location: str | None = None  # a redirect's target, as text; it may be relative or malformed
+    wire_bytes: int = 0
+
+
+class Cause(StrEnum):
+    DNS = "dns"
+    TLS = "tls"
+    CONNECTION = "connection"
+    PROXY = "proxy"
+    TIMEOUT = "timeout"
+    BROKEN_BODY = "broken-body"
+    SERVER = "server"  # 5xx or 408
+    THROTTLED = "throttled"
+    CHALLENGE = "challenge"
+    WRONG_TYPE = "wrong-type"
+    PLUGIN = "plugin"
+    # Asking again cannot help with these.
+    TOO_LARGE = "too-large"
+    BOMB = "compression-bomb"
+    PRIVATE_ADDRESS = "private-address"
+    BAD_URL = "bad-url"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """No usable answer, after the retries."""
+
+    url: str
+    cause: Cause
+    message: str  # one line: what happened and what may fix it
+    status: int | None = None
+    host_down: bool = False  # the host has given nothing but failures for a long while
+
+
+class State(StrEnum):
+    """Where a URL stands. The values are stored in archives."""
+
+    PENDING = "pending"
+    SAVED = "saved"
+    REDIRECT = "redirect"
+    DEAD = "dead"
+    FAILED = "failed"
+    SKIPPED = "skipped"

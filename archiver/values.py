@@ -1,0 +1,147 @@
+"""Reading option values as people write them. Each reader raises ValueError with what is wrong."""
+
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+SIZE_UNITS = {"": 1, "b": 1} | {
+    prefix + ending: base**power
+    for power, prefix in enumerate("kmgt", 1)
+    for ending, base in (("", 1000), ("b", 1000), ("ib", 1024))
+}
+SECONDS = {
+    "ms": 0.001,
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hour", "hours"), 3600),
+    **dict.fromkeys(("d", "day", "days"), 86_400),
+    **dict.fromkeys(("w", "week", "weeks"), 604_800),
+}
+QUANTITY = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*")
+HEADER = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:[^\x00-\x08\x0a-\x1f]*")
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("it is not text")
+    return value.strip()
+
+
+def path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not str(value).strip():
+        raise ValueError("it is not a path")
+    return Path(value).expanduser()
+
+
+def switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("it is neither true nor false")
+    return value
+
+
+def whole(least: int = 0, most: int | None = None) -> Callable[[object], int]:
+    def read(value: object) -> int:
+        if not re.fullmatch(r"\s*-?\d+\s*", str(value)):
+            raise ValueError("it is not a whole number")
+        number = int(str(value))
+        if number < least or (most is not None and number > most):
+            raise ValueError(
+                f"it must be {least} or more" if most is None else f"it must be {least} to {most}"
+            )
+        return number
+
+    return read
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if text(value).lower() not in choices:
+            raise ValueError(f"it must be {' or '.join(choices)}")
+        return text(value).lower()
+
+    return read
+
+
+def rate(value: object) -> float:
+    match = QUANTITY.fullmatch(str(value).removesuffix("/s"))
+    if not match or match[2] or not 0 < float(match[1]) < math.inf:
+        raise ValueError("it is not a number above zero")
+    return float(match[1])
+
+
+def size(value: object) -> int:
+    match = QUANTITY.fullmatch(str(value).lower().strip().removesuffix("/s"))
+    if not match or match[2] not in SIZE_UNITS or not 1 <= float(match[1]) * SIZE_UNITS[match[2]] < math.inf:
+        raise ValueError("it is not a size above zero")
+    return int(float(match[1]) * SIZE_UNITS[match[2]])
+
+
+def duration(value: object) -> float:
+    written = str(value).lower()
+    parts = QUANTITY.findall(written)
+    units = [unit for _, unit in parts]
+    if not parts or QUANTITY.sub("", written) or set(units) - set(SECONDS) or "" in units[:-1]:
+        raise ValueError("it is not a length of time")
+    return sum(float(number) * SECONDS[unit] for number, unit in parts)
+
+
+def lasting(value: object) -> float:
+    if not (seconds := duration(value)):
+        raise ValueError("it must be longer than zero")
+    return seconds
+
+
+def each(read: Callable[[str], str] = text, *, commas: bool = False) -> Callable[[object], tuple[str, ...]]:
+    """A reader of one value or a list of them. Empty values are dropped, so '' clears a saved list."""
+
+    def read_all(value: object) -> tuple[str, ...]:
+        items = [
+            text(str(item) if isinstance(item, Path) else item)
+            for item in (value if isinstance(value, list | tuple) else [value])
+        ]
+        if commas:
+            items = [part for item in items for part in re.split(r"[,\s]+", item)]
+        return tuple(dict.fromkeys(read(item) for item in items if item))
+
+    return read_all
+
+
+def pattern(value: str) -> str:
+    bare = value.removeprefix("!")
+    if bare.startswith("re:"):
+        try:
+            re.compile(bare[3:])
+        except re.error as error:
+            raise ValueError(f"it is not a regular expression ({error})") from None
+    return value
+
+
+def priority(value: str) -> str:
+    if not re.fullmatch(r"\S+[+-]\d{1,6}", value):
+        raise ValueError("it is not an extension or host followed by +N or -N")
+    return value.lower()
+
+
+def header_line(value: str) -> str:
+    if not HEADER.fullmatch(value):
+        raise ValueError("it is not a name, a colon and a value on one line")
+    return value
+
+
+def user_agent(value: object) -> str:
+    if not text(value) or not text(value).isprintable():
+        raise ValueError("it is not one line of text")
+    return text(value)
+
+
+def cookie(value: str) -> str:
+    if "=" not in value.lstrip("=") or not value.isprintable():
+        raise ValueError("it is not a name, an equals sign and a value")
+    return value
+
+
+def credentials(value: object) -> str:
+    if not isinstance(value, str) or ":" not in value:
+        raise ValueError("it is not a user, a colon and a password")
+    return value
