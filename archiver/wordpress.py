@@ -1,0 +1,48 @@
+"""What a WordPress URL is for. Pure rules; `documents` recognises the site and edits its markup."""
+
+import re
+
+from archiver.urls import split
+
+MACHINERY = {
+    "oembed": re.compile(r"/wp-json/oembed/|[?&]rest_route=(/|%2F)oembed|[?&]embed=(true|1)(&|$)", re.I),
+    "api": re.compile(r"^[^?]*/wp-json(/|\?|$)|[?&]rest_route="),
+    "xmlrpc": re.compile(r"^[^?]*/(xmlrpc\.php|wp-trackback\.php|wlwmanifest\.xml|trackback/?)(\?|$)"),
+    "login": re.compile(r"^[^?]*/wp-(login|register|signup|activate|comments-post|cron)\.php(\?|$)"),
+    # Themes and plugins load styles and images from wp-admin; those are no admin pages.
+    "admin": re.compile(r"^[^?]*/wp-admin(/(?!css/|images/|js/|load-(styles|scripts)\.php)|\?|$)"),
+    "share": re.compile(r"[?&](share=[a-z][\w-]*|like_comment=\d+)(&|$)"),
+}
+ANY_MACHINERY = re.compile(r"wp-|rest_route=|embed=|xmlrpc|wlwmanifest|trackback|share=|like_comment=")
+REPLY_PAIR = re.compile(r"replytocom=\d*")
+FEED_PATH = re.compile(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
+SUBJECT_KEY = re.compile(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
+FEED_KEY = re.compile(r"(^|&)feed=")
+
+
+def machinery(url: str) -> str | None:
+    """Which part of WordPress's machinery the URL is, if any. None of it is of use in a copy."""
+    if not ANY_MACHINERY.search(url):
+        return None
+    target = split(url).target
+    return next((kind for kind, pattern in MACHINERY.items() if pattern.search(target)), None)
+
+
+def is_term_feed(url: str, home: str = "/") -> bool:
+    """Whether this is the feed of one post, term, author or search, on a blog whose path is `home`."""
+    if "feed" not in url:
+        return False
+    parts = split(url)
+    if FEED_KEY.search(parts.query):
+        return bool(SUBJECT_KEY.search(parts.query))
+    feed = FEED_PATH.fullmatch(parts.path)
+    return feed is not None and feed["of"].removesuffix("/index.php") not in ("", home.rstrip("/"))
+
+
+def without_reply(url: str) -> str:
+    """The page of which a reply link is a copy."""
+    if "replytocom=" not in url:
+        return url
+    address, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not REPLY_PAIR.fullmatch(pair))
+    return f"{address}?{kept}" if kept else address
