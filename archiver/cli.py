@@ -1,0 +1,62 @@
+"""The `archiver` command: parse the arguments, run one command, and turn errors into exit codes."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from archiver.errors import ArchiverError
+from archiver.terminal.app import command_for
+from archiver.terminal.output import tell
+
+INTERRUPTED = 130
+CLOSED_PIPE = 141  # what a shell reports for any program whose reader has left
+
+
+def run(argv: Sequence[str], plugins: Sequence[object] = ()) -> int:
+    """Run command-line arguments, with plugin objects for a crawl, and return the exit code."""
+    try:
+        return _invoke(argv, plugins)
+    except ArchiverError as error:
+        tell(f"Error: {' '.join(str(error).splitlines())}")
+        return error.exit_code
+    except typer.TyperException as error:
+        tell(f"Error: {' '.join(error.format_message().splitlines())}")
+        return error.exit_code
+    except (KeyboardInterrupt, typer.Abort):
+        tell("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    except OSError as error:
+        tell(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        return 1
+
+
+def _invoke(argv: Sequence[str], plugins: Sequence[object]) -> int:
+    command, name, arguments = command_for(argv)
+    try:
+        with command.make_context(
+            name, arguments, obj=plugins, help_option_names=["--help", "-h"]
+        ) as context:
+            code = command.invoke(context)
+    except typer.Exit as leaving:
+        code = leaving.exit_code
+    sys.stdout.flush()
+    return code or 0
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A site's text may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    code = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes again on its way out, and would report the same error with exit code 120.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(code)

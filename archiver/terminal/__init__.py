@@ -1,0 +1,1 @@
+"""The command line: flags, commands, progress and reports."""

@@ -1,0 +1,46 @@
+"""Commands that the user can paste to go on."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from archiver.settings import OPTIONS, Settings
+from archiver.terminal.parameters import DEFAULT_FOLDER
+
+# The archive does not remember these, and the rest of the work needs them as much as the start did.
+NEEDED_AGAIN = (
+    *(
+        "proxy",
+        "auth",
+        "cookie",
+        "cookies_file",
+        "header",
+        "ca_file",
+        "client_cert",
+        "client_key",
+        "insecure",
+    ),
+    *("plugin", "browser", "cluster", "prune", "keep_versions", "verify_downloaded"),
+)
+PLACEHOLDERS = {"proxy": "PROXY_URL", "auth": "USER:PASSWORD", "cookie": "NAME=VALUE", "header": "NAME:VALUE"}
+
+
+def command_on(folder: Path, *words: str) -> str:
+    """`archiver WORDS` for the archive in this folder, quoted for the user's shell."""
+    where = [] if folder.absolute() == DEFAULT_FOLDER.absolute() else ["--target-folder", str(folder)]
+    command = ["archiver", *words, *where]
+    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+
+
+def resume_command(settings: Settings, *extra: str) -> str:
+    """The command that goes on from a run with these settings. Secrets appear as placeholders."""
+    words = ["--reuse-target-folder", *extra]
+    for name in NEEDED_AGAIN:
+        flag, value = OPTIONS[name].flag, settings.value(name)
+        if value is True:
+            words.append(flag)
+        elif value != OPTIONS[name].default:
+            for item in value if isinstance(value, tuple) else [value]:
+                words += [flag, PLACEHOLDERS.get(name, str(item))]
+    return command_on(settings.site.target_folder, *words)

@@ -1,0 +1,96 @@
+"""Choosing the command that the arguments name. Only that one is loaded, which keeps start-up short."""
+
+import difflib
+import importlib
+from collections.abc import Callable, Iterable, Sequence
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from archiver.errors import UsageError
+from archiver.terminal.commands import COMMANDS, GROUPS
+
+PROGRAM = "archiver"
+HELP_FLAGS = ("--help", "-h")
+
+
+def command_for(argv: Sequence[str]) -> tuple[TyperCommand | TyperGroup, str, list[str]]:
+    """The command to run, its name for usage lines, and its own arguments."""
+    if not argv:
+        raise UsageError("Name a site: archiver --hostnames a.org,www.a.org. See: archiver --help")
+    if argv[0] == "help":
+        return command_for([*argv[1:], "--help"])
+    if argv[0] in HELP_FLAGS:
+        return _overview(), PROGRAM, ["--help"]
+    for name in COMMANDS:
+        words = name.split()
+        if list(argv[: len(words)]) == words:
+            return load(name), f"{PROGRAM} {name}", list(argv[len(words) :])
+    if argv[0] in GROUPS:
+        return _group_help(argv[0], argv[1:]), f"{PROGRAM} {argv[0]}", ["--help"]
+    return load("crawl"), PROGRAM, list(argv)
+
+
+def load(name: str) -> TyperCommand | TyperGroup:
+    app = _new_app()
+    app.command(name)(_function(name))
+    return _built(app)
+
+
+def refuse_mistyped_command(word: str) -> None:
+    """A bare word where a start URL belongs is far more often a command than a host."""
+    if word.lower() == "localhost" or not word.replace("-", "").isalnum():
+        return
+    if word in _first_words():
+        raise UsageError(f"The command comes before its options: archiver {word} ...")
+    advice = (
+        _suggestion(word, [*_first_words(), "--update", "--version"], PROGRAM) or "See `archiver --help`."
+    )
+    raise UsageError(f"There is no command {word!r}. {advice} For a host of that name, write https://{word}/")
+
+
+def _function(name: str) -> Callable[..., int | None]:
+    identifier = name.replace(" ", "_").replace("-", "_")
+    module = importlib.import_module(f"archiver.terminal.commands.{identifier}")
+    function: Callable[..., int | None] = getattr(module, identifier)
+    return function
+
+
+def _first_words() -> list[str]:
+    return list(dict.fromkeys(name.split()[0] for name in COMMANDS))
+
+
+def _suggestion(word: str, choices: Iterable[str], prefix: str) -> str:
+    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"Did you mean `{prefix} {nearest[0]}`?" if nearest else ""
+
+
+def _overview() -> TyperCommand | TyperGroup:
+    """The main job's options, then every command. It only ever shows its help."""
+    app = _new_app()
+    app.callback(subcommand_metavar="| COMMAND ...")(_function("crawl"))
+    for name in COMMANDS:
+        app.command(name)(_function(name))
+    return _built(app)
+
+
+def _group_help(group: str, arguments: Sequence[str]) -> TyperCommand | TyperGroup:
+    members = [name.split()[1] for name in COMMANDS if name.startswith(f"{group} ")]
+    if not set(arguments) & set(HELP_FLAGS):
+        advice = _suggestion(arguments[0], members, f"{PROGRAM} {group}") if arguments else ""
+        raise UsageError(f"`{PROGRAM} {group}` is followed by one of: {', '.join(members)}. {advice}".strip())
+    app = _new_app()
+    app.callback(help=GROUPS[group])(lambda: None)
+    for member in members:
+        app.command(member)(_function(f"{group} {member}"))
+    return _built(app)
+
+
+def _new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, rich_markup_mode="rich")
+
+
+def _built(app: typer.Typer) -> TyperCommand | TyperGroup:
+    command = typer.main.get_command(app)
+    assert isinstance(command, TyperCommand | TyperGroup)
+    return command

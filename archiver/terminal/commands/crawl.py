@@ -1,0 +1,47 @@
+from typing import Any
+
+import typer
+
+from archiver.settings import OPTIONS, Settings
+from archiver.terminal.app import refuse_mistyped_command
+from archiver.terminal.flags import options_from, with_flags
+from archiver.terminal.output import show, show_json, tell
+from archiver.terminal.parameters import Config, Version
+from archiver.terminal.summary import summary_json, summary_lines
+from archiver.terminal.watching import watching
+
+
+@with_flags(OPTIONS)
+def crawl(context: typer.Context, config: Config = None, version: Version = False, **flags: Any) -> int:
+    """Archive a site as plain files that work offline. This is the default command.
+
+    archiver --hostnames a.org,www.a.org    a whole site, under all its names
+    archiver https://a.org/docs/            one folder and its assets
+    archiver --reuse-target-folder          go on where the last run stopped
+    archiver --update                       fetch what has changed
+    """
+    for word in flags["start_urls"] or ():
+        refuse_mistyped_command(word)
+    options: dict[str, Any] = options_from(flags, config)
+    settings = Settings().with_options(options)  # a wrong value is reported before the core loads
+
+    from archiver.archive import Archive
+
+    with watching(settings.output) as watcher:
+        archive = Archive(settings.site.target_folder)
+        summary = archive.crawl(watcher=watcher, handle_signals=True, plugins=context.obj, **options)
+        for line in filter(None, summary_lines(summary, settings, summary.notices)):
+            watcher.log(line)
+
+    lines = summary_lines(summary, settings, watcher.told)
+    if settings.output.json:
+        show_json(summary_json(summary, settings))
+    elif settings.update.dry_run:
+        show(*summary.would_save)  # alone on stdout, so that it can be piped
+        for line in lines:
+            tell(line)
+    else:
+        if not settings.output.quiet:
+            tell("")
+        show(*lines)
+    return summary.exit_code

@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+
+from archiver.terminal.output import show, show_fields, show_json
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+
+MEANINGS = {
+    "saved": "saved",
+    "redirect": "a redirect",
+    "skipped": "skipped",
+    "dead": "dead; only --update asks for it again",
+    "failed": "failed; --reuse-target-folder tries it again",
+    "pending": "pending; --reuse-target-folder visits it",
+    "unknown": "unknown; no page that was read links to it",
+}
+
+Url = Annotated[str, typer.Argument(metavar="URL", help="A URL, or a path on the site such as /about/.")]
+
+
+def why(url: Url, target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> None:
+    """Explain what became of a URL, and which pages led to it."""
+    from archiver.archive import Archive
+
+    explanation = Archive(target_folder).why(url)
+    if json:
+        show_json(explanation)
+        return
+    gone = ", and since gone from the site" if explanation.gone else ""
+    show_fields(
+        [
+            ("URL", explanation.url),
+            ("State", MEANINGS[explanation.state] + gone),
+            ("Rule", explanation.rule),
+            ("Reason", explanation.reason),
+            ("HTTP status", explanation.status),
+            ("Redirects to", " -> ".join(explanation.redirects_to) or None),
+            ("File", target_folder / explanation.path if explanation.path else None),
+            ("Checked", explanation.checked_at),
+            ("Depth", explanation.depth),
+        ]
+    )
+    if explanation.trail:
+        show("", "Reached through:", *(f"  {page}" for page in explanation.trail))

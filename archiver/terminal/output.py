@@ -1,0 +1,49 @@
+"""Printing. Results go to stdout and messages to stderr, and a site's text always stays text."""
+
+import dataclasses
+import json
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import PurePath
+
+# Controls, line breaks, characters that reorder a line, and halves of surrogate pairs.
+UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    """The text on one line, with whatever a terminal would act on spelt out as an escape."""
+    return UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def show(*lines: str) -> None:
+    """Print lines of a result."""
+    for line in lines:
+        print(safe(line))
+
+
+def show_fields(fields: Iterable[tuple[str, object]]) -> None:
+    """Print labels and values in two columns, leaving out values that are None."""
+    rows = [(label, value) for label, value in fields if value is not None]
+    width = max((len(label) for label, _ in rows), default=0)
+    show(*(f"{label:<{width}}  {value}" for label, value in rows))
+
+
+def show_json(result: object) -> None:
+    """Print a result, which may hold dataclasses and paths, as JSON."""
+    print(json.dumps(result, indent=2, default=_plain))
+
+
+def tell(message: str) -> None:
+    """Print one line of progress or a message. The work goes on when nobody reads them any more."""
+    with suppress(OSError):
+        print(safe(message), file=sys.stderr, flush=True)
+
+
+def _plain(value: object) -> object:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, PurePath):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

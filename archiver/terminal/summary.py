@@ -1,0 +1,154 @@
+"""The closing summary of a crawl: first what needs attention, then the counts and what to do next."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from archiver.progress import Ending, Problem, Summary
+from archiver.settings import Settings
+from archiver.terminal.advice import command_on, resume_command
+from archiver.terminal.amounts import count, duration, size
+
+MOST_LISTED = 10
+SUMMARY_LIST_LIMIT = 100  # where a Summary's lists of URLs end
+EARLY_ENDINGS = {
+    Ending.LIMIT: "a limit was reached",
+    Ending.STOPPED: "the run had to stop",
+    Ending.PLUGIN: "a plugin stopped the run",
+    Ending.INTERRUPTED: "interrupted",
+}
+
+
+def summary_json(summary: Summary, settings: Settings) -> dict[str, object]:
+    """The summary, with the counts of `archiver status --json` also at the top."""
+    fields = asdict(summary)
+    following = {"exit_code": summary.exit_code, "next_command": next_command(summary, settings)}
+    return {**fields["status"], **fields, **following}
+
+
+def summary_lines(summary: Summary, settings: Settings, told: Collection[str] = ()) -> list[str]:
+    """`told` holds the notices that the user has already seen."""
+    paragraphs = [
+        [notice for notice in summary.notices if notice not in told],
+        *_findings(summary, settings),
+        list(_counts(summary, settings)),
+        list(_verdict(summary, settings)),
+    ]
+    return [line for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:]
+
+
+def next_command(summary: Summary, settings: Settings) -> str | None:
+    if settings.update.dry_run or _is_complete(summary):
+        return None
+    return resume_command(settings)
+
+
+def _is_complete(summary: Summary) -> bool:
+    return summary.ending is Ending.FINISHED and summary.status.complete
+
+
+def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
+    status = summary.status
+    yield _listing("Dead links on the site", _problems(summary.dead_links), status.dead)
+    yield _listing("Failed, and tried again by the next run", _problems(summary.failures), status.failed)
+    yield _listing("Saved, but not searched for links", _problems(summary.unparsed))
+    yield _listing("Behind a password, so only the form is saved", summary.locked)
+    if summary.cut_by_trap_guard:
+        yield [
+            *_listing("Not followed, because they look endless", _problems(summary.cut_by_trap_guard)),
+            f"To follow them anyway: {resume_command(settings, '--no-trap-guard')}",
+        ]
+    if summary.outside_hosts:
+        yield _outside_hosts(summary, settings)
+    yield _listing("Faults in the copy", summary.faults, len(summary.faults))
+
+
+def _outside_hosts(summary: Summary, settings: Settings) -> list[str]:
+    hosts = [f"{host} ({count(files, 'file')})" for host, files in _largest_first(summary.outside_hosts)]
+    lines = _listing("The copy still loads files from other hosts", hosts, len(hosts))
+    if settings.scope.external_assets or settings.update.dry_run:
+        return lines
+    return [*lines, f"To save them too: {resume_command(settings, '--external-assets')}"]
+
+
+def _counts(summary: Summary, settings: Settings) -> Iterator[str]:
+    status, is_dry = summary.status, settings.update.dry_run
+    visits = count(summary.visited, "URL")
+    yield f"Visited {visits} ({size(summary.bytes)}) in {duration(summary.seconds)}."
+    yield (
+        f"{status.saved:,} {'to save' if is_dry else 'saved'}, {status.redirects:,} redirected, "
+        f"{status.skipped:,} skipped, {status.dead:,} dead, {status.failed:,} failed."
+    )
+    if summary.skipped_by_rule:
+        rules = ", ".join(f"{rule} {number:,}" for rule, number in _largest_first(summary.skipped_by_rule))
+        yield f"Skipped by rule: {rules}."
+    if summary.is_update:
+        yield f"Update: {summary.added:,} added, {summary.changed:,} changed, {summary.gone:,} gone."
+    if summary.pruned:
+        yield f"Pruned {count(summary.pruned, 'file')}, kept in history."
+    if not is_dry:
+        yield (
+            f"Wrote {count(summary.files_written, 'file')}. The mirror takes {size(summary.mirror_bytes)}, "
+            f"and its record in .archiver {size(summary.state_bytes)}."
+        )
+
+
+def _verdict(summary: Summary, settings: Settings) -> Iterator[str]:
+    folder = settings.site.target_folder
+    if settings.update.dry_run:
+        yield "This was a dry run: nothing was written."
+        if not _is_complete(summary):
+            yield f"The list is not complete: {_what_remains(summary)}."
+        return
+    if not _is_complete(summary):
+        yield f"The archive is not complete: {_what_remains(summary)}."
+    elif summary.faults:
+        yield "Every URL is checked, but the copy has faults."
+    else:
+        yield "The archive is complete."
+    if summary.entry:
+        yield f"Open: {_entry(summary)}"
+    if summary.uses_modules:
+        yield f"Browsers refuse its module scripts on file://. View it with: {command_on(folder, 'serve')}"
+    if summary.is_update and summary.added + summary.changed + summary.gone:
+        yield f"To see what changed: {command_on(folder, 'changes')}"
+    if summary.faults:
+        yield f"To write the copy again: {command_on(folder, 'rebuild')}"
+    if command := next_command(summary, settings):
+        yield f"To go on: {command}"
+
+
+def _entry(summary: Summary) -> Path:
+    entry = Path(summary.entry or "")
+    return entry if entry.is_relative_to(summary.folder) else Path(summary.folder, entry)
+
+
+def _what_remains(summary: Summary) -> str:
+    status = summary.status
+    reason = summary.reason or EARLY_ENDINGS.get(summary.ending)
+    parts = [reason.rstrip(".")] if reason else []
+    if status.pending:
+        parts.append(f"{count(status.pending, 'URL')} still to visit")
+    if status.failed:
+        parts.append(f"{count(status.failed, 'URL')} failed")
+    return "; ".join(parts) or "work remains"
+
+
+def _problems(problems: Sequence[Problem]) -> list[str]:
+    return [
+        f"{each.url}: {each.reason}" + (f" (linked from {each.found_on})" if each.found_on else "")
+        for each in problems
+    ]
+
+
+def _listing(title: str, items: Sequence[str], total: int | None = None) -> list[str]:
+    if not items:
+        return []
+    is_open_ended = total is None and len(items) >= SUMMARY_LIST_LIMIT
+    unlisted = max(total or 0, len(items)) - min(len(items), MOST_LISTED)
+    rest = [f"  and {'at least ' * is_open_ended}{unlisted:,} more"] if unlisted else []
+    return [f"{title}:", *(f"  {item}" for item in items[:MOST_LISTED]), *rest]
+
+
+def _largest_first(counts: dict[str, int]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
