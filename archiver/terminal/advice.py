@@ -29,7 +29,8 @@ PLACEHOLDERS = {"proxy": "PROXY_URL", "auth": "USER:PASSWORD", "cookie": "NAME=V
 def command_on(folder: Path, *words: str) -> str:
     """`archiver WORDS` for the archive in this folder, quoted for the user's shell."""
     where = [] if folder.absolute() == DEFAULT_FOLDER.absolute() else ["--target-folder", str(folder)]
-    command = ["archiver", *words, *where]
+    program = os.environ.get("ARCHIVER_COMMAND", "archiver")  # a wrapper such as scripts/run names itself
+    command = [program, *words, *where]
     return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
 
 

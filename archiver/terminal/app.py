@@ -5,16 +5,16 @@ import importlib
 from collections.abc import Callable, Iterable, Sequence
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
 from archiver.errors import UsageError
 from archiver.terminal.commands import COMMANDS, GROUPS
+from archiver.terminal.help import Command, Group
 
 PROGRAM = "archiver"
 HELP_FLAGS = ("--help", "-h")
 
 
-def command_for(argv: Sequence[str]) -> tuple[TyperCommand | TyperGroup, str, list[str]]:
+def command_for(argv: Sequence[str]) -> tuple[Command | Group, str, list[str]]:
     """The command to run, its name for usage lines, and its own arguments."""
     if not argv:
         raise UsageError("Name a site: archiver --hostnames a.org,www.a.org. See: archiver --help")
@@ -26,14 +26,14 @@ def command_for(argv: Sequence[str]) -> tuple[TyperCommand | TyperGroup, str, li
         words = name.split()
         if list(argv[: len(words)]) == words:
             return load(name), f"{PROGRAM} {name}", list(argv[len(words) :])
-    if argv[0] in GROUPS:
+    if argv[0] in GROUPS and argv[0] in _first_words():
         return _group_help(argv[0], argv[1:]), f"{PROGRAM} {argv[0]}", ["--help"]
     return load("crawl"), PROGRAM, list(argv)
 
 
-def load(name: str) -> TyperCommand | TyperGroup:
+def load(name: str) -> Command | Group:
     app = _new_app()
-    app.command(name)(_function(name))
+    app.command(name, cls=Command)(_function(name))
     return _built(app)
 
 
@@ -65,16 +65,16 @@ def _suggestion(word: str, choices: Iterable[str], prefix: str) -> str:
     return f"Did you mean `{prefix} {nearest[0]}`?" if nearest else ""
 
 
-def _overview() -> TyperCommand | TyperGroup:
+def _overview() -> Command | Group:
     """The main job's options, then every command. It only ever shows its help."""
     app = _new_app()
-    app.callback(subcommand_metavar="| COMMAND ...")(_function("crawl"))
+    app.callback()(_function("crawl"))
     for name in COMMANDS:
-        app.command(name)(_function(name))
+        app.command(name, cls=Command)(_function(name))
     return _built(app)
 
 
-def _group_help(group: str, arguments: Sequence[str]) -> TyperCommand | TyperGroup:
+def _group_help(group: str, arguments: Sequence[str]) -> Command | Group:
     members = [name.split()[1] for name in COMMANDS if name.startswith(f"{group} ")]
     if not set(arguments) & set(HELP_FLAGS):
         advice = _suggestion(arguments[0], members, f"{PROGRAM} {group}") if arguments else ""
@@ -82,15 +82,15 @@ def _group_help(group: str, arguments: Sequence[str]) -> TyperCommand | TyperGro
     app = _new_app()
     app.callback(help=GROUPS[group])(lambda: None)
     for member in members:
-        app.command(member)(_function(f"{group} {member}"))
+        app.command(member, cls=Command)(_function(f"{group} {member}"))
     return _built(app)
 
 
 def _new_app() -> typer.Typer:
-    return typer.Typer(add_completion=False, rich_markup_mode="rich")
+    return typer.Typer(cls=Group, add_completion=False)
 
 
-def _built(app: typer.Typer) -> TyperCommand | TyperGroup:
+def _built(app: typer.Typer) -> Command | Group:
     command = typer.main.get_command(app)
-    assert isinstance(command, TyperCommand | TyperGroup)
+    assert isinstance(command, Command | Group)
     return command

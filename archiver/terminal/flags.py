@@ -83,7 +83,7 @@ def _parameter(declared: Declaration) -> inspect.Parameter:
     explanation = declared.option.help + (f" Default: {default}." if default else "")
     annotation: object
     if declared.name == "start_urls":
-        annotation = Annotated[list[str] | None, typer.Argument(metavar="[URL]...", help=explanation)]
+        annotation = Annotated[list[str] | None, typer.Argument(metavar="URL", help=explanation)]
     elif isinstance(declared.default, bool):
         switch = typer.Option(spelling(declared), help=explanation, rich_help_panel=declared.title)
         annotation = Annotated[bool | None, switch]

@@ -1,0 +1,38 @@
+"""What a config file holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from archiver.errors import UsageError
+from archiver.settings import OPTIONS
+
+
+@dataclass(frozen=True)
+class Project:
+    options: dict[str, object]  # by field name, checked
+    notes: tuple[str, ...] = ()  # what the user should know about how the file was read
+
+
+def checked(options: Mapping[str, object], file: Path) -> dict[str, object]:
+    """The options, once each has a valid value, with relative paths starting at the file's folder."""
+    return {name: _checked(name, value, file) for name, value in options.items()}
+
+
+def _is_plugin_file(plugin: str) -> bool:
+    return plugin.endswith(".py") or Path(plugin).name != plugin
+
+
+def _checked(name: str, value: object, file: Path) -> object:
+    try:
+        read = OPTIONS[name].read(value)
+    except UsageError as error:
+        raise UsageError(f"In {file}, {error}") from None
+    if isinstance(read, Path):
+        is_program_name = name == "browser" and read.name == value  # looked up on PATH
+        return read if is_program_name else file.parent / read
+    if name == "plugin" and isinstance(read, tuple):
+        return [
+            str(file.parent / Path(each).expanduser()) if _is_plugin_file(each) else each for each in read
+        ]
+    return value  # as written, so that "none" still takes a saved value away

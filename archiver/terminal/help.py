@@ -1,0 +1,84 @@
+"""Help in panels of two columns. typer's own five columns leave the text no room at 80 characters."""
+
+import inspect
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
+
+if TYPE_CHECKING:
+    from rich.panel import Panel
+
+Rows = list[tuple[str, str]]
+NAME_WIDTH = 25
+WIDEST = 120
+
+
+class Command(TyperCommand):
+    def format_help(self, ctx: Any, formatter: object) -> None:
+        _show_help(self, ctx.command_path)
+
+
+class Group(TyperGroup):
+    def format_help(self, ctx: Any, formatter: object) -> None:
+        _show_help(self, ctx.command_path)
+
+
+def usage(command: Command | Group, name: str) -> str:
+    arguments = [_name(each) for each in command.params if isinstance(each, TyperArgument)]
+    if isinstance(command, Group):
+        return " ".join([name, "[COMMAND]" if command.params else "COMMAND", "[OPTIONS]", *arguments])
+    return " ".join([name, "[OPTIONS]", *arguments])
+
+
+def panels(command: Command | Group) -> dict[str, Rows]:
+    """The names and explanations of a command's parameters and subcommands, by panel title."""
+    rows: dict[str, Rows] = defaultdict(list)
+    for parameter in command.params:
+        if isinstance(parameter, TyperArgument | TyperOption) and not parameter.hidden:
+            rows[parameter.rich_help_panel or "Options"].append((_name(parameter), _explanation(parameter)))
+    if isinstance(command, Group):
+        for name, member in command.commands.items():
+            rows["Commands"].append((name, " ".join((member.help or "").split("\n\n")[0].split())))
+    return rows
+
+
+def _name(parameter: TyperArgument | TyperOption) -> str:
+    placeholder = parameter.metavar or (parameter.name or "").upper()
+    if isinstance(parameter, TyperArgument):
+        written = placeholder + "..." * (parameter.nargs == -1)
+        return written if parameter.required or written.startswith("[") else f"[{written}]"
+    flags = ", ".join(sorted(parameter.opts, key=len))
+    if parameter.secondary_opts == [f"--no-{flags[2:]}"]:
+        return f"--[no-]{flags[2:]}"
+    return ", ".join([flags, *parameter.secondary_opts]) if parameter.is_flag else f"{flags} {placeholder}"
+
+
+def _explanation(parameter: TyperArgument | TyperOption) -> str:
+    text = parameter.help or ""
+    if parameter.required:
+        return f"{text} Required." if isinstance(parameter, TyperOption) else text
+    return f"{text} Default: {parameter.default}." if parameter.default and parameter.show_default else text
+
+
+def _show_help(command: Command | Group, name: str) -> None:
+    from rich.console import Console
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = min(console.width, WIDEST)
+    console.print(f"Usage: {usage(command, name)}", style="bold")
+    console.print(f"\n{inspect.cleandoc(command.help or '')}\n")
+    for title, rows in panels(command).items():
+        console.print(_panel(title, rows))
+
+
+def _panel(title: str, rows: Rows) -> "Panel":
+    from rich.panel import Panel
+    from rich.table import Table
+
+    table = Table.grid(padding=(0, 1))
+    table.add_column(style="bold cyan", min_width=NAME_WIDTH, no_wrap=True)
+    table.add_column(overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return Panel(table, title=title, title_align="left", border_style="dim")

@@ -1,0 +1,104 @@
+"""Write docs/options.md from the settings and the commands: python scripts/options_page.py"""
+
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from archiver.settings import OPTIONS, Declaration
+from archiver.terminal.app import load
+from archiver.terminal.commands import COMMANDS
+from archiver.terminal.flags import metavar, shown_default, spelling
+from archiver.terminal.help import panels, usage
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "options.md"
+INTRODUCTION = """\
+# Commands and options
+
+<!-- scripts/options_page.py writes this page. Edit settings.py or the command, then run it. -->
+
+Without a command, `archiver` runs `crawl`. Results go to stdout, and progress and messages to stderr.
+Every option of `crawl` can also be set in a [config file](config.md).
+
+| Exit code | Meaning |
+|---|---|
+| 0 | Done. The site's own dead links are listed, and are not a failure. |
+| 1 | Could not run: the folder is in the way or locked, the front page is unreachable, the disk is full. |
+| 2 | Wrong usage. |
+| 3 | Work remains: a limit was reached, or URLs still fail after their retries. `verify` found faults. |
+| 130 | Interrupted. |
+| 141 | The program that read the results, such as `head`, closed the pipe. |
+
+## Options of the crawl
+
+The archive remembers the options marked *saved*, so a resume or an update needs none of them again. To take
+one back, give its `--no-` form, `none` for a number or size that has no default, or `''` for a list. A typed
+list replaces the saved one. Options marked *secret* are never stored, logged or printed.
+
+| Placeholder | Examples |
+|---|---|
+| `SIZE` | `5000`, `10kb`, `50 MB`, `1.5GiB` |
+| `TIME` | `90`, `250ms`, `90s`, `1h30m`, `7d` |
+| `LIST` | `a,b`, or the option given twice |
+"""
+
+
+def render() -> str:
+    lines = [INTRODUCTION]
+    for title, declarations in groupby(OPTIONS.values(), lambda declared: declared.title):
+        rows = map(_option_row, declarations)
+        lines += [f"### {title}\n", *_table(("Option", "Meaning", "Default", "Example", "Kept"), rows)]
+    lines.append("## Commands\n")
+    for name in COMMANDS:
+        lines += _command(name)
+    return "\n".join(lines)
+
+
+def _option_row(declared: Declaration) -> tuple[str, ...]:
+    option = declared.option
+    if isinstance(declared.default, bool):
+        name, example = spelling(declared).replace("/", "`, `"), ""
+    else:
+        name = "URL..." if declared.name == "start_urls" else f"{declared.flag} {metavar(declared)}"
+        example = f"`{option.example}`"
+    kept = "saved" if option.saved else "secret" if option.secret else ""
+    return f"`{name}`", _prose(option.help), _prose(shown_default(declared)), example, kept
+
+
+def _command(name: str) -> Iterator[str]:
+    command = load(name)
+    yield f"### archiver {name}\n"
+    yield f"    {usage(command, f'archiver {name}')}\n"
+    for paragraph in inspect.cleandoc(command.help or "").split("\n\n"):
+        is_example = paragraph.startswith("archiver ")
+        yield re.sub(r"(?m)^", "    ", paragraph) + "\n" if is_example else _prose(paragraph) + "\n"
+    rows = panels(command)
+    own = [(f"`{flag}`", _prose(meaning)) for flag, meaning in rows.pop("Options", [])]
+    yield from _table(("Option", "Meaning"), own)
+    shared = [f"`{flag.split()[0]}`" for panel in rows.values() for flag, _ in panel]
+    if len(shared) >= len(OPTIONS) - 2:  # all but the start URLs and --json
+        yield "It also takes every [option of the crawl](#options-of-the-crawl).\n"
+    elif shared:
+        yield f"It also takes these [options of the crawl](#options-of-the-crawl): {', '.join(shared)}.\n"
+
+
+def _prose(text: str) -> str:
+    """Help text as Markdown: flags become code, and nothing else outside code is taken for markup."""
+    parts = text.split("`")
+    for index in range(0, len(parts), 2):
+        escaped = re.sub(r"[*_<]", r"\\\g<0>", parts[index])
+        parts[index] = re.sub(r"--[a-z][a-z-]*", r"`\g<0>`", escaped)
+    return "`".join(parts)
+
+
+def _table(heading: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Iterator[str]:
+    yield f"| {' | '.join(heading)} |"
+    yield "|---" * len(heading) + "|"
+    for row in rows:
+        yield "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
+    yield ""
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render(), encoding="utf-8")
