@@ -24,7 +24,11 @@ def test_files_joined_together_lose_every_mark(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "complaint"),
-    [(None, "No such file"), (b"a\ncaf\xe9\n", "line 2 is not valid UTF-8"), (b"PK\0" + b"x" * 99, "not a text")],
+    [
+        (None, "No such file"),
+        (b"a\ncaf\xe9\n", "line 2 is not valid UTF-8"),
+        (b"PK\0" + b"x" * 99, "not a text"),
+    ],
 )
 def test_an_unreadable_file_names_the_flag_and_the_cause(tmp_path, content, complaint):
     path = tmp_path / "urls.txt"

@@ -1,0 +1,115 @@
+"""Cookies for one run, and the Netscape files that they can be loaded from."""
+
+import math
+import re
+import time
+from collections.abc import Iterable, Iterator
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from pathlib import Path
+from urllib.request import Request
+
+import httpx
+
+from archiver.errors import UsageError
+from archiver.textfiles import read_text
+from archiver.urls import Parts, hostname_of
+
+COOKIE_LINE = re.compile(
+    r"(?P<domain>\S+)\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+(?P<secure>true|false)\s+"
+    r"(?:(?P<expires>-?\d{1,20})(?:\.\d*)?\s+|(?<=\t\t))(?P<name>\S+)\s*(?P<value>.*)",
+    re.IGNORECASE,
+)
+MOST_COOKIES = 3_000
+REMEMBERED_HEADERS = 1_000
+
+
+def read_cookie_file(path: Path) -> Iterator[Cookie]:
+    """Unlike MozillaCookieJar, this needs no title line, takes spaces for tabs and never prints a value."""
+    for number, line in enumerate(read_text(path, "--cookies-file").split("\n"), 1):
+        line = line.strip().removeprefix("#HttpOnly_")
+        if not line or line.startswith("#"):
+            continue
+        fields = COOKIE_LINE.fullmatch(line)
+        if not fields or not fields["value"].isprintable():
+            raise UsageError(
+                f"--cookies-file cannot read {path}: line {number} is not in the Netscape format. "
+                "Example: a.org TRUE / FALSE 0 name value"
+            )
+        yield _cookie(fields)
+
+
+def _cookie(fields: re.Match[str]) -> Cookie:
+    domain = hostname_of(fields["domain"].lower()).lstrip(".")  # wget writes the port too
+    has_subdomains = fields["subdomains"].lower() == "true" and "." in domain
+    if "." not in domain:
+        domain += ".local"  # the jar's spelling of such names
+    return Cookie(
+        version=0,
+        name=fields["name"],
+        value=fields["value"],
+        port=None,
+        port_specified=False,
+        domain=f".{domain}" if has_subdomains else domain,
+        domain_specified=has_subdomains,
+        domain_initial_dot=has_subdomains,
+        path=fields["path"],
+        path_specified=True,
+        secure=fields["secure"].lower() == "true",
+        expires=max(0, int(fields["expires"] or 0)) or None,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={},
+    )
+
+
+class Jar:
+    """The standard jar is slow to ask, so each header is kept until a cookie changes or expires."""
+
+    def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
+        self._jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+        for cookie in cookies:
+            self._jar.set_cookie(cookie)
+        self.changes = 0
+        self._headers: dict[tuple[str, ...], str] = {}
+        self._take_stock()
+
+    def _take_stock(self) -> None:
+        self._jar.clear_expired_cookies()
+        for cookie in list(self._jar)[MOST_COOKIES:]:
+            self._jar.clear(cookie.domain, cookie.path, cookie.name)
+        self._contents = {(c.domain, c.path, c.name, c.value, c.secure) for c in self._jar}
+        self._paths = sorted({cookie.path for cookie in self._jar} - {"/"})
+        self._next_expiry = min((c.expires for c in self._jar if c.expires), default=math.inf)
+
+    def learn(self, answer: httpx.Response) -> None:
+        before = self._contents
+        httpx.Cookies(self._jar).extract_cookies(answer)
+        self._take_stock()
+        if self._contents != before:
+            self.changes += 1
+            self._headers.clear()
+
+    def header_for(self, parts: Parts) -> str:
+        if not self._contents:
+            return ""
+        if time.time() >= self._next_expiry or len(self._headers) > REMEMBERED_HEADERS:
+            self._take_stock()
+            self._headers.clear()
+        # Most jars have only the path "/", and then one header serves a whole host.
+        has_own_cookies = any(parts.path.startswith(path) for path in self._paths)
+        key = (parts.origin, parts.path if has_own_cookies else "/")
+        if key not in self._headers:
+            request = Request("".join(key))
+            self._jar.add_cookie_header(request)
+            self._headers[key] = request.get_header("Cookie", "")
+        return self._headers[key]
+
+
+def merged(*cookie_headers: str) -> str:
+    """One Cookie header. Where several name the same cookie, the first header wins."""
+    pairs: list[str] = []
+    for text in filter(None, cookie_headers):
+        taken = {pair.partition("=")[0] for pair in pairs}
+        pairs += [pair for pair in map(str.strip, text.split(";")) if pair.partition("=")[0] not in taken]
+    return "; ".join(filter(None, pairs))

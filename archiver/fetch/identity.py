@@ -1,0 +1,101 @@
+"""What a request says about us, and who is trusted with the secrets."""
+
+import re
+from collections.abc import Collection
+
+import httpx
+
+from archiver.fetch.cookies import Jar, merged, read_cookie_file
+from archiver.fetch.decoding import ACCEPT_ENCODING
+from archiver.fetch.login import Login
+from archiver.records import Headers, Request
+from archiver.settings import AccessSettings
+from archiver.urls import Parts
+
+SECRET_NAME = re.compile(r"auth|cookie|token|secret|session|passw|key|signature", re.IGNORECASE)
+Fields = dict[str, tuple[str, str]]  # a header's name and value, by its name in lower case
+
+
+def _fields(headers: Headers) -> Fields:
+    return {name.lower(): (name, value) for name, value in headers}
+
+
+def without_cookie_values(headers: Headers) -> Headers:
+    return tuple(
+        (name, _blanked(value)) if name.lower().startswith("set-cookie") else (name, value)
+        for name, value in headers
+    )
+
+
+def _blanked(set_cookie: str) -> str:
+    # The attributes go too: some servers fold further cookies in behind them.
+    name, equals, _ = set_cookie.partition(";")[0].partition("=")
+    return name + equals if equals else ""
+
+
+class Identity:
+    def __init__(self, user_agent: str, access: AccessSettings, site_hosts: Collection[str]) -> None:
+        self.site_hosts = set(site_hosts)
+        self.secure_site = False
+        self._usual = _fields(
+            (("User-Agent", user_agent), ("Accept", "*/*"), ("Accept-Encoding", ACCEPT_ENCODING))
+        )
+        lines = [line.partition(":") for line in access.header]
+        given = tuple((name.strip(), value.strip()) for name, _, value in lines)
+        self._site_fields = _fields(tuple(pair for pair in given if pair[0].lower() != "cookie"))
+        self._site_cookies = merged(*access.cookie, *(v for name, v in given if name.lower() == "cookie"))
+        # Cookies ignore ports and reach subdomains, so everyone else gets a jar of their own.
+        self._site_jar = Jar(read_cookie_file(access.cookies_file) if access.cookies_file else ())
+        self._guest_jar = Jar()
+        self._login = Login(access.auth)
+
+    @property
+    def cookie_changes(self) -> int:
+        return self._site_jar.changes + self._guest_jar.changes
+
+    def is_trusted(self, parts: Parts) -> bool:
+        return parts.host in self.site_hosts and (parts.scheme == "https" or not self.secure_site)
+
+    def prepare(self, request: Request, parts: Parts, resuming: Headers) -> tuple[httpx.Request, Headers]:
+        """The request to send, and those of its headers that may be recorded."""
+        is_trusted = self.is_trusted(parts)
+        secret = self._site_fields if is_trusted else {}
+        own = _fields(request.headers)
+        fields = {"host": ("Host", parts.host), **self._usual, **secret, **_validators(request), **own}
+        given_cookies = fields.pop("cookie", ("", ""))[1]
+        recorded = tuple(
+            pair
+            for key, pair in fields.items()
+            if pair[1] and key not in secret and not (key in own and SECRET_NAME.search(key))
+        )
+        if given_cookies or "cookie" not in own:
+            site_cookies = self._site_cookies if is_trusted else ""
+            fields["cookie"] = (
+                "Cookie",
+                merged(given_cookies, self._jar(parts).header_for(parts), site_cookies),
+            )
+        fields |= _fields(resuming)
+        headers = [(name.encode(), value.encode()) for name, value in fields.values() if value]
+        # A password inside a link is the page's, not the user's, and is left out.
+        url = request.url if "@" not in request.url else parts.origin + parts.target
+        outgoing = httpx.Request("GET", url, headers=headers, stream=httpx.ByteStream(b""))
+        if is_trusted:
+            self._login.sign(outgoing, parts)
+        return outgoing, recorded
+
+    def learn_cookies(self, answer: httpx.Response, parts: Parts) -> None:
+        if "set-cookie" in answer.headers:
+            self._jar(parts).learn(answer)
+
+    def answer_challenge(self, refusal: httpx.Response, parts: Parts) -> bool:
+        has_own_header = "authorization" in self._site_fields
+        return self.is_trusted(parts) and not has_own_header and self._login.answer_challenge(refusal, parts)
+
+    def _jar(self, parts: Parts) -> Jar:
+        return self._site_jar if self.is_trusted(parts) else self._guest_jar
+
+
+def _validators(request: Request) -> Fields:
+    """One that is not plain ASCII would not go out as it came in, and so could never match."""
+    pairs = (("If-None-Match", request.etag), ("If-Modified-Since", request.last_modified))
+    return {name.lower(): (name, v) for name, v in pairs if v and v.isascii() and v.isprintable()}

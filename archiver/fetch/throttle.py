@@ -1,0 +1,115 @@
+"""Who may send next: the concurrency slots, and each host's rate, delay and pauses."""
+
+import asyncio
+import itertools
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from archiver.fetch.health import Health
+from archiver.settings import PolitenessSettings
+
+WITNESS_TICKET = -1
+REMEMBERED_HOSTS = 10_000
+
+
+class Waiter(NamedTuple):
+    ticket: int
+    is_admitted: "asyncio.Future[bool]"
+
+
+@dataclass(eq=False)
+class Host:
+    health: Health
+    crawl_delay: float = 0.0
+    in_flight: int = 0
+    next_start: float = 0.0
+    queue: deque[Waiter] = field(default_factory=deque)
+
+    def pause(self, seconds: float) -> None:
+        self.next_start = max(self.next_start, time.monotonic() + seconds)
+
+
+class Throttle:
+    """Admits requests in the order in which they came, passing over hosts that have to wait."""
+
+    def __init__(self, politeness: PolitenessSettings) -> None:
+        self._concurrency = self._free_slots = politeness.concurrency
+        self._delay = politeness.delay
+        self._interval = max(politeness.delay, 1 / politeness.max_rate if politeness.max_rate else 0)
+        self._hosts: dict[str, Host] = {}
+        self._hosts_with_queues: set[Host] = set()
+        self._tickets = itertools.count()
+        self._alarm: asyncio.TimerHandle | None = None
+
+    def host(self, name: str) -> Host:
+        if name not in self._hosts:
+            if len(self._hosts) >= REMEMBERED_HOSTS:
+                self._forget_idle_hosts()
+            self._hosts[name] = Host(Health(self._concurrency))
+        return self._hosts[name]
+
+    async def acquire(self, host: Host, *, is_witness: bool = False) -> bool:
+        """Wait for a slot. False means that the host is down, and that there is no slot to release."""
+        is_admitted = asyncio.get_running_loop().create_future()
+        if is_witness:
+            host.queue.appendleft(Waiter(WITNESS_TICKET, is_admitted))
+        else:
+            host.queue.append(Waiter(next(self._tickets), is_admitted))
+        self._hosts_with_queues.add(host)
+        self._admit()
+        try:
+            return bool(await is_admitted)
+        except asyncio.CancelledError:
+            if not is_admitted.cancelled() and is_admitted.result():
+                self.release(host)
+            raise
+
+    def release(self, host: Host) -> None:
+        self._free_slots += 1
+        host.in_flight -= 1
+        if self._delay:
+            host.pause(self._delay)
+        self._admit()
+
+    def _admit(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+            self._alarm = None
+        now = time.monotonic()
+        while hosts := self._hosts_with_room(now):
+            ready = [host for host in hosts if host.next_start <= now]
+            if not ready:
+                wait = min(host.next_start for host in hosts) - now
+                self._alarm = asyncio.get_running_loop().call_later(wait, self._admit)
+                return
+            host = min(ready, key=lambda host: host.queue[0].ticket)
+            self._free_slots -= 1
+            host.in_flight += 1
+            host.next_start = now + max(self._interval, host.crawl_delay, host.health.spacing(now))
+            host.queue.popleft().is_admitted.set_result(True)
+
+    def _hosts_with_room(self, now: float) -> list[Host]:
+        hosts = []
+        for host in tuple(self._hosts_with_queues):
+            if host.health.is_down(now):
+                self._turn_away(host)
+            while host.queue and host.queue[0].is_admitted.done():
+                host.queue.popleft()
+            if not host.queue:
+                self._hosts_with_queues.remove(host)
+            elif host.in_flight < host.health.limit or host.queue[0].ticket == WITNESS_TICKET:
+                hosts.append(host)
+        return hosts if self._free_slots else []
+
+    @staticmethod
+    def _turn_away(host: Host) -> None:
+        for waiter in host.queue:
+            if waiter.ticket != WITNESS_TICKET and not waiter.is_admitted.done():
+                waiter.is_admitted.set_result(False)
+
+    def _forget_idle_hosts(self) -> None:
+        for name, host in list(self._hosts.items())[: REMEMBERED_HOSTS // 2]:
+            if not (host.in_flight or host.queue or host.crawl_delay):
+                del self._hosts[name]
