@@ -53,6 +53,7 @@ class Reading:
     uses_modules: bool = False
     is_app_shell: bool = False  # scripts, and next to no text or links
     unparsed: str | None = None  # which limit on input the document passed
+    encoding: str = ""  # its WHATWG name, which stylesheets and scripts inherit from a page
 
 
 @dataclass(frozen=True, slots=True)

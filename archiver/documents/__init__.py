@@ -1,0 +1,32 @@
+"""Finding and rewriting the references in pages, stylesheets, scripts and feeds. Pure: no I/O.
+
+Each format has one function that offers every reference to a `Linker` and puts its answer in place.
+Reading runs the same function with a linker that only takes notes, so the two cannot disagree.
+"""
+
+from archiver.documents.additions import check_selector
+from archiver.documents.charset import decode
+from archiver.documents.formats import read, rewrite
+from archiver.documents.forwarding import forwarding_page
+from archiver.documents.media import is_document, is_page, media_type
+from archiver.documents.page import page_text
+from archiver.documents.sitemap import read_sitemap
+from archiver.documents.values import Document, Edits, PageText, Relink, Sitemap
+
+__all__ = [
+    "Document",
+    "Edits",
+    "PageText",
+    "Relink",
+    "Sitemap",
+    "check_selector",
+    "decode",
+    "forwarding_page",
+    "is_document",
+    "is_page",
+    "media_type",
+    "page_text",
+    "read",
+    "read_sitemap",
+    "rewrite",
+]

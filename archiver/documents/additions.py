@@ -1,0 +1,76 @@
+"""Edits that the user asks for: removed elements, a banner, and more markup in the head."""
+
+import re
+from html import escape
+
+from archiver.documents.markup import COMMENT, scan
+
+PROLOGUE = re.compile(
+    r"""(?:(?:\s++|<!--.*?-->|<\?[^>]*+>)*+<(?:!doctype|html|head)(?=[\s>])(?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*+>)*+""",
+    re.IGNORECASE | re.DOTALL,
+)
+HEAD_ELEMENTS = frozenset({"html", "head", "meta", "link", "title", "style", "script", "base", COMMENT})
+HEAD_END = re.compile(r"</head\s*>", re.IGNORECASE)
+BANNER_STYLE = (
+    "position:relative;z-index:2147483647;margin:0;padding:.5em 1em;background:#fff3cd;color:#332701;"
+    "font:14px/1.4 sans-serif;text-align:center"
+)
+
+
+def head_start(text: str) -> int:
+    """The place just after the doctype and the `html` and `head` tags, as far as the page has them."""
+    prologue = PROLOGUE.match(text)
+    return prologue.end() if prologue else 0
+
+
+def with_head(text: str, markup: str, is_xml: bool) -> str:
+    """The page with `markup` at the end of its head, where it overrides the page's own styles."""
+    place = start = head_start(text)
+    for tag in scan(text, is_xml):
+        if end := HEAD_END.search(text, start, tag.start):
+            return text[: end.start()] + markup + text[end.start() :]
+        if tag.name == "body":
+            return text[: tag.start] + markup + text[tag.start :]
+        start = max(start, tag.content_end)
+    if end := HEAD_END.search(text, start):
+        place = end.start()
+    return text[:place] + markup + text[place:]
+
+
+def with_banner(text: str, notice: str, is_xml: bool) -> str:
+    banner = f'<div class="archiver-banner" role="note" data-pagefind-ignore="" style="{BANNER_STYLE}">'
+    place = head_start(text)
+    in_head = True
+    for tag in scan(text, is_xml):
+        if tag.name == "frameset":
+            return text
+        if tag.name == "body":
+            place = tag.end
+            break
+        # With no body tag, the body starts after the elements that belong in the head.
+        in_head = in_head and tag.name in HEAD_ELEMENTS and not text[place : tag.start].strip()
+        if in_head:
+            place = max(place, tag.end if tag.content_end == tag.end else text.find(">", tag.content_end) + 1)
+    return f"{text[:place]}{banner}{escape(notice)}</div>{text[place:]}"
+
+
+def without(text: str, selectors: tuple[str, ...]) -> str:
+    from turbohtml.rewrite import rewrite
+
+    try:
+        return rewrite(
+            text, elements=[(selector, lambda element: element.remove()) for selector in selectors]
+        )
+    except ValueError:  # nested deeper than the rewriter follows
+        return text
+
+
+def check_selector(selector: str) -> None:
+    """Raise ValueError, saying what is wrong, unless elements can be removed by this selector."""
+    from turbohtml import SelectorSyntaxError
+    from turbohtml.rewrite import rewrite
+
+    try:
+        rewrite("", elements=[(selector, lambda element: None)])
+    except (SelectorSyntaxError, RecursionError) as error:
+        raise ValueError(str(error)) from None

@@ -1,0 +1,162 @@
+"""Which attributes hold URLs, and why: the one table behind both reading and rewriting."""
+
+import re
+from functools import partial
+
+from archiver.documents import guesses
+from archiver.documents.css import relink_css
+from archiver.documents.linker import Linker
+from archiver.documents.markup import Tag
+from archiver.documents.scripts import Script, relink_script
+from archiver.documents.srcset import relink_refresh, relink_srcset
+from archiver.records import Role
+
+# Marks a form whose action is already the one that the copy needs.
+SETTLED_FORM = "data-archived"
+
+ROLES_BY_ATTRIBUTE = {
+    "href": {"a area": Role.LINK, "image use feimage script pattern textpath mpath cursor": Role.ASSET},
+    "src": {
+        "img image script source track audio video embed input bgsound": Role.ASSET,
+        "amp-img amp-video amp-audio amp-anim": Role.ASSET,
+        "iframe frame amp-iframe": Role.FRAME,
+    },
+    "data": {"object": Role.ASSET},
+    "poster": {"video amp-video": Role.ASSET},
+    "background": {"body table thead tbody tfoot tr td th": Role.ASSET},
+    "lowsrc": {"img": Role.ASSET},
+    "longdesc": {"img iframe frame": Role.LINK},
+    "cite": {"blockquote q ins del": Role.MENTION},
+    "action": {"form": Role.MENTION},
+    "formaction": {"button input": Role.MENTION},
+}
+ROLES = {
+    (tag, attribute): role
+    for attribute, roles in ROLES_BY_ATTRIBUTE.items()
+    for tags, role in roles.items()
+    for tag in tags.split()
+}
+LOADED_RELATIONS = re.compile(r"stylesheet|icon|manifest|preload|image_src|startup-image")
+FOLLOWED_RELATIONS = frozenset(
+    {"alternate", "next", "prev", "previous", "first", "last", "up", "start", "home", "top", "index"}
+    | {"contents", "chapter", "section", "appendix", "glossary", "help", "author", "license", "copyright"}
+    | {"search", "amphtml", "archives", "enclosure"}
+)
+HOST_HINTS = frozenset({"dns-prefetch", "preconnect"})
+META_FILE = re.compile(
+    r"og:(image|video|audio)(:url|:secure_url)?|twitter:image(:src)?|msapplication-(tileimage|\w+logo|config)"
+    r"|image|logo|thumbnail(url)?"
+)
+CSS_ATTRIBUTES = frozenset(
+    {"style", "fill", "stroke", "filter", "mask", "clip-path", "marker-start", "marker-mid", "marker-end"}
+)
+LAZY_ATTRIBUTE = re.compile(r"(?:data-|nitro-)(?:[\w-]+-)?(?:lazy)?(src|href|poster|original|lazy(?:load)?)")
+LAZY_BACKGROUND = re.compile(r"data-(?:lazy-)?(?:bg|background)(?:-?image|-src|-url)?")
+PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})
+
+
+def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
+    """What the attribute's value should be instead, or None if it holds nothing to change."""
+    plain_name = "href" if name.endswith(":href") else name
+    if role := ROLES.get((tag.name, plain_name)):
+        return _plain_url(tag, name, value, role, linker)
+    if name.endswith("srcset") or name == "data-bgset":
+        return relink_srcset(value, partial(linker.link, role=Role.ASSET, tag=tag.name, attribute=name))
+    if name in CSS_ATTRIBUTES:
+        return relink_css(value, linker, tag.name, name)
+    if name.startswith(("data-", "nitro-")):
+        return _data(tag, name, value, linker)
+    if name.startswith("on"):
+        return relink_script(value, Script(linker, tag.name, name))
+    match tag.name, plain_name:
+        case "link", "href":
+            return _link(tag, name, value, linker)
+        case "meta", "content":
+            return _meta(tag, value, linker)
+        case "option", "value" if _is_destination(value):
+            return linker.link(value, Role.LINK, tag.name, name)
+        case "param", "value" if tag.get("name").lower() in PARAMETERS_WITH_FILES:
+            return linker.relocate(value, Role.GUESS, tag.name, name)
+        case _, "src" | "poster" | "href" if guesses.is_address(value) and guesses.names_file(value):
+            return linker.relocate(value, Role.GUESS, tag.name, name)
+    return None
+
+
+def _plain_url(tag: Tag, name: str, value: str, role: Role, linker: Linker) -> str | None:
+    if value[:11].lower() == "javascript:":
+        return relink_script(value, Script(linker, tag.name, name))
+    if tag.name == "form" and SETTLED_FORM in tag.attributes:
+        return None
+    if tag.name in ("object", "embed") and (guesses.names_page(value) or tag.get("type") == "text/html"):
+        role = Role.FRAME
+    return linker.link(value, role, tag.name, name)
+
+
+def _is_destination(value: str) -> bool:
+    is_url = guesses.is_rooted(value) or guesses.names_page(value)
+    return is_url and value != "/" and guesses.is_address(value)
+
+
+def _link(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
+    relations = tag.words("rel")
+    if LOADED_RELATIONS.search(" ".join(relations)) or (
+        "prefetch" in relations and guesses.names_file(value)
+    ):
+        return linker.link(value, Role.ASSET, tag.name, name)
+    if HOST_HINTS.intersection(relations):
+        return None
+    if "canonical" in relations:
+        return linker.link(value, Role.MENTION, tag.name, name, not guesses.is_absolute(value))
+    is_followed = FOLLOWED_RELATIONS.intersection(relations) and "oembed" not in tag.get("type")
+    return linker.link(value, Role.LINK if is_followed else Role.MENTION, tag.name, name)
+
+
+def _meta(tag: Tag, value: str, linker: Linker) -> str | None:
+    if tag.get("http-equiv").strip().lower() == "refresh":
+        return relink_refresh(value, partial(linker.link, role=Role.LINK, tag="meta", attribute="refresh"))
+    key = (tag.get("property") or tag.get("name") or tag.get("itemprop")).lower()
+    if META_FILE.fullmatch(key) and (guesses.is_rooted(value) or guesses.names_file(value)):
+        is_player = key.startswith(("og:video", "og:audio")) and not guesses.names_file(value)
+        return linker.link(value, Role.MENTION if is_player else Role.ASSET, "meta", "content")
+    if guesses.is_absolute(value) and guesses.is_address(value):
+        return linker.relocate(value, Role.MENTION, "meta", "content", may_be_relative=False)
+    return None
+
+
+def _data(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
+    """Attributes that only scripts read: lazy loaders, sliders, and plugins that delay scripts."""
+    if "/" not in value and "." not in value:
+        return None
+    value = value.strip()
+    if value.startswith(("{", "[")):
+        relinked = relink_script(value, Script(linker, tag.name, name))
+        return relinked if relinked != value else None
+    if "url(" in value:
+        relinked = relink_css(value, linker, tag.name, name)
+        return relinked if relinked != value else None
+    is_file, is_rooted = guesses.names_file(value), guesses.is_rooted(value)
+    if (role := _deferred_role(tag, name)) and (is_rooted or (is_file and "/" in value)):
+        return linker.link(value, role, tag.name, name)
+    if not guesses.is_address(value):
+        return None
+    if is_file or role:
+        return linker.relocate(value, Role.GUESS, tag.name, name)
+    if guesses.is_absolute(value) and value.endswith("/") and re.search("base|root|path|dir", name):
+        return linker.relocate(value, Role.FOLDER, tag.name, name)
+    if name == "data-href" and _is_destination(value):
+        return linker.link(value, Role.LINK, tag.name, name)
+    if guesses.is_absolute(value) or (is_rooted and name.endswith(("url", "link"))):
+        return linker.relocate(value, Role.MENTION, tag.name, name)
+    return None
+
+
+def _deferred_role(tag: Tag, name: str) -> Role | None:
+    """The role of the attribute that a loader will copy this one to."""
+    if LAZY_BACKGROUND.fullmatch(name):
+        return Role.ASSET
+    lazy = LAZY_ATTRIBUTE.fullmatch(name)
+    if lazy is None:
+        return None
+    if tag.name == "link":
+        return Role.ASSET
+    return ROLES.get((tag.name, lazy[1] if lazy[1] in ("href", "poster") else "src"))

@@ -1,0 +1,115 @@
+"""Reading and rewriting a document of any format."""
+
+from dataclasses import replace
+from html import escape
+
+from archiver import limits
+from archiver.documents import additions, blog
+from archiver.documents.charset import UTF8, decoded, encoding_of
+from archiver.documents.cloudflare import with_readable_addresses
+from archiver.documents.css import relink_css
+from archiver.documents.declaration import encoded
+from archiver.documents.feeds import relink_feed
+from archiver.documents.html import relink_markup
+from archiver.documents.linker import Linker
+from archiver.documents.manifest import relink_manifest
+from archiver.documents.media import Format, format_of
+from archiver.documents.nesting import is_too_deep
+from archiver.documents.page import describe, with_end_tags
+from archiver.documents.scripts import Script, relink_script
+from archiver.documents.values import Document, Edits, Relink
+from archiver.records import Reading, Reference
+
+PAGES = (Format.HTML, Format.XHTML)
+TOO_LARGE = f"larger than {limits.PARSED_BYTES // limits.MEBIBYTE} MiB"
+TOO_DEEP = f"elements nested more than {limits.NESTING_DEPTH:,} deep"
+USUAL_EDITS = Edits()
+
+
+def read(document: Document, wordpress: bool = True) -> Reading:
+    """The document's references and, for a page, its title, digests and kind."""
+    kind = format_of(document.media_type)
+    if kind is None:
+        return Reading()
+    if len(document.body) > limits.PARSED_BYTES:
+        return Reading(unparsed=TOO_LARGE)
+    encoding = encoding_of(document)
+    text = decoded(document.body, encoding)
+    found: list[Reference] = []
+    if kind not in PAGES:
+        _relinked_file(text, kind, Linker(document.url, UTF8, found.append))
+        return Reading(tuple(found), encoding=encoding)
+    if is_too_deep(text):
+        return Reading(unparsed=TOO_DEEP, encoding=encoding)
+    text = with_readable_addresses(text)
+    _, site = _relinked_page(
+        text, document, encoding, found.append, USUAL_EDITS if wordpress else Edits(False)
+    )
+    references = tuple(dict.fromkeys([*found, *site.discovery]) if site else found)
+    reading = describe(text, kind is Format.XHTML, references)
+    return replace(
+        reading, encoding=encoding, wordpress=bool(site), shortlink=site.shortlink if site else None
+    )
+
+
+def rewrite(document: Document, relink: Relink, edits: Edits = USUAL_EDITS) -> bytes:
+    """The document with each reference replaced as `relink` says; the same bytes if nothing changes."""
+    kind = format_of(document.media_type)
+    if kind is None or len(document.body) > limits.PARSED_BYTES:
+        return document.body
+    encoding = encoding_of(document)
+    original = decoded(document.body, encoding)
+    if kind not in PAGES:
+        text = _relinked_file(original, kind, Linker(document.url, UTF8, relink))
+    elif is_too_deep(original):
+        return document.body
+    else:
+        text = _edited_page(with_readable_addresses(original), document, encoding, relink, edits)
+    return encoded(text, original, document, kind, encoding)
+
+
+def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
+    match kind:
+        case Format.CSS:
+            return relink_css(text, linker)
+        case Format.SCRIPT:
+            return relink_script(text, Script(linker))
+        case Format.SVG:
+            return relink_markup(text, linker, is_xml=True)
+        case Format.MANIFEST:
+            return relink_manifest(text, linker)
+    return relink_feed(text, linker)
+
+
+def _edited_page(text: str, document: Document, encoding: str, relink: Relink, edits: Edits) -> str:
+    is_xml = format_of(document.media_type) is Format.XHTML
+    text, _ = _relinked_page(text, document, encoding, relink, edits)
+    if edits.remove:
+        text = additions.without(with_end_tags(text) if is_xml else text, edits.remove)
+    if edits.head_html:
+        text = additions.with_head(text, edits.head_html, is_xml)
+    if edits.banner:
+        text = additions.with_banner(text, edits.banner, is_xml)
+    return text
+
+
+def _relinked_page(
+    text: str, document: Document, encoding: str, relink: Relink, edits: Edits
+) -> tuple[str, blog.Blog | None]:
+    is_xml = format_of(document.media_type) is Format.XHTML
+    linker = Linker(document.url, encoding, relink)
+    if document.refresh:
+        place = additions.head_start(text)
+        text = (
+            f'{text[:place]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[place:]}'
+        )
+    site = None
+    is_blog = edits.wordpress and blog.is_wordpress(text)
+    if is_blog or edits.search_action:
+        text, site = blog.adapted(
+            with_end_tags(text) if is_xml else text, linker, is_blog, edits.search_action
+        )
+    if site:
+        marked = site.marked
+        linker = Linker(document.url, encoding, lambda reference: relink(marked(reference)))
+    return relink_markup(text, linker, is_xml), site

@@ -1,0 +1,130 @@
+"""References in HTML, XHTML and SVG markup."""
+
+import re
+from collections.abc import Callable
+from html import escape
+
+from archiver.documents.attributes import relinked_value
+from archiver.documents.css import relink_css
+from archiver.documents.linker import Linker
+from archiver.documents.markup import (
+    COMMENT,
+    INERT_ATTRIBUTES,
+    INSTRUCTION,
+    Splice,
+    Tag,
+    scan,
+    spliced,
+    unescape,
+)
+from archiver.documents.scripts import Script, relink_import_map, relink_linked_data, relink_script
+from archiver.records import Role
+
+# Most tags that matter are such links, and need none of the general machinery.
+PLAIN_LINK = re.compile(rf'(<a{INERT_ATTRIBUTES} href=")(?!(?i:javascript:))([^"&]*+)("{INERT_ATTRIBUTES}>)')
+CONDITIONAL_COMMENT = re.compile(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)
+STYLESHEET_INSTRUCTION = re.compile(r"""<\?xml-stylesheet\b.*?\bhref\s*=\s*["']([^"']*)""", re.DOTALL)
+TEMPLATE_TYPE = re.compile(r"template|html|tmpl|handlebars|mustache")
+CODE_TYPE = re.compile(r"^$|script|module|json|delay|lazy|text/plain")
+LOAD_CHECKS = ("integrity", "crossorigin")
+DEEPEST_EMBEDDING = 8  # of markup in srcdoc, in conditional comments and in script templates
+
+
+def relink_markup(text: str, linker: Linker, is_xml: bool = False, depth: int = 0) -> str:
+    if depth > DEEPEST_EMBEDDING:
+        return text
+    tags = list(scan(text, is_xml))
+    base = next((tag for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
+    if base:
+        linker = linker.based_on(base.get("href"))
+    splices: list[Splice] = []
+    seen: dict[str, str] = {}
+    for tag in tags:
+        source = seen.get(tag.source)
+        if source is None:
+            source = seen[tag.source] = _relinked_tag(tag, linker, depth)
+        if source != tag.source:
+            splices.append((tag.start, tag.end, source))
+        if tag.content_end > tag.end and (relink := _content_relinker(tag, linker, depth)):
+            content = text[tag.end : tag.content_end]
+            splices.append(
+                (
+                    tag.end,
+                    tag.content_end,
+                    relink_xml_text(content, relink) if tag.is_xml else relink(content),
+                )
+            )
+    return spliced(text, splices)
+
+
+def _relinked_tag(tag: Tag, linker: Linker, depth: int) -> str:
+    if plain := PLAIN_LINK.fullmatch(tag.source):
+        url = linker.link(plain[2], Role.LINK, "a", "href")
+        return tag.source if url is None else plain[1] + url.replace("&", "&amp;") + plain[3]
+    if tag.name == COMMENT:
+        if condition := CONDITIONAL_COMMENT.match(tag.source):
+            return condition[0] + relink_markup(tag.source[condition.end() :], linker, depth=depth + 1)
+        return tag.source
+    if tag.name == INSTRUCTION:
+        return relink_instruction(tag.source, linker)
+    if not tag.name[0].isalpha():
+        return tag.source
+    if tag.name == "meta" and tag.get("http-equiv").strip().lower() == "content-security-policy":
+        return ""
+    changes = _changes(tag, linker, depth)
+    return tag.edited(changes)[2] if changes else tag.source
+
+
+def _changes(tag: Tag, linker: Linker, depth: int) -> dict[str, str | None]:
+    if tag.name == "base":
+        return {"href": None} if "href" in tag.attributes else {}
+    changes: dict[str, str | None] = {}
+    for name, value in tag.attributes.items():
+        if name == "srcdoc":
+            relinked: str | None = relink_markup(value, linker, depth=depth + 1)
+        else:
+            relinked = relinked_value(tag, name, value, linker) if value else None
+        if relinked is None:
+            continue
+        if relinked != value:
+            changes[name] = relinked
+        # The saved file may have been rewritten, and file:// has no origin to pass a CORS check with.
+        if name.endswith(("src", "href", "srcset")) and not linker.is_live(value, relinked):
+            changes.update({check: None for check in LOAD_CHECKS if check in tag.attributes})
+    return changes
+
+
+def _content_relinker(tag: Tag, linker: Linker, depth: int) -> Callable[[str], str] | None:
+    if tag.name == "style":
+        return lambda css: relink_css(css, linker, "style")
+    if tag.name != "script":
+        return None
+    kind = tag.get("type").strip().lower()
+    script = Script(linker, "script")
+    if kind == "importmap":
+        return lambda code: relink_import_map(code, script)
+    if kind == "application/ld+json":
+        return lambda code: relink_linked_data(code, script)
+    if TEMPLATE_TYPE.search(kind):
+        return lambda markup: relink_markup(markup, linker, depth=depth + 1)
+    return (lambda code: relink_script(code, script)) if CODE_TYPE.search(kind) else None
+
+
+def relink_xml_text(content: str, relink: Callable[[str], str]) -> str:
+    """Apply `relink` to the text that an XML element's content stands for."""
+    before, opening, rest = content.partition("<![CDATA[")
+    if opening:
+        section, closing, after = rest.rpartition("]]>")
+        return before + opening + relink(section) + closing + after
+    if "&" not in content:
+        relinked = relink(content)
+        return relinked.replace("&", "&amp;")
+    text = unescape(content)
+    relinked = relink(text)
+    return content if relinked == text else escape(relinked, quote=False)
+
+
+def relink_instruction(source: str, linker: Linker) -> str:
+    href = STYLESHEET_INSTRUCTION.match(source)
+    url = href and linker.link(unescape(href[1]), Role.ASSET, "xml-stylesheet", "href")
+    return spliced(source, [(*href.span(1), escape(url))]) if href and url else source

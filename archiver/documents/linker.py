@@ -1,0 +1,118 @@
+"""Resolves the URLs written in one document and asks the caller what to write instead."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote_from_bytes
+
+import webencodings  # type: ignore[import-untyped]
+
+from archiver import limits
+from archiver.documents.charset import UTF8
+from archiver.documents.values import Relink
+from archiver.records import Reference, Role
+from archiver.urls import SCHEMES, join
+
+CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
+# Paths that the URL standard would copy unchanged: no dot segment, and nothing to escape.
+PLAIN_PATH = re.compile(r"/|/?[\w-][\w.-]*+(?:/[\w-][\w.-]*+)*+/?", re.ASCII)
+PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|<\?")
+NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+UNSAFE = re.compile(r"""[\0-\x20"'<>\\`\x7f]""")
+LONGEST_CACHED = 500
+
+
+class Linker:
+    """One document's base URL and encoding, and the caller's `relink`, asked once for each reference."""
+
+    def __init__(self, base: str, encoding: str, relink: Relink) -> None:
+        self.base, self.encoding = base, encoding
+        self._relink = relink
+        self._allows_relative = True
+        self._answers: dict[Reference, str | None] = {}
+        address = base.partition("#")[0].partition("?")[0]
+        self.origin = "/".join(address.split("/", 3)[:3])
+        self._folder = address[: address.rfind("/") + 1] if address != self.origin else address + "/"
+
+    def based_on(self, href: str) -> "Linker":
+        """A linker for the part of the document to which a base URL applies."""
+        linker = Linker(self.resolve(href.partition("#")[0]) or self.base, self.encoding, self._relink)
+        linker._answers, linker._allows_relative = self._answers, self._allows_relative
+        return linker
+
+    def absolute_only(self) -> "Linker":
+        """A linker for the part of the document in which no relative URL may be written."""
+        linker = self.based_on(self.base)
+        linker._allows_relative = False
+        return linker
+
+    def resolve(self, address: str) -> str | None:
+        """The absolute URL for an address with no fragment, or None if it is never fetched."""
+        if PLAIN_PATH.fullmatch(address):
+            return (self.origin if address[0] == "/" else self._folder) + address
+        if address[:5].lower() == "data:" or PLACEHOLDER.search(address):
+            return None
+        if not address.isascii():
+            address = _with_encoded_query(address, self.encoding)
+        address = address.strip(CONTROLS_AND_SPACE)
+        if len(address) > LONGEST_CACHED or not address or address[0] == "?" or address.endswith(":"):
+            return join(self.base, address)
+        return _cached_join(self.origin if address.startswith(SCHEMES) else self._folder, address)
+
+    def link(
+        self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
+    ) -> str | None:
+        """What to write instead, safe inside any kind of quotes, or None to leave it."""
+        address, mark, fragment = written.strip(CONTROLS_AND_SPACE).partition("#")
+        url = self.resolve(address) if address else None
+        if url is None or len(url) > limits.URL_LENGTH * 4:
+            return None
+        reference = Reference(url, role, tag, attribute, may_be_relative and self._allows_relative)
+        try:
+            answer = self._answers[reference]
+        except KeyError:
+            answer = self._answers[reference] = _escaped(self._relink(reference))
+        if answer is None:
+            return None
+        if answer == url == address:
+            return written
+        return answer.partition("#")[0] + mark + fragment if mark else answer
+
+    def relocate(
+        self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
+    ) -> str | None:
+        """Like `link`, but None where the answer is the live URL: a script's input is best left alone."""
+        answer = self.link(written, role, tag, attribute, may_be_relative)
+        if answer is None or self.is_live(written, answer):
+            return None
+        return (answer or "./") if role is Role.FOLDER else answer
+
+    def is_live(self, written: str, answer: str) -> bool:
+        """Whether the answer still leads to the original."""
+        if not answer.startswith(SCHEMES):
+            return False
+        live = self.resolve(written.strip(CONTROLS_AND_SPACE).partition("#")[0])
+        return answer.partition("#")[0] in (live, _escaped(live))
+
+
+def _escaped(url: str | None) -> str | None:
+    if url is None or not UNSAFE.search(url):
+        return url
+    return UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", url)
+
+
+@lru_cache(maxsize=8192)
+def _cached_join(base: str, address: str) -> str | None:
+    return join(base, address)
+
+
+def _with_encoded_query(address: str, encoding: str) -> str:
+    """Browsers send a path as UTF-8, but a query in the page's own encoding."""
+    path, mark, query = address.partition("?")
+    if not query or encoding == UTF8 or encoding.startswith("utf-16"):
+        return address
+    codec = webencodings.lookup(encoding).codec_info
+
+    def escape(run: re.Match[str]) -> str:
+        return quote_from_bytes(codec.encode(run[0], "xmlcharrefreplace")[0], safe="@[\\]^`{|}")
+
+    return path + mark + NOT_ASCII.sub(escape, query)

@@ -1,0 +1,176 @@
+"""Finds the start tags of HTML and XML source, with their places, so that edits leave the rest as it was.
+
+Tree builders and streaming rewriters write an edited tag afresh (quotes, letter case, entities), and
+cost a Python object for every tag. Here the regular expression itself passes over tags that hold no URL.
+"""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from html.entities import html5
+
+Splice = tuple[int, int, str]  # start, end, and what goes there instead
+
+COMMENT, CDATA, INSTRUCTION = "!--", "![CDATA[", "?"
+RAW_TEXT = frozenset({"script", "style", "textarea", "title", "xmp", "iframe", "noembed"})
+ALWAYS_FOUND = "|".join([*sorted(RAW_TEXT), "svg|plaintext|html|head|body|form|input|button|select"])
+
+SPACE = r"[\t\n\f\r ]"
+INERT_ATTRIBUTES = r'(?: (?:class|id|title|rel|role|lang|name|align|valign|width|target)="[^"<]*+")*+'
+INERT_TAG = rf"(?!(?:{ALWAYS_FOUND})[ >/])[a-z][a-z0-9]*+{INERT_ATTRIBUTES}(?: ?/)?>"
+NAME = r"[a-zA-Z][^\t\n\f\r />]*+"
+ATTRIBUTE_NAME = r"[^\t\n\f\r />][^\t\n\f\r />=]*+"
+VALUE = r""""[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+"""
+ATTRIBUTES = rf"(?:[\t\n\f\r /]++|{ATTRIBUTE_NAME}(?:{SPACE}*+={SPACE}*+(?:{VALUE}))?+)*+"
+# Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
+OTHER = r"(?P<comment>!--)(?:-?>|(?P<remark>.*?)(?:--!?>|\Z))|[!?][^>]*+"
+XML_OTHER = rf"(?P<cdata>!\[CDATA\[).*?(?:\]\]>|\Z)|(?P<instruction>\?)[^>]*+>?|{OTHER}"
+HTML_TOKEN = re.compile(rf"<(?!/|{INERT_TAG})(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{OTHER})", re.S)
+XML_TOKEN = re.compile(rf"<(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{XML_OTHER})", re.S)
+ATTRIBUTE = re.compile(rf"({SPACE}*+)({ATTRIBUTE_NAME})(?:({SPACE}*+={SPACE}*+)({VALUE}))?")
+SCRIPT_LANDMARK = re.compile(r"<!(?=--)|-->|</?script(?=[\t\n\f\r />])", re.IGNORECASE)
+ENTITY = re.compile(r"&(?:#[0-9]{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[a-zA-Z0-9]++[;=]?)")
+NEEDS_QUOTES = re.compile(r"""[\s"'=<>`]|/$|^$""")
+
+
+class Tag:
+    """A start tag, or a comment, CDATA section or processing instruction (named by how it opens)."""
+
+    __slots__ = ("_attributes", "content_end", "end", "is_xml", "name", "source", "start")
+
+    def __init__(self, name: str, source: str, start: int, end: int, is_xml: bool) -> None:
+        self.name, self.source, self.start, self.end, self.is_xml = name, source, start, end, is_xml
+        self.content_end = end  # later only for elements whose content is text, such as scripts
+        self._attributes: dict[str, str] | None = None
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """By lower-case name, with entities decoded. Of two with one name the first counts."""
+        if self._attributes is None:
+            self._attributes = {}
+            for _, name, _, value in ATTRIBUTE.findall(self.source, len(self.name) + 1):
+                unquoted = value[1:-1] if value.startswith(('"', "'")) else value
+                self._attributes.setdefault(name.lower(), unescape(unquoted))
+        return self._attributes
+
+    def get(self, name: str) -> str:
+        return self.attributes.get(name, "")
+
+    def words(self, name: str) -> list[str]:
+        return self.get(name).lower().split()
+
+    def edited(self, changes: Mapping[str, str | None]) -> Splice:
+        """The tag with these attributes set, added or (for None) removed."""
+
+        def change(attribute: re.Match[str]) -> str:
+            space, name, equals, old = attribute.groups("")
+            if name.lower() not in changes:
+                return attribute[0]
+            value = changes[name.lower()]
+            return "" if value is None else f"{space}{name}{equals or '='}{_quoted(value, old[:1])}"
+
+        added = "".join(
+            f" {name}={_quoted(value)}"
+            for name, value in changes.items()
+            if value is not None and name not in self.attributes
+        )
+        opening = len(self.name) + 1
+        return (
+            self.start,
+            self.end,
+            self.source[:opening] + added + ATTRIBUTE.sub(change, self.source[opening:]),
+        )
+
+
+def _quoted(value: str, old_quote: str = '"') -> str:
+    value = value.replace("&", "&amp;").replace("<", "&lt;")
+    if old_quote == "'":
+        return "'" + value.replace("'", "&#39;") + "'"
+    if old_quote != '"' and not NEEDS_QUOTES.search(value):
+        return value
+    return '"' + value.replace('"', "&quot;") + '"'
+
+
+def unescape(value: str) -> str:
+    """Decode entities as in an attribute, where `?a=1&copy=2` holds none."""
+    return ENTITY.sub(_character, value) if "&" in value else value
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0]) if entity[0][1] == "#" else html5.get(entity[0][1:], entity[0])
+
+
+def scan(text: str, is_xml: bool = False) -> Iterator[Tag]:
+    """The tags in order. In HTML, those with no attribute that could hold a URL may be left out."""
+    position = 0
+    xml_until = len(text) if is_xml else 0
+    while (
+        token := HTML_TOKEN.search(text, position)
+        if position >= xml_until
+        else XML_TOKEN.search(text, position)
+    ):
+        start, position = token.span()
+        in_xml = start < xml_until
+        kind = token.lastgroup
+        if kind == "closed":
+            name = token["name"]
+            tag = Tag(name.lower() if name.isascii() else name, token[0], start, position, in_xml)
+            if tag.name in RAW_TEXT:
+                position = tag.content_end = _content_end(text, tag, xml_until)
+            elif tag.name == "svg" and not in_xml and not tag.source.endswith("/>"):
+                xml_until = closing_tag(text, "svg", position)[0]
+            elif tag.name == "plaintext" and not in_xml:
+                return
+            yield tag
+        elif kind in ("remark", "cdata", "instruction"):
+            name = {"remark": COMMENT, "cdata": CDATA, "instruction": INSTRUCTION}[kind]
+            yield Tag(name, token[0], start, position, in_xml)
+
+
+def _content_end(text: str, tag: Tag, xml_until: int) -> int:
+    if tag.is_xml and (tag.source.endswith("/>") or tag.name not in ("script", "style")):
+        return tag.end
+    if tag.name != "script" or tag.is_xml:
+        end = closing_tag(text, tag.name, tag.end)[0]
+        return min(end, xml_until) if tag.is_xml else end
+    # After "<!--", a "<script" in the code takes the next "</script" for itself.
+    in_comment = in_inner_script = False
+    for landmark in SCRIPT_LANDMARK.finditer(text, tag.end):
+        if landmark[0] == "<!":
+            in_comment = True
+        elif landmark[0] == "-->":
+            in_comment = in_inner_script = False
+        elif landmark[0][1] != "/":
+            in_inner_script = in_comment
+        elif in_inner_script:
+            in_inner_script = False
+        else:
+            return landmark.start()
+    return len(text)
+
+
+@cache  # called with the names in this package only
+def _closing_pattern(name: str) -> re.Pattern[str]:
+    return re.compile(rf"</{name}(?=[\t\n\f\r />])[^>]*+>?", re.IGNORECASE | re.ASCII)
+
+
+def closing_tag(text: str, name: str, position: int) -> tuple[int, int]:
+    """Where the next such end tag starts and ends; both are the end of the text if there is none."""
+    found = _closing_pattern(name).search(text, position)
+    return found.span() if found else (len(text), len(text))
+
+
+def script_removal(text: str, script: Tag) -> Splice:
+    return script.start, closing_tag(text, "script", script.content_end)[1], ""
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """The text with splices applied. They come in order; one that overlaps an earlier one is dropped."""
+    pieces = []
+    position = 0
+    for start, end, replacement in splices:
+        if start >= position:
+            pieces += [text[position:start], replacement]
+            position = end
+    return "".join([*pieces, text[position:]]) if pieces else text

@@ -1,0 +1,124 @@
+"""What a page says and what kind of page it is, read from its tree."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from archiver import limits
+from archiver.documents import fingerprints
+from archiver.documents.challenges import challenger
+from archiver.documents.charset import decode
+from archiver.documents.markup import RAW_TEXT
+from archiver.documents.media import XHTML, is_page
+from archiver.documents.nesting import is_too_deep
+from archiver.documents.values import Document, PageText
+from archiver.records import Reading, Reference, Role
+
+UNSEEN = ["script", "style", "template", "noscript", "iframe", "title"]
+SELF_CLOSED = re.compile(rf"<({'|'.join(sorted(RAW_TEXT))})(\s[^<>]*)?/>")
+BLOCKS = (
+    "p,div,br,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,pre,blockquote,section,article,header,footer,nav,aside,main,"
+    "figure,figcaption,caption,option,summary,details,address,hr,ul,ol,dl,table,form,label,button"
+)
+LINE_BREAK = "\u2028"
+MAIN_CONTENT = ("main", "[role=main]", "#content", "#main", "article")
+SURROUNDINGS = "nav,aside,form,[role=navigation],[role=banner],[role=contentinfo],[role=complementary]"
+SHELL_TEXT = 200
+SHELL_LINKS = 2
+
+
+def with_end_tags(xhtml: str) -> str:
+    """An HTML parser would take everything after `<script/>` for code."""
+    return SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+
+
+def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Reading:
+    tree = LexborHTMLParser(with_end_tags(markup) if is_xml else markup)
+    title = _title(tree)
+    scripts = [script.attributes for script in tree.tags("script")]
+    has_code = any("json" not in (script.get("type") or "") for script in scripts)
+    tree.strip_tags(UNSEEN, recursive=True)
+    text = tree.body.text() if tree.body else ""
+    # As written, not resolved: under a growing path, one relative image has a new URL on every page.
+    images = [_picture(image) for image in tree.tags("img")]
+    text_hash, shape_hash = fingerprints.text_and_shape_hashes(text, images)
+    is_short = len(text) < 20_000
+    links = len(tree.tags("a")) if is_short else len(references)
+    is_bare = has_code and is_short and links <= SHELL_LINKS and len("".join(text.split())) < SHELL_TEXT
+    return Reading(
+        references=references,
+        title=title,
+        fingerprint=fingerprints.fingerprint(markup, text_hash),
+        text_hash=text_hash,
+        shape_hash=shape_hash,
+        locked="post_password" in markup and _is_locked(tree),
+        challenge=challenger(markup, title, text, links),
+        uses_modules=any((script.get("type") or "").lower() == "module" for script in scripts),
+        is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),
+    )
+
+
+def _picture(image: LexborNode) -> str:
+    return " ".join(
+        value or "" for name, value in image.attributes.items() if "src" in name or "orig" in name
+    )
+
+
+def _is_locked(tree: LexborHTMLParser) -> bool:
+    """A list of posts shows a locked one's form too, but is not itself locked."""
+    classes = (tree.body.attributes.get("class") or "").split() if tree.body else []
+    is_list = bool({"blog", "archive", "search"}.intersection(classes))
+    return not is_list and tree.css_first("input[name=post_password]") is not None
+
+
+def _title(tree: LexborHTMLParser) -> str:
+    for title in tree.tags("title"):
+        if title.parent is None or title.parent.tag not in ("svg", "symbol", "g", "path"):
+            return " ".join(title.text().split())
+    return ""
+
+
+def page_text(document: Document) -> PageText:
+    """A page's words, a line for each block. Empty for other documents and for those past a limit."""
+    if not is_page(document.media_type) or len(document.body) > limits.PARSED_BYTES:
+        return PageText()
+    markup = decode(document)
+    if is_too_deep(markup):
+        return PageText()
+    tree = LexborHTMLParser(with_end_tags(markup) if document.media_type == XHTML else markup)
+    title, meta = _title(tree), _meta(tree)
+    tree.strip_tags(UNSEEN, recursive=True)
+    for block in tree.css(BLOCKS):
+        block.insert_before(LINE_BREAK)
+        block.insert_after(LINE_BREAK)
+    text = _lines(tree.body)
+    description = meta.get("description") or meta.get("og:description", "")
+    return PageText(title, description, text, _lines(_main_content(tree)) or text, meta)
+
+
+def _meta(tree: LexborHTMLParser) -> dict[str, str]:
+    meta: dict[str, str] = {}
+    if tree.root and (language := tree.root.attributes.get("lang")):
+        meta["lang"] = language
+    for tag in tree.tags("meta"):
+        name = tag.attributes.get("name") or tag.attributes.get("property")
+        if name and (content := tag.attributes.get("content")):
+            meta.setdefault(name.lower(), content.strip())
+    return meta
+
+
+def _main_content(tree: LexborHTMLParser) -> LexborNode | None:
+    """The element that holds the content, from which this takes out the menus."""
+    main = next((found[0] for selector in MAIN_CONTENT if len(found := tree.css(selector)) == 1), None)
+    root = main or tree.body
+    if root:
+        # Innermost first, so that no node is touched after its parent has gone.
+        for node in reversed(root.css(SURROUNDINGS if main else f"{SURROUNDINGS},header,footer")):
+            if node.mem_id != root.mem_id:
+                node.remove(recursive=False)
+    return root
+
+
+def _lines(node: LexborNode | None) -> str:
+    lines = (" ".join(line.split()) for line in (node.text() if node else "").split(LINE_BREAK))
+    return "\n".join(line for line in lines if line)

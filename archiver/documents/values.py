@@ -1,0 +1,46 @@
+"""What callers hand to this package, and what they get back besides a `Reading`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from archiver.records import Reference
+
+# Gives the URL to write in place of a reference, or None to leave it as written.
+Relink = Callable[[Reference], str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    body: bytes
+    url: str
+    media_type: str
+    content_type: str | None = None  # the header, for its charset
+    refresh: str | None = None  # the Refresh header
+    inherited_encoding: str | None = None  # the linking page's, for stylesheets and scripts
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """Changes to a page besides its references."""
+
+    wordpress: bool = True  # if the page is WordPress's, take out what needs a live server
+    remove: tuple[str, ...] = ()  # CSS selectors
+    banner: str | None = None  # plain text
+    search_action: str | None = None  # where search forms submit, instead of being switched off
+    head_html: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PageText:
+    title: str = ""
+    description: str = ""
+    text: str = ""
+    main_text: str = ""  # less menus, sidebars, headers and footers
+    meta: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Sitemap:
+    pages: tuple[tuple[str, float | None], ...] = ()  # each URL with its lastmod
+    sitemaps: tuple[str, ...] = ()
+    unparsed: str | None = None  # why it was not read to the end

@@ -1,0 +1,109 @@
+"""The files that a webpack runtime loads by building their names from tables."""
+
+import re
+from collections.abc import Iterator
+
+from archiver.documents import guesses
+from archiver.documents.linker import Linker
+from archiver.documents.literals import escape_like, unescape
+from archiver.records import Role
+
+NAME = r"[A-Za-z_$][\w$]{0,40}+"
+STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""
+LOOKUP = rf"\(?\s*+\{{(?P<table>[^{{}}]*+)\}}\s*+\)?\[{NAME}\](?P<fallback>\s*+\|\|\s*+{NAME})?\s*+\)?"
+TERM = re.compile(rf"\s*+(?:(?P<string>{STRING})|{LOOKUP}|(?P<name>{NAME})(?![.(\[]))\s*+")
+ENTRY = re.compile(rf"({STRING}|[\w$]++)\s*+:\s*+({STRING})")
+# `u` names script chunks and `miniCssF` stylesheets; webpack 4 appends the name to the public path `p`.
+NAMER = re.compile(
+    rf"\.(?:u|miniCssF)\s*=\s*(?:function\s*\({NAME}\)|\(?{NAME}\)?\s*=>)|\.p\s*\+(?=\s*[\"'])"
+)
+NEXT_DEFINITION = re.compile(rf"[,;]\s*(?:/\*+/\s*)*{NAME}\.\w+\s*=[^=]|\}}\s*\)\s*\(\)")
+CASE = re.compile(rf"(?P<id>\d+|{STRING})\s*===?\s*{NAME}\s*[?)]|===?\s*(?P<late_id>\d+|{STRING})\s*[?)]")
+EXPRESSION_START = re.compile(r"\A\s*\(?(?=\s*\")|\A|\breturn\b|[?:]")
+REQUESTED_CHUNK = re.compile(r"\.e\((\d+)\)")
+PUBLIC_PATH = re.compile(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
+COMPUTED_PATH = re.compile(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
+LONGEST_NAMER = 200_000
+MOST_NAMERS = 20
+MOST_CHUNKS = 5_000
+
+Term = str | dict[str, str] | None  # text, a table by chunk id, or the id itself
+
+
+def relink_runtime(code: str, linker: Linker, is_inline: bool) -> str:
+    if "webpack" not in code and "ChunkLoadError" not in code:
+        return code
+    names = dict.fromkeys(_chunk_names(code))
+    if not names:
+        return code
+    public, computed = PUBLIC_PATH.search(code), COMPUTED_PATH.search(code)
+    folder = unescape(public["path"]) if public else computed[1] if computed else ""
+    for name in names:
+        linker.link(_under(folder, name, linker.base), Role.GUESS | Role.BESIDE, may_be_relative=False)
+    if public is None or is_inline or not guesses.is_rooted(folder):
+        return code
+    relocated = linker.relocate(folder, Role.FOLDER)
+    if relocated is None:
+        return code
+    # Only the running script knows where the copy is, so let it work the folder out.
+    beside = f'new URL("{escape_like("", relocated)}",document.currentScript.src).href'
+    path = f"(self.document&&document.currentScript?{beside}:{public['literal']})"
+    return code[: public.start("literal")] + path + code[public.end("literal") :]
+
+
+def _under(folder: str, name: str, runtime: str) -> str:
+    """With no known folder, `js/7.js` from a runtime that is itself in `js/` is beside it."""
+    own_folder = runtime.partition("?")[0].rpartition("/")[0]
+    subfolder, _, file = name.rpartition("/")
+    if not folder and subfolder and own_folder.endswith(f"/{subfolder}"):
+        return file
+    return folder + name
+
+
+def _chunk_names(code: str) -> Iterator[str]:
+    requested = REQUESTED_CHUNK.findall(code)
+    for _, namer in zip(range(MOST_NAMERS), NAMER.finditer(code), strict=False):
+        body = code[namer.end() : namer.end() + LONGEST_NAMER]
+        if following := NEXT_DEFINITION.search(body):
+            body = body[: following.start()]
+        position = 0
+        for start in EXPRESSION_START.finditer(body):
+            if start.end() < position:
+                continue
+            terms, position = _concatenation(body, start.end())
+            case = CASE.search(body[max(0, start.start() - 60) : start.end()].rpartition(":")[2])
+            ids = [(case["id"] or case["late_id"]).strip("\"'")] if case else requested
+            for name in _names(terms, ids):
+                if guesses.is_address(name) and guesses.names_file(name):
+                    yield name
+
+
+def _concatenation(body: str, position: int) -> tuple[list[Term], int]:
+    terms: list[Term] = []
+    while term := TERM.match(body, position):
+        if term["table"] is not None:
+            table = {key.strip("\"'"): value[1:-1] for key, value in ENTRY.findall(term["table"])}
+            terms.append(table | {"": ""} if term["fallback"] else table)
+        else:
+            terms.append(term["string"][1:-1] if term["string"] else None)
+        position = term.end()
+        if not body.startswith("+", position):
+            break
+        position += 1
+    return terms, position
+
+
+def _names(terms: list[Term], known_ids: list[str]) -> Iterator[str]:
+    """A table that holds the empty key falls back on the id; any other lists every chunk there is."""
+    if not any(isinstance(term, str) for term in terms):
+        return
+    tables = [term for term in terms if isinstance(term, dict)]
+    complete = [table for table in tables if "" not in table]
+    ids = list(complete[-1]) if complete else [*known_ids, *(key for table in tables for key in table if key)]
+    if all(isinstance(term, str) for term in terms):
+        ids = [""]
+    for chunk in ids[:MOST_CHUNKS]:
+        yield "".join(
+            term if isinstance(term, str) else chunk if term is None else term.get(chunk, chunk)
+            for term in terms
+        )
