@@ -29,6 +29,9 @@ def _checked(name: str, value: object, file: Path) -> object:
     except UsageError as error:
         raise UsageError(f"In {file}, {error}") from None
     if isinstance(read, Path):
+        if any(character < " " for character in str(read)):  # TOML reads "C:\temp" as C:, a tab and emp
+            flag = OPTIONS[name].flag
+            raise UsageError(f"In {file}, {flag} has a control character. Put backslashes in single quotes.")
         is_program_name = name == "browser" and read.name == value  # looked up on PATH
         return read if is_program_name else file.parent / read
     if name == "plugin" and isinstance(read, tuple):

@@ -26,7 +26,7 @@ def read_toml(text: str, file: Path) -> Project:
         if name in options:
             raise UsageError(f"In {file}, {key!r} is set twice. Remove one of them.")
         options[name] = value
-    return Project(checked(options, file))
+    return Project(checked(options, file), () if options else (f"{file} sets no options.",))
 
 
 def _entries(document: Mapping[str, object], file: Path) -> Iterator[tuple[str, object]]:

@@ -1,5 +1,7 @@
 from typing import Any
 
+import typer
+
 from archiver.settings import OPTIONS, Settings
 from archiver.terminal.flags import options_from, with_flags
 from archiver.terminal.output import show_json
@@ -18,4 +20,4 @@ def config(config: Config = None, json: Json = False, **flags: Any) -> None:
     if json:
         show_json(as_tables(settings))
     else:
-        print(as_toml(settings), end="")
+        typer.echo(as_toml(settings).encode(), nl=False)  # TOML is UTF-8, whatever the locale

@@ -64,11 +64,11 @@ def find(
     }
     settings = Settings().with_options(options)
 
-    from archiver import finder
+    from archiver.finder import find as search
 
     # The log is part of this search's result, so it holds no earlier one.
     with watching(settings.output, url_log_mode="w") as watcher:
-        found = finder.find(
+        found = search(
             url,
             file_type=file_type,
             most=wanted,
