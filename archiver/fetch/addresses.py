@@ -55,7 +55,9 @@ class AddressGuard:
 
     async def check_spelling(self, parts: Parts, *, is_proxied: bool) -> None:
         """Refuse a URL that spells out a private address. Connecting to one involves no look-up."""
-        if is_private(parts.hostname) and not self._is_named(parts.hostname, port_of(parts)):
+        if not is_private(parts.hostname) or self._site_is_private:
+            return
+        if not self._is_named(parts.hostname, port_of(parts)):
             if not is_proxied:  # a look-up of our own would go around the proxy
                 await self._look_up_site()
             if not self._site_is_private:

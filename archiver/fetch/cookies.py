@@ -19,6 +19,7 @@ COOKIE_LINE = re.compile(
     r"(?:(?P<expires>-?\d{1,20})(?:\.\d*)?\s+|(?<=\t\t))(?P<name>\S+)\s*(?P<value>.*)",
     re.IGNORECASE,
 )
+COOKIE_LENGTH = 4_096
 MOST_COOKIES = 3_000
 REMEMBERED_HEADERS = 1_000
 
@@ -63,11 +64,18 @@ def _cookie(fields: re.Match[str]) -> Cookie:
     )
 
 
+class Policy(DefaultCookiePolicy):
+    def set_ok(self, cookie: Cookie, request: Request) -> bool:
+        """Like a browser, refuse a cookie that would spoil every later request."""
+        text = cookie.name + (cookie.value or "")
+        return len(text) <= COOKIE_LENGTH and text.isprintable() and super().set_ok(cookie, request)
+
+
 class Jar:
     """The standard jar is slow to ask, so each header is kept until a cookie changes or expires."""
 
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
-        self._jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+        self._jar = CookieJar(Policy(strict_ns_domain=Policy.DomainStrictNonDomain))
         for cookie in cookies:
             self._jar.set_cookie(cookie)
         self.changes = 0

@@ -10,6 +10,7 @@ from archiver.fetch.inflaters import (
     GZIP_MAGIC,
     INFLATE_ERRORS,
     ZSTD_FRAME_STARTS,
+    ZSTD_MAGIC,
     Brotli,
     Deflate,
     Inflater,
@@ -69,7 +70,7 @@ def _recognise(label: str, head: bytes) -> Inflater:
         return Verbatim()
     if head.startswith(ZSTD_FRAME_STARTS):
         return Members(is_gzip=False)
-    if len(head) < len(GZIP_MAGIC) and GZIP_MAGIC.startswith(head):
+    if GZIP_MAGIC.startswith(head) or (label == "zstd" and ZSTD_MAGIC.startswith(head)):
         raise broken_body("was cut short")
     is_empty_brotli = label == "br" and head == b";"
     if (TEXT.fullmatch(head) and not is_empty_brotli) or FILE_SIGNATURE.match(head):
@@ -130,7 +131,9 @@ class Decoder:
             extension in GZIP_EXTENSIONS and media_type != "text/html"
         )
         # A page that starts like gzip has lost its label.
-        labels = codings_in(content_encoding) or ([""] if is_document and not is_gzip_file else [])
+        labels = codings_in(content_encoding) or (
+            [""] if is_document and extension not in GZIP_EXTENSIONS else []
+        )
         self._layers = [
             Layer(label, is_gzip_file=is_gzip_file and position == len(labels))
             for position, label in enumerate(labels, 1)

@@ -48,9 +48,9 @@ class Download:
         self._extension = extension
 
     async def drop(self) -> None:
-        self._flow.stop_waiting()
-        if (self._length or 0) > DRAIN_BYTES:
+        if self._length == 0 or (self._length or 0) > DRAIN_BYTES or self._answer.status_code == 304:
             return
+        self._flow.stop_waiting()
         with suppress(httpx.HTTPError, TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 async for chunk in self._answer.aiter_raw():
@@ -98,14 +98,14 @@ class Download:
                 if writer.needs_disk:
                     writer.move_to_disk(self._begin(partial) if decoder.is_verbatim else None)
                 if len(piece) >= limits.MEBIBYTE:
-                    await asyncio.sleep(0)  # one chunk may inflate for a long time
+                    self._flow.stop_waiting()  # one chunk may inflate for a long time
+                    await asyncio.sleep(0)
 
         self._flow.expect_body(is_sized=self._length is not None)
         async for chunk in self._answer.aiter_raw():
             await self._flow.received(len(chunk))
             await write(chunk)
             self._flow.wait_for_server()
-        self._flow.stop_waiting()
         await write(b"", is_last=True)
 
     def _begin(self, partial: Partial | None) -> Partial | None:

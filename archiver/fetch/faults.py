@@ -20,6 +20,7 @@ CHALLENGE_HEADERS = {
     "x-vercel-mitigated": ("Vercel", ("challenge",)),
     "sg-captcha": ("SiteGround", ("challenge",)),
 }
+OTHER_PROTOCOL = {"https": ", or try --request-protocol http", "http": ", or try --request-protocol https"}
 PROXY_FIX = "Check --proxy and the proxy environment variables."
 
 
@@ -103,7 +104,8 @@ def timestamp(http_date: str) -> float | None:
 def fault_in_error(error: BaseException, parts: Parts) -> Fault:
     """Translate a transport's error. Its text is never quoted, because it may hold a URL with a password."""
     host = parts.host
-    chain = list(_causes(error))
+    other_protocol = OTHER_PROTOCOL.get(parts.scheme, "")
+    chain = list(_causes(error))[::-1]  # the root cause says most
     if isinstance(error, httpx.ProxyError):
         return Fault(Cause.PROXY, f"{error} {PROXY_FIX}", is_host_wide=True)
     if isinstance(error, httpx.TimeoutException | TimeoutError):
@@ -117,8 +119,7 @@ def fault_in_error(error: BaseException, parts: Parts) -> Fault:
         if isinstance(link, ssl.SSLError) and not isinstance(error, httpx.ReadError):
             return _tls_fault(link, host)
         if isinstance(link, ConnectionRefusedError):
-            other = {"https": ", or try --request-protocol http", "http": ", or try --request-protocol https"}
-            message = f"{host} refused the connection. Check the name and port{other.get(parts.scheme, '')}."
+            message = f"{host} refused the connection. Check the name and port{other_protocol}."
             return Fault(Cause.CONNECTION, message, is_host_wide=True)
     if isinstance(error, httpx.ReadError):
         return broken_body("was cut short")
@@ -126,9 +127,11 @@ def fault_in_error(error: BaseException, parts: Parts) -> Fault:
         message = f"{host} sent no valid answer. Check the port and --request-protocol, or try again later."
         return Fault(Cause.CONNECTION, message)
     numbers = [link.errno for link in chain if isinstance(link, OSError) and link.errno]
-    reason = f" ({os.strerror(numbers[-1])})" if numbers else ""
-    message = f"The connection to {host} failed{reason}. Check your network, or try again later."
-    return Fault(Cause.CONNECTION, message, is_host_wide=isinstance(error, httpx.ConnectError))
+    reason = f" ({os.strerror(numbers[0])})" if numbers else ""
+    is_unconnected = isinstance(error, httpx.ConnectError)
+    fix = other_protocol if is_unconnected else ", or try again later"
+    message = f"The connection to {host} failed{reason}. Check your network{fix}."
+    return Fault(Cause.CONNECTION, message, is_host_wide=is_unconnected)
 
 
 def _tls_fault(error: ssl.SSLError, host: str) -> Fault:

@@ -8,6 +8,7 @@ from archiver.fetch.faults import Fault
 from archiver.records import Cause
 
 SHORTEST_GRACE_SECONDS = 5.0
+DEADLINE_SLACK = 0.02
 
 
 class Bandwidth:
@@ -57,13 +58,15 @@ class Flow:
 
     def wait_for_server(self) -> None:
         self._waiting_since = self._clock()
-        self._deadline.reschedule(self._waiting_since + self._timeout)
+        due = self._waiting_since + self._timeout
+        # Moving a timer is costly, and most bodies arrive long before it would matter.
+        if due - (self._deadline.when() or 0) > self._timeout * DEADLINE_SLACK:
+            self._deadline.reschedule(due)
 
     def stop_waiting(self) -> None:
         self._deadline.reschedule(None)
 
     async def received(self, size: int) -> None:
-        self.stop_waiting()
         self.wire_bytes += size
         waited = self._clock() - self._waiting_since
         for floor in self._floors:
@@ -71,4 +74,5 @@ class Flow:
                 message = "The body came too slowly to ever end. If it is not a live stream, raise --timeout."
                 raise Fault(Cause.TIMEOUT, message)
         if self._bandwidth:
+            self.stop_waiting()
             await self._bandwidth.pay(size)

@@ -41,10 +41,10 @@ class Login:
         if not password:
             return False
         request = refusal.request
-        before = request.headers.get("authorization")
         method = _answer_digest(refusal, password)
         if method is None:
-            if before:
+            offers = refusal.headers.get("www-authenticate", "basic").lower()
+            if "authorization" in request.headers or ("digest" in offers and "basic" not in offers):
                 return False
             method = httpx.BasicAuth(*password)
             next(method.sync_auth_flow(request))

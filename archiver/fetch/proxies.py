@@ -29,6 +29,10 @@ class Proxy:
         return f"[{self.hostname}]:{self.port}" if ":" in self.hostname else f"{self.hostname}:{self.port}"
 
     @property
+    def url(self) -> str:
+        return f"{self.scheme}://{self.address}"
+
+    @property
     def is_socks(self) -> bool:
         return self.scheme.startswith("socks")
 

@@ -1,5 +1,6 @@
 """aiohttp's connections below httpx, whose own pool costs more with each connection that it holds."""
 
+import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator
@@ -12,6 +13,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from archiver import limits
 from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.proxies import Proxy
+from archiver.fetch.second_opinion import ask_again
 
 DNS_CACHE_SECONDS = 300
 KEEP_ALIVE_SECONDS = 60
@@ -41,14 +43,28 @@ class GuardedResolver(AbstractResolver):
         pass
 
 
+def _closing_that_ends(response: aiohttp.ClientResponse) -> "asyncio.Future[None] | None":
+    """For a body that ends with its connection: aiohttp would take a reset for a proper end."""
+    if "Content-Length" in response.headers or "Transfer-Encoding" in response.headers:
+        return None
+    protocol = response.connection.protocol if response.connection else None
+    closed = protocol.closed if protocol else None
+    if closed:
+        closed.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs it
+    return closed
+
+
 class RawBody(httpx.AsyncByteStream):
     def __init__(self, response: aiohttp.ClientResponse) -> None:
         self._response = response
+        self._closed = _closing_that_ends(response)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         try:
             while chunk := await self._response.content.readany():
                 yield chunk
+            if self._closed and self._closed.done():
+                self._closed.result()
         except NETWORK_ERRORS as error:
             raise httpx.ReadError("The body was cut short.") from error
 
@@ -60,12 +76,13 @@ class HttpTransport(httpx.AsyncBaseTransport):
     """One pool of connections, direct or through one proxy. A request brings its TLS context along."""
 
     def __init__(self, guard: AddressGuard, proxy: Proxy | None) -> None:
+        self._guard = guard
         self._proxy = proxy
         self._http_proxy = proxy if proxy and not proxy.is_socks else None
         self._socks_errors: tuple[type[Exception], ...] = ()
         self._session = aiohttp.ClientSession(
-            connector=self._connector(guard),
-            proxy=f"{proxy.scheme}://{proxy.address}" if proxy and not proxy.is_socks else None,
+            connector=self._connector(),
+            proxy=self._http_proxy.url if self._http_proxy else None,
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("User-Agent", "Accept", "Accept-Encoding"),
             auto_decompress=False,
@@ -75,14 +92,14 @@ class HttpTransport(httpx.AsyncBaseTransport):
             max_headers=limits.HEADER_COUNT,
         )
 
-    def _connector(self, guard: AddressGuard) -> aiohttp.BaseConnector:
+    def _connector(self) -> aiohttp.BaseConnector:
         proxy = self._proxy
         if proxy is None or not proxy.is_socks:
             return aiohttp.TCPConnector(
                 limit=0,
                 keepalive_timeout=KEEP_ALIVE_SECONDS,
                 ttl_dns_cache=DNS_CACHE_SECONDS,
-                resolver=None if proxy else GuardedResolver(guard),
+                resolver=None if proxy else GuardedResolver(self._guard),
             )
         import aiohttp_socks as socks
 
@@ -99,22 +116,31 @@ class HttpTransport(httpx.AsyncBaseTransport):
         )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            return await self._ask(request)
+        except NETWORK_ERRORS + self._socks_errors as error:
+            is_unparsed = type(error) is aiohttp.ClientResponseError
+            if not is_unparsed or self._socks_errors:
+                raise self._translated(error) from error
+        try:
+            return await ask_again(request, self._guard, self._http_proxy)
+        except OSError as error:
+            raise self._translated(error) from error
+
+    async def _ask(self, request: httpx.Request) -> httpx.Response:
         headers = [(name.decode(), value.decode()) for name, value in request.headers.raw]
         tls: ssl.SSLContext | None = request.extensions.get("tls")
         proxy_headers = self._http_proxy.headers if self._http_proxy else None
         if proxy_headers and not tls:  # without a tunnel, the request itself is what the proxy reads
             headers += proxy_headers.items()
-        try:
-            response = await self._session.request(
-                request.method,
-                yarl.URL(str(request.url), encoded=True),
-                headers=headers,
-                allow_redirects=False,
-                ssl=tls or True,
-                proxy_headers=proxy_headers,
-            )
-        except NETWORK_ERRORS + self._socks_errors as error:
-            raise self._translated(error) from error
+        response = await self._session.request(
+            request.method,
+            yarl.URL(str(request.url), encoded=True),
+            headers=headers,
+            allow_redirects=False,
+            ssl=tls or True,
+            proxy_headers=proxy_headers,
+        )
         if self._http_proxy and not tls and response.status == 407:
             response.release()
             raise self._proxy_error("wants a valid user and password")

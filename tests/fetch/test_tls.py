@@ -1,0 +1,66 @@
+import ssl
+
+import pytest
+
+from archiver.errors import UsageError
+from archiver.records import Cause
+from tests.fetch.kit import scripted, whole
+from tests.lab.site import leaf
+
+
+def ok(*_):
+    return whole(b"ok")
+
+
+def test_an_unknown_issuer_is_not_retried_and_names_every_way_out(rig, certificates):
+    with scripted(ok, certificates.server()) as wire:
+        failure = rig.get(wire.url)
+    assert (failure.cause, wire.connections) == (Cause.TLS, 1)
+    assert all(flag in failure.message for flag in ("--ca-file", "--insecure", "--request-protocol http"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_ca_file_is_trusted_and_the_connection_is_kept(rig, certificates, tmp_path, encoding):
+    (tmp_path / "ca.pem").write_text("# Büro\n" + certificates.ca_file.read_text(), encoding, newline="\r\n")
+    with scripted(ok, certificates.server(), keep_alive=True) as wire:
+        responses = rig.in_turn([wire.url] * 3, ca_file=tmp_path / "ca.pem")
+    assert ([response.status for response in responses], wire.connections) == ([200] * 3, 1)
+
+
+def test_another_hosts_certificate_passes_only_with_insecure(rig, certificates):
+    with scripted(ok, certificates.server("b.org")) as wire:
+        assert "mismatch" in rig.get(wire.url, ca_file=certificates.ca_file).message
+        assert rig.get(wire.url, insecure=True).status == 200
+
+
+def test_a_sloppy_answer_is_asked_for_again_under_the_same_name(rig, certificates, dns):
+    dns["a.org"] = ["127.0.0.1"]
+    with scripted(lambda *_: whole(b"ok", content_length=2), certificates.server("a.org")) as wire:
+        response = rig.get(wire.url.replace("127.0.0.1", "a.org"), ca_file=certificates.ca_file)
+    assert response.body.data == b"ok"
+    assert wire.requests[-1]["Host"].startswith("a.org:")
+
+
+def test_https_to_a_plain_server_suggests_http(rig, serve):
+    failure = rig.get(f"https://{serve({'/': leaf('a')}).host}/")
+    assert "--request-protocol http" in failure.message
+
+
+def test_only_the_site_is_shown_the_client_certificate(rig, certificates):
+    options = {
+        "client_cert": certificates.client_cert,
+        "client_key": certificates.client_key,
+        "insecure": True,
+    }
+    with scripted(ok, certificates.server(clients=ssl.CERT_REQUIRED)) as wire:
+        assert rig.get(wire.url, **options).status == 200
+        assert "--client-cert" in rig.get(wire.url, host="127.0.0.2", **options).message
+
+
+@pytest.mark.parametrize("option", ["ca_file", "client_cert", "client_key"])
+@pytest.mark.parametrize("content", [None, "not PEM"])
+def test_an_unusable_file_is_a_usage_error(rig, tmp_path, option, content):
+    if content:
+        (tmp_path / "x.pem").write_text(content)
+    with pytest.raises(UsageError, match=option.replace("_", "-")):
+        rig.fetcher(**{option: tmp_path / "x.pem"})
