@@ -48,7 +48,7 @@ def _closing_that_ends(response: aiohttp.ClientResponse) -> "asyncio.Future[None
     if "Content-Length" in response.headers or "Transfer-Encoding" in response.headers:
         return None
     protocol = response.connection.protocol if response.connection else None
-    closed = protocol.closed if protocol else None
+    closed = None if protocol is None else protocol.closed
     if closed:
         closed.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs it
     return closed
