@@ -4,12 +4,12 @@ Each format has one function that offers every reference to a `Linker` and puts 
 Reading runs the same function with a linker that only takes notes, so the two cannot disagree.
 """
 
-from archiver.documents.additions import check_selector
 from archiver.documents.charset import decode
 from archiver.documents.formats import read, rewrite
 from archiver.documents.forwarding import forwarding_page
 from archiver.documents.media import is_document, is_page, media_type
 from archiver.documents.page import page_text
+from archiver.documents.removal import check_selector
 from archiver.documents.sitemap import read_sitemap
 from archiver.documents.values import Document, Edits, PageText, Relink, Sitemap
 

@@ -1,15 +1,18 @@
-"""Edits that the user asks for: removed elements, a banner, and more markup in the head."""
+"""Markup that is added to a page: a banner, and more in the head."""
 
 import re
 from html import escape
 
-from archiver.documents.markup import COMMENT, scan
+from archiver.documents.markup import COMMENT, IGNORED, scan
 
 PROLOGUE = re.compile(
-    r"""(?:(?:\s++|<!--.*?-->|<\?[^>]*+>)*+<(?:!doctype|html|head)(?=[\s>])(?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*+>)*+""",
+    r"(?:(?:\s++|<!--.*?-->|<\?[^>]*+>)*+"
+    r"""<(?:!doctype|html|head)(?=[\s>])(?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*+>)*+""",
     re.IGNORECASE | re.DOTALL,
 )
-HEAD_ELEMENTS = frozenset({"html", "head", "meta", "link", "title", "style", "script", "base", COMMENT})
+HEAD_ELEMENTS = frozenset(
+    {"html", "head", "meta", "link", "title", "style", "script", "base", COMMENT, IGNORED}
+)
 HEAD_END = re.compile(r"</head\s*>", re.IGNORECASE)
 BANNER_STYLE = (
     "position:relative;z-index:2147483647;margin:0;padding:.5em 1em;background:#fff3cd;color:#332701;"
@@ -27,7 +30,7 @@ def with_head(text: str, markup: str, is_xml: bool) -> str:
     """The page with `markup` at the end of its head, where it overrides the page's own styles."""
     place = start = head_start(text)
     for tag in scan(text, is_xml):
-        if end := HEAD_END.search(text, start, tag.start):
+        if end := HEAD_END.search(text, start, tag.end if tag.name == IGNORED else tag.start):
             return text[: end.start()] + markup + text[end.start() :]
         if tag.name == "body":
             return text[: tag.start] + markup + text[tag.start :]
@@ -52,25 +55,3 @@ def with_banner(text: str, notice: str, is_xml: bool) -> str:
         if in_head:
             place = max(place, tag.end if tag.content_end == tag.end else text.find(">", tag.content_end) + 1)
     return f"{text[:place]}{banner}{escape(notice)}</div>{text[place:]}"
-
-
-def without(text: str, selectors: tuple[str, ...]) -> str:
-    from turbohtml.rewrite import rewrite
-
-    try:
-        return rewrite(
-            text, elements=[(selector, lambda element: element.remove()) for selector in selectors]
-        )
-    except ValueError:  # nested deeper than the rewriter follows
-        return text
-
-
-def check_selector(selector: str) -> None:
-    """Raise ValueError, saying what is wrong, unless elements can be removed by this selector."""
-    from turbohtml import SelectorSyntaxError
-    from turbohtml.rewrite import rewrite
-
-    try:
-        rewrite("", elements=[(selector, lambda element: None)])
-    except (SelectorSyntaxError, RecursionError) as error:
-        raise ValueError(str(error)) from None

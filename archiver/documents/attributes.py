@@ -36,6 +36,7 @@ ROLES = {
     for tags, role in roles.items()
     for tag in tags.split()
 }
+NEVER_URLS = frozenset({"class", "id", "rel", "title", "alt", "name", "type", "width", "height", "accesskey"})
 LOADED_RELATIONS = re.compile(r"stylesheet|icon|manifest|preload|image_src|startup-image")
 FOLLOWED_RELATIONS = frozenset(
     {"alternate", "next", "prev", "previous", "first", "last", "up", "start", "home", "top", "index"}

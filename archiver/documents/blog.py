@@ -19,6 +19,7 @@ EVIDENCE = re.compile(
 DISCOVERY_RELATIONS = frozenset({"https://api.w.org/", "edituri", "wlwmanifest", "pingback"})
 EMOJI_SETTINGS = re.compile(r"_wpemojiSettings\s*=|\"script#wp-emoji-settings\"|[\"']wp-emoji-settings[\"']")
 API_ROOT = re.compile(r"(?:index\.php)?(?:/?wp-json/?|\?rest_route=.*)$")
+HEAD_LENGTH = 8192
 COMMENT_ID = re.compile(r"""id=["']?(comment-\d+)""")
 REPLY = re.compile(r"[?&]replytocom=(\d+)")
 
@@ -39,7 +40,7 @@ class Blog:
 
 
 def is_wordpress(text: str) -> bool:
-    return ("/wp-" in text or "WordPress" in text or "api.w.org" in text) and bool(EVIDENCE.search(text))
+    return ("wp-" in text or text.find("WordPress", 0, HEAD_LENGTH) >= 0) and bool(EVIDENCE.search(text))
 
 
 def adapted(text: str, linker: Linker, is_blog: bool, search_action: str | None) -> tuple[str, Blog | None]:

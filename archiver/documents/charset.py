@@ -2,11 +2,12 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import webencodings  # type: ignore[import-untyped]
 
-from archiver.documents.markup import Tag, scan
+from archiver.documents.markup import Tag, prescan, scan
 from archiver.documents.media import Format, format_of
 from archiver.documents.values import Document
 
@@ -61,9 +62,9 @@ def by_label(label: str) -> str | None:
     return str(encoding.name) if encoding and encoding.name != "replacement" else None
 
 
-def meta_declarations(text: str, is_xml: bool = False) -> Iterator[tuple[Tag, str]]:
+def meta_declarations(tags: Iterable[Tag]) -> Iterator[tuple[Tag, str]]:
     """Each meta tag that declares a known encoding, with that encoding."""
-    for tag in scan(text, is_xml):
+    for tag in tags:
         if tag.name != "meta":
             continue
         encoding = by_label(tag.get("charset"))
@@ -84,15 +85,20 @@ def _declared(document: Document) -> str | None:
     kind = format_of(document.media_type)
     if kind in (Format.SCRIPT, Format.MANIFEST, None):
         return None
-    encoding = None
-    if kind is Format.HTML:
-        declarations = meta_declarations(document.body.decode("latin-1"))
-        encoding = next((encoding for _, encoding in declarations), None)
+    encoding = _declared_in_page(document.body) if kind is Format.HTML else None
     if encoding is None:
         pattern = CSS_DECLARATION if kind is Format.CSS else XML_DECLARATION
         declaration = pattern.match(document.body[:PRESCAN_BYTES].decode("latin-1"))
         encoding = by_label(declaration[1]) if declaration else None
     return IMPOSSIBLE_DECLARATIONS.get(encoding or "", encoding)
+
+
+def _declared_in_page(body: bytes) -> str | None:
+    head = body[:PRESCAN_BYTES].decode("latin-1")
+    found = next(meta_declarations(scan(head)), None)
+    if found is None and b"charset" in body.lower():
+        found = next(meta_declarations(chain(scan(body.decode("latin-1")), prescan(head))), None)
+    return found[1] if found else None
 
 
 def _default(document: Document) -> str:

@@ -9,7 +9,7 @@ HIDDEN_LINK = re.compile(r"/cdn-cgi/l/email-protection#([0-9a-fA-F]+)")
 
 
 def with_readable_addresses(text: str) -> str:
-    if "/cdn-cgi/" not in text and "data-cfemail" not in text:
+    if "/cdn-cgi/l/email-protection" not in text and "data-cfemail" not in text:
         return text
     splices: list[Splice] = []
     for tag in scan(text):

@@ -13,7 +13,8 @@ URL_FUNCTION = r"(?:u|\\0{0,4}[57]5\s?|\\u)(?:r|\\0{0,4}[57]2\s?|\\r)(?:l|\\0{0,
 # The look-ahead lets the engine pass quickly over everything else.
 TOKEN = re.compile(
     rf"""(?=[/"'@ui\\])(?:/\*.*?(?:\*/|\Z)|@namespace[^;{{]*+|(?P<string>{STRING})
-    |(?<![\w-]){URL_FUNCTION}\s*+(?:(?P<quoted>{STRING})|(?P<bare>(?:[^\s"'()\\]++|{ESCAPE})*+)(?=\s*+(?:\)|\Z)))?
+    |(?<![\w-]){URL_FUNCTION}\s*+(?:(?P<quoted>{STRING})|(?P<bare>(?:[^\s"'()\\]++|{ESCAPE})*+)(?=\s*+(?:\)|\Z))
+        |(?:[^)\\]++|\\.)*+)
     |@import(?:\s++|/\*.*?\*/)*+(?P<imported>{STRING})?|(?P<image_set>image-set\()|\\.)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE | re.ASCII,
 )

@@ -18,7 +18,7 @@ from archiver.documents.charset import (
     marked_encoding,
     meta_declarations,
 )
-from archiver.documents.markup import Splice, Tag, spliced
+from archiver.documents.markup import Splice, Tag, scan, spliced
 from archiver.documents.media import Format
 from archiver.documents.values import Document
 
@@ -44,12 +44,12 @@ def encoded(text: str, original: str, document: Document, kind: Format, encoding
 
 
 def _declared_page(text: str, encoding: str) -> str:
-    tag, declared = next(meta_declarations(text[:PRESCAN_BYTES]), (None, None))
+    tag, declared = next(meta_declarations(scan(text[:PRESCAN_BYTES])), (None, None))
     if declared == encoding and (
         encoding == UTF8 or (text.isascii() and encoding not in NOT_ASCII_COMPATIBLE)
     ):
         return text
-    corrections = [_corrected(meta) for meta, name in meta_declarations(text) if name != UTF8]
+    corrections = [_corrected(meta) for meta, name in meta_declarations(scan(text)) if name != UTF8]
     text = _declared_xml(spliced(text, corrections))
     if tag:
         return text

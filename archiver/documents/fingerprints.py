@@ -2,32 +2,33 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+import string
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
-TOKEN_NAME = (
-    r"(?:nonce|token|csrf|xsrf|__VIEWSTATE|__EVENTVALIDATION|form_build_id|form_key|ak_js|sessid|sessionid)"
-)
-TOKEN_FIELD = re.compile(rf"<(?:input|meta)\b(?=[^<>]*{TOKEN_NAME})[^<>]*+>", re.IGNORECASE)
-QUOTE = r"""(?:\\?["']|&quot;)?"""
-TOKEN_VALUE = re.compile(
-    rf"{TOKEN_NAME}[\w-]{{0,40}}+{QUOTE}\s*+[:=]\s*+{QUOTE}[\w+/=%.\\-]{{6,}}", re.IGNORECASE
-)
-# Searching for a few fragments is much quicker than running the patterns on a page that has none.
-TOKEN_HINTS = ("once", "oken", "srf", "SRF", "__VIEWSTATE", "form_", "ak_js", "SESS", "sess")
+TOKEN_NAMES = (b"nonce", b"token", b"srf", b"sessi")
+HIDDEN_FIELD_NAMES = (b"__viewstate", b"__eventvalidation", b"form_build_id", b"form_key", b"ak_js")
+QUOTE = rb"""(?:\\?["']|&quot;)?"""
+TOKEN_VALUE = re.compile(rb"[\w-]{0,40}+%b\s*+[:=]\s*+%b([\w+/=%%.\\-]{6,})" % (QUOTE, QUOTE))
+FIELD = re.compile(rb"""<(?:input|meta)\b(?=[^<>]*\b(?:hidden|content=))[^<>]*+>""")
+FIELD_VALUE = re.compile(rb"""\b(?:value|content)=("[^"]*"|'[^']*'|[^\s>]*)""")
+LONGEST_FIELD_START = 500
 NOISE = (
     # Caches and profilers sign their work with a date or a duration.
-    ("<!--", re.compile(r"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*")),
+    re.compile(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
     # PHP's uniqid(), with which WordPress and its plugins number elements.
-    ("wp-", re.compile(r"[-_][4-9][0-9a-f]{12}(?![\w.])")),
-    ("__CF$cv$params", re.compile(r"__CF\$cv\$params=\{[^{}]*\}")),
-    ("data-cf-beacon", re.compile(r"data-cf-beacon='[^']*'")),
-    ("data-cf-settings", re.compile(r"[0-9a-f]{24}-(?=text/javascript|module|\|)")),
-    ("NREUM", re.compile(r"NREUM\.info=\{[^{}]*\}")),
+    re.compile(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
 )
+SCRIPT_NOISE = (
+    re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),
+    re.compile(rb"data-cf-beacon='[^']*'"),
+    re.compile(rb"NREUM\.info=\{[^{}]*\}"),
+)
+ROCKET_LOADER_KEY = re.compile(rb'data-cf-settings="([0-9a-f]{24})-')
 WHITESPACE = b" \t\n\r\f"
-DIGITS = b"0123456789"
-WORD = re.compile(r"[^\W\d_]+")
-YEAR = re.compile(r"20\d\d|19\d\d")
+DIGITS = string.digits.encode()
+NOT_LETTERS = DIGITS + string.punctuation.encode()
+WORD_BREAKS = bytes.maketrans(NOT_LETTERS, b" " * len(NOT_LETTERS))
 DATE_NAMES = """
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec am pm st nd rd th
@@ -43,29 +44,61 @@ DATE_NAMES = """
     januari februari maart mei augustus
     январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь
 """
-DATE_WORDS = frozenset(DATE_NAMES.split())
-# A calendar's pages are short, or at least show a year; other pages are spared the search for date words.
+DATE_WORDS = frozenset(
+    form.encode() for name in DATE_NAMES.split() for form in (name, name.title(), name.upper())
+)
+ENGLISH_DATE_WORD = re.compile(
+    rb"Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:tember)?|Oct(?:ober)?"
+    rb"|Nov(?:ember)?|Dec(?:ember)?|Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday"
+)
+# A calendar's pages are short. The longer a text, the less is spent on looking for date words in it.
 SHORT_TEXT = 4_000
-DATED_TEXT = 20_000
+LONG_TEXT = 30_000
 
 
 def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]
 
 
-def fingerprint(markup: str, text_hash: str) -> str:
+def fingerprint(markup: str, text_hash: str, has_scripts: bool) -> str:
     """The visible text counts in full, so that an edit which looks like a token is not missed."""
-    if any(hint in markup for hint in TOKEN_HINTS):
-        markup = TOKEN_VALUE.sub("", TOKEN_FIELD.sub("", markup))
-    for hint, noise in NOISE:
-        if hint in markup:
-            markup = noise.sub("", markup)
-    return _digest(markup.rstrip().encode(), text_hash.encode())
+    source = markup.encode()
+    if has_scripts and (key := ROCKET_LOADER_KEY.search(source)):
+        source = source.replace(key[1], b"")
+    for noise in NOISE + (SCRIPT_NOISE if has_scripts else ()):
+        source = noise.sub(b"", source)
+    kept, position = [], 0
+    for start, end in sorted(_token_spans(source.lower())):
+        kept.append(source[position:start])
+        position = max(position, end)
+    return _digest(*kept, source[position:].rstrip(), text_hash.encode())
+
+
+def _token_spans(source: bytes) -> Iterator[tuple[int, int]]:
+    # Plain searches for each name are many times quicker than one pattern for all of them.
+    for name in TOKEN_NAMES + (HIDDEN_FIELD_NAMES if b"hidden" in source else ()):
+        position = source.find(name)
+        while position >= 0:
+            end = position + len(name)
+            opening = source.rfind(b"<", max(0, end - LONGEST_FIELD_START), end)
+            field = FIELD.match(source, opening) if opening >= 0 else None
+            if field and position < field.end():
+                value, end = FIELD_VALUE.search(source, *field.span()), field.end()
+                if value and value.start() < position < value.end():  # a description, not a field's name
+                    value = None
+            else:
+                value = TOKEN_VALUE.match(source, end)
+            if value:
+                yield value.span(1)
+            position = source.find(name, max(end, value.end() if value else 0))
 
 
 def text_and_shape_hashes(text: str, images: Iterable[str]) -> tuple[str, str]:
     pictures = "\n".join(images).encode()
-    letters = shape = text.encode().translate(None, WHITESPACE)
-    if len(text) < SHORT_TEXT or (len(text) < DATED_TEXT and YEAR.search(text)):
-        shape = "".join(word for word in WORD.findall(text.lower()) if word not in DATE_WORDS).encode()
+    words = text.encode()
+    letters = shape = words.translate(None, WHITESPACE)
+    if len(letters) < SHORT_TEXT:
+        shape = b"".join(filterfalse(DATE_WORDS.__contains__, words.translate(WORD_BREAKS).split()))
+    elif len(letters) < LONG_TEXT:
+        shape = ENGLISH_DATE_WORD.sub(b"", letters)
     return _digest(letters, pictures), _digest(shape.translate(None, DIGITS), pictures)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from html import escape
 
 from archiver import limits
-from archiver.documents import additions, blog
+from archiver.documents import additions, blog, removal
 from archiver.documents.charset import UTF8, decoded, encoding_of
 from archiver.documents.cloudflare import with_readable_addresses
 from archiver.documents.css import relink_css
@@ -85,7 +85,7 @@ def _edited_page(text: str, document: Document, encoding: str, relink: Relink, e
     is_xml = format_of(document.media_type) is Format.XHTML
     text, _ = _relinked_page(text, document, encoding, relink, edits)
     if edits.remove:
-        text = additions.without(with_end_tags(text) if is_xml else text, edits.remove)
+        text = removal.without(with_end_tags(text) if is_xml else text, edits.remove)
     if edits.head_html:
         text = additions.with_head(text, edits.head_html, is_xml)
     if edits.banner:

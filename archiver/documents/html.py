@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from html import escape
 
-from archiver.documents.attributes import relinked_value
+from archiver.documents.attributes import NEVER_URLS, relinked_value
 from archiver.documents.css import relink_css
 from archiver.documents.linker import Linker
 from archiver.documents.markup import (
     COMMENT,
-    INERT_ATTRIBUTES,
     INSTRUCTION,
-    Splice,
+    PLAIN_LINK,
     Tag,
     scan,
     spliced,
@@ -20,8 +19,6 @@ from archiver.documents.markup import (
 from archiver.documents.scripts import Script, relink_import_map, relink_linked_data, relink_script
 from archiver.records import Role
 
-# Most tags that matter are such links, and need none of the general machinery.
-PLAIN_LINK = re.compile(rf'(<a{INERT_ATTRIBUTES} href=")(?!(?i:javascript:))([^"&]*+)("{INERT_ATTRIBUTES}>)')
 CONDITIONAL_COMMENT = re.compile(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)
 STYLESHEET_INSTRUCTION = re.compile(r"""<\?xml-stylesheet\b.*?\bhref\s*=\s*["']([^"']*)""", re.DOTALL)
 TEMPLATE_TYPE = re.compile(r"template|html|tmpl|handlebars|mustache")
@@ -33,34 +30,49 @@ DEEPEST_EMBEDDING = 8  # of markup in srcdoc, in conditional comments and in scr
 def relink_markup(text: str, linker: Linker, is_xml: bool = False, depth: int = 0) -> str:
     if depth > DEEPEST_EMBEDDING:
         return text
-    tags = list(scan(text, is_xml))
+    tags = list(scan(text, is_xml, plain_links=False))
     base = next((tag for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
     if base:
         linker = linker.based_on(base.get("href"))
-    splices: list[Splice] = []
-    seen: dict[str, str] = {}
+    links = PlainLinks(linker)
+    pieces = []
+    position = 0
     for tag in tags:
-        source = seen.get(tag.source)
-        if source is None:
-            source = seen[tag.source] = _relinked_tag(tag, linker, depth)
-        if source != tag.source:
-            splices.append((tag.start, tag.end, source))
-        if tag.content_end > tag.end and (relink := _content_relinker(tag, linker, depth)):
-            content = text[tag.end : tag.content_end]
-            splices.append(
-                (
-                    tag.end,
-                    tag.content_end,
-                    relink_xml_text(content, relink) if tag.is_xml else relink(content),
-                )
-            )
-    return spliced(text, splices)
+        pieces += [links.relinked(text[position : tag.start]), _relinked_tag(tag, linker, depth)]
+        position = tag.content_end
+        if position > tag.end:
+            content = text[tag.end : position]
+            if relink := _content_relinker(tag, linker, depth):
+                content = relink_xml_text(content, relink) if tag.is_xml else relink(content)
+            pieces.append(content)
+    return "".join([*pieces, links.relinked(text[position:])])
+
+
+class PlainLinks(dict[str, str]):
+    """What to write for each address of a plain link. Such links are many, and skip the general machinery."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+
+    def __missing__(self, href: str) -> str:
+        address, mark, fragment = href.partition("#")
+        if mark and address == address.strip() and address and "#" not in (url := self[address]):
+            answer = f"{url}#{fragment}"
+        else:
+            answer = (self._linker.link(href, Role.LINK, "a", "href") or href).replace("&", "&amp;")
+        self[href] = answer
+        return answer
+
+    def relinked(self, markup: str) -> str:
+        if "<a " not in markup:
+            return markup
+        pieces = PLAIN_LINK.split(markup)
+        pieces[3::4] = map(self.__getitem__, pieces[3::4])
+        del pieces[2::4]  # the quotes, which the first group holds too
+        return "".join(pieces)
 
 
 def _relinked_tag(tag: Tag, linker: Linker, depth: int) -> str:
-    if plain := PLAIN_LINK.fullmatch(tag.source):
-        url = linker.link(plain[2], Role.LINK, "a", "href")
-        return tag.source if url is None else plain[1] + url.replace("&", "&amp;") + plain[3]
     if tag.name == COMMENT:
         if condition := CONDITIONAL_COMMENT.match(tag.source):
             return condition[0] + relink_markup(tag.source[condition.end() :], linker, depth=depth + 1)
@@ -80,6 +92,8 @@ def _changes(tag: Tag, linker: Linker, depth: int) -> dict[str, str | None]:
         return {"href": None} if "href" in tag.attributes else {}
     changes: dict[str, str | None] = {}
     for name, value in tag.attributes.items():
+        if name in NEVER_URLS:
+            continue
         if name == "srcdoc":
             relinked: str | None = relink_markup(value, linker, depth=depth + 1)
         else:

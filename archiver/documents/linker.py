@@ -15,6 +15,8 @@ from archiver.urls import SCHEMES, join
 CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 # Paths that the URL standard would copy unchanged: no dot segment, and nothing to escape.
 PLAIN_PATH = re.compile(r"/|/?[\w-][\w.-]*+(?:/[\w-][\w.-]*+)*+/?", re.ASCII)
+FULL_URL = re.compile(r"(?:https?:/)?/")  # needs no more of the base than its origin
+WITH_PATH = re.compile(r"[^?:]++(?:\?|\Z)")  # needs no more than its folder
 PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|<\?")
 NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 UNSAFE = re.compile(r"""[\0-\x20"'<>\\`\x7f]""")
@@ -54,14 +56,16 @@ class Linker:
         if not address.isascii():
             address = _with_encoded_query(address, self.encoding)
         address = address.strip(CONTROLS_AND_SPACE)
-        if len(address) > LONGEST_CACHED or not address or address[0] == "?" or address.endswith(":"):
-            return join(self.base, address)
-        return _cached_join(self.origin if address.startswith(SCHEMES) else self._folder, address)
+        if len(address) <= LONGEST_CACHED and FULL_URL.match(address):
+            return _cached_join(self.origin, address)
+        if len(address) <= LONGEST_CACHED and WITH_PATH.match(address):
+            return _cached_join(self._folder, address)
+        return join(self.base, address)
 
     def link(
         self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
     ) -> str | None:
-        """What to write instead, safe inside any kind of quotes, or None to leave it."""
+        """What to write instead, or None to leave it. Only its fragment can hold quotes or spaces."""
         address, mark, fragment = written.strip(CONTROLS_AND_SPACE).partition("#")
         url = self.resolve(address) if address else None
         if url is None or len(url) > limits.URL_LENGTH * 4:

@@ -7,30 +7,53 @@ cost a Python object for every tag. Here the regular expression itself passes ov
 import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from html.entities import html5
 
 Splice = tuple[int, int, str]  # start, end, and what goes there instead
 
 COMMENT, CDATA, INSTRUCTION = "!--", "![CDATA[", "?"
+IGNORED = "!"  # a doctype, an odd end tag, or a tag that the text ends in
+NAMES_BY_GROUP: dict[str | None, str] = {"remark": COMMENT, "cdata": CDATA, "instruction": INSTRUCTION}
 RAW_TEXT = frozenset({"script", "style", "textarea", "title", "xmp", "iframe", "noembed"})
 ALWAYS_FOUND = "|".join([*sorted(RAW_TEXT), "svg|plaintext|html|head|body|form|input|button|select"])
 
 SPACE = r"[\t\n\f\r ]"
-INERT_ATTRIBUTES = r'(?: (?:class|id|title|rel|role|lang|name|align|valign|width|target)="[^"<]*+")*+'
-INERT_TAG = rf"(?!(?:{ALWAYS_FOUND})[ >/])[a-z][a-z0-9]*+{INERT_ATTRIBUTES}(?: ?/)?>"
+INERT_NAMES = (
+    "class|id|title|d|x|y|name|rel|role|lang|target|v?align|width|height|points|transform|accesskey|summary"
+    "|aria-[a-z]++"
+)
+INERT_ATTRIBUTE = (
+    rf"""(?:{INERT_NAMES})=(?:"[^"<]*+"|'[^'<]*+'|\w++)|href="#[^"<]*+"|href='#[^'<]*+'"""
+    r'|(?:style|fill|stroke)="(?:[^"<(&@]++|(?<=rgb)\()*+"|[a-z-]+(?:span|-anchor|-baseline|-weight|-size)="[\w-]*+"'
+)
+INERT_ATTRIBUTES = rf"(?:[ \n]++(?:{INERT_ATTRIBUTE}|(?=[/>])))*+"
+INERT_TAG = rf"(?!(?:{ALWAYS_FOUND})[ \n>/])[a-z][a-z0-9]*+{INERT_ATTRIBUTES}/?>"
+END_TAG = r"/[a-zA-Z0-9:]++>"
 NAME = r"[a-zA-Z][^\t\n\f\r />]*+"
 ATTRIBUTE_NAME = r"[^\t\n\f\r />][^\t\n\f\r />=]*+"
 VALUE = r""""[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+"""
 ATTRIBUTES = rf"(?:[\t\n\f\r /]++|{ATTRIBUTE_NAME}(?:{SPACE}*+={SPACE}*+(?:{VALUE}))?+)*+"
 # Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
-OTHER = r"(?P<comment>!--)(?:-?>|(?P<remark>.*?)(?:--!?>|\Z))|[!?][^>]*+"
+OTHER = r"(?P<comment>!--)(?:-?>|(?P<remark>.*?)(?:--!?>|\Z))|[!?/][^>]*+"
 XML_OTHER = rf"(?P<cdata>!\[CDATA\[).*?(?:\]\]>|\Z)|(?P<instruction>\?)[^>]*+>?|{OTHER}"
-HTML_TOKEN = re.compile(rf"<(?!/|{INERT_TAG})(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{OTHER})", re.S)
-XML_TOKEN = re.compile(rf"<(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{XML_OTHER})", re.S)
+HTML_TOKEN = re.compile(
+    rf"<(?!{END_TAG}|{INERT_TAG})(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{OTHER})", re.S
+)
+XML_TOKEN = re.compile(rf"<(?!{END_TAG})(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{XML_OTHER})", re.S)
+# Most tags that matter are links as plain as this, with their address in the third group.
+PLAIN_HREF = r"""(?!(?i:javascript:))[^"'&<#][^"'&<]*+"""
+PLAIN_LINK = re.compile(rf"""(<a{INERT_ATTRIBUTES} href=(["']))({PLAIN_HREF})(?=\2{INERT_ATTRIBUTES}>)""")
+WHOLE_PLAIN_LINK = rf"""a{INERT_ATTRIBUTES} href=(?:"{PLAIN_HREF}"|'{PLAIN_HREF}'){INERT_ATTRIBUTES}>"""
+HTML_TOKEN_BUT_PLAIN_LINKS = re.compile(
+    f"<(?!{WHOLE_PLAIN_LINK})" + HTML_TOKEN.pattern.removeprefix("<"), re.S
+)
+SVG_TOKEN = re.compile(rf"<(?!{END_TAG}|{INERT_TAG})" + XML_TOKEN.pattern.removeprefix("<"), re.S)
 ATTRIBUTE = re.compile(rf"({SPACE}*+)({ATTRIBUTE_NAME})(?:({SPACE}*+={SPACE}*+)({VALUE}))?")
+TAG_OPENING = re.compile(f"<{NAME}")
 SCRIPT_LANDMARK = re.compile(r"<!(?=--)|-->|</?script(?=[\t\n\f\r />])", re.IGNORECASE)
 ENTITY = re.compile(r"&(?:#[0-9]{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[a-zA-Z0-9]++[;=]?)")
+LONGEST_CACHED = 400
 NEEDS_QUOTES = re.compile(r"""[\s"'=<>`]|/$|^$""")
 
 
@@ -42,16 +65,14 @@ class Tag:
     def __init__(self, name: str, source: str, start: int, end: int, is_xml: bool) -> None:
         self.name, self.source, self.start, self.end, self.is_xml = name, source, start, end, is_xml
         self.content_end = end  # later only for elements whose content is text, such as scripts
-        self._attributes: dict[str, str] | None = None
+        self._attributes: Mapping[str, str] | None = None
 
     @property
-    def attributes(self) -> dict[str, str]:
+    def attributes(self) -> Mapping[str, str]:
         """By lower-case name, with entities decoded. Of two with one name the first counts."""
         if self._attributes is None:
-            self._attributes = {}
-            for _, name, _, value in ATTRIBUTE.findall(self.source, len(self.name) + 1):
-                unquoted = value[1:-1] if value.startswith(('"', "'")) else value
-                self._attributes.setdefault(name.lower(), unescape(unquoted))
+            parse = _cached_attributes if len(self.source) <= LONGEST_CACHED else _attributes
+            self._attributes = parse(self.source)
         return self._attributes
 
     def get(self, name: str) -> str:
@@ -75,12 +96,28 @@ class Tag:
             for name, value in changes.items()
             if value is not None and name not in self.attributes
         )
-        opening = len(self.name) + 1
+        opening = _name_end(self.source)
         return (
             self.start,
             self.end,
             self.source[:opening] + added + ATTRIBUTE.sub(change, self.source[opening:]),
         )
+
+
+def _name_end(source: str) -> int:
+    name = TAG_OPENING.match(source)
+    return name.end() if name else len(source)
+
+
+def _attributes(source: str) -> Mapping[str, str]:
+    attributes: dict[str, str] = {}
+    for _, name, _, value in ATTRIBUTE.findall(source, _name_end(source)):
+        attributes.setdefault(name.lower(), unescape(value[1:-1] if value.startswith(('"', "'")) else value))
+    return attributes
+
+
+# A site's pages share most of their tags.
+_cached_attributes = lru_cache(maxsize=2048)(_attributes)
 
 
 def _quoted(value: str, old_quote: str = '"') -> str:
@@ -101,31 +138,34 @@ def _character(entity: re.Match[str]) -> str:
     return html.unescape(entity[0]) if entity[0][1] == "#" else html5.get(entity[0][1:], entity[0])
 
 
-def scan(text: str, is_xml: bool = False) -> Iterator[Tag]:
+def scan(text: str, is_xml: bool = False, plain_links: bool = True) -> Iterator[Tag]:
     """The tags in order. In HTML, those with no attribute that could hold a URL may be left out."""
     position = 0
     xml_until = len(text) if is_xml else 0
-    while (
-        token := HTML_TOKEN.search(text, position)
-        if position >= xml_until
-        else XML_TOKEN.search(text, position)
-    ):
+    html_token = HTML_TOKEN if plain_links else HTML_TOKEN_BUT_PLAIN_LINKS
+    xml_token = XML_TOKEN if is_xml else SVG_TOKEN
+    while token := (html_token if position >= xml_until else xml_token).search(text, position):
         start, position = token.span()
         in_xml = start < xml_until
         kind = token.lastgroup
         if kind == "closed":
-            name = token["name"]
-            tag = Tag(name.lower() if name.isascii() else name, token[0], start, position, in_xml)
+            tag = Tag(token["name"].lower(), token[0], start, position, in_xml)
             if tag.name in RAW_TEXT:
                 position = tag.content_end = _content_end(text, tag, xml_until)
             elif tag.name == "svg" and not in_xml and not tag.source.endswith("/>"):
                 xml_until = closing_tag(text, "svg", position)[0]
             elif tag.name == "plaintext" and not in_xml:
-                return
+                position = tag.content_end = len(text)
             yield tag
-        elif kind in ("remark", "cdata", "instruction"):
-            name = {"remark": COMMENT, "cdata": CDATA, "instruction": INSTRUCTION}[kind]
-            yield Tag(name, token[0], start, position, in_xml)
+        else:
+            yield Tag(NAMES_BY_GROUP.get(kind, IGNORED), token[0], start, position, in_xml)
+
+
+def prescan(text: str) -> Iterator[Tag]:
+    """The start tags as a browser's first look for an encoding finds them, which is in scripts too."""
+    for token in HTML_TOKEN.finditer(text):
+        if token.lastgroup == "closed":
+            yield Tag(token["name"].lower(), token[0], *token.span(), is_xml=False)
 
 
 def _content_end(text: str, tag: Tag, xml_until: int) -> int:

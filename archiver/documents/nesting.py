@@ -12,6 +12,8 @@ NEVER_PILE_UP = frozenset(
     | {"track", "wbr", "a", "dd", "dt", "li", "option", "optgroup", "p", "td", "th", "tr", "nobr", "form"}
 )
 SELF_CLOSING_IGNORED = frozenset({"div", "span", "section", "b", "i", "ul", "ol", "blockquote", "font"})
+CLOSE_INLINE_ELEMENTS = frozenset({"p", "li", "dd", "dt", "td", "th", "tr"})
+INLINE_ELEMENTS = frozenset({"font", "span", "b", "i", "u", "em", "strong", "small", "big", "tt", "code"})
 STRETCH = 4096
 # Below this many tags, even stray end tags that hide the nesting from the estimate cost only a second or so.
 ALWAYS_MEASURED = 8 * limits.NESTING_DEPTH
@@ -40,6 +42,9 @@ def _measures_too_deep(text: str) -> bool:
     for tag in TAG.finditer(text):
         closing, name, rest = tag.groups("")
         name = name.lower()
+        if name in CLOSE_INLINE_ELEMENTS:
+            while stack and stack[-1] in INLINE_ELEMENTS:
+                is_open[stack.pop()] -= 1
         if not name or name in NEVER_PILE_UP:
             continue
         if closing:

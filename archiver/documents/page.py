@@ -48,7 +48,7 @@ def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Re
     return Reading(
         references=references,
         title=title,
-        fingerprint=fingerprints.fingerprint(markup, text_hash),
+        fingerprint=fingerprints.fingerprint(markup, text_hash, bool(scripts)),
         text_hash=text_hash,
         shape_hash=shape_hash,
         locked="post_password" in markup and _is_locked(tree),

@@ -1,0 +1,122 @@
+import pickle
+
+import pytest
+
+from archiver import limits
+from archiver.documents import Document, forwarding_page, page_text, read, rewrite
+from archiver.records import Reading
+from tests.documents.samples import HTML, SITE, URL, document, into_copy
+
+
+def reading(markup: str) -> Reading:
+    return read(document(markup))
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<input type="hidden" value="@" name="_wpnonce">',
+        '<input type=hidden name="__VIEWSTATE" value="@">',
+        '<meta name="csrf-token" content="@">',
+        '<script nonce="@">x = {"ajax_nonce":"@"}</script>',
+        '<a href="/out?_wpnonce=@&amp;x=1">',
+        "<p>words</p>\n<!-- Generated in 0.@ seconds -->",
+        '<select id="wp-block-archives-63a@">',
+    ],
+)
+def test_the_fingerprint_ignores_what_changes_by_itself(markup: str) -> None:
+    first, second = (reading(markup.replace("@", noise)) for noise in ("0123456789", "abcdef0123"))
+    assert first.fingerprint == second.fingerprint
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>@</p>",
+        "<p>token: @</p>",
+        '<a href="/@">',
+        '<p class="@">',
+        '<meta name=description content="Token @">',
+    ],
+)
+def test_the_fingerprint_shows_any_real_edit(markup: str) -> None:
+    first, second = (reading(markup.replace("@", edit)) for edit in ("before1", "after22"))
+    assert first.fingerprint != second.fingerprint
+
+
+@pytest.mark.parametrize("filler", ["", "menu " * 2000])
+def test_calendar_pages_share_a_shape_but_not_a_text(filler: str) -> None:
+    first, second = (
+        reading(f"{filler}<h1>Monday 9 May 2020</h1>"),
+        reading(f"{filler}<h1>Friday 10 June 2021</h1>"),
+    )
+    assert first.shape_hash == second.shape_hash
+    assert first.text_hash != second.text_hash
+
+
+def test_a_comics_pages_differ_by_their_images() -> None:
+    assert reading('<img src="1.png">Next').shape_hash != reading('<img src="2.png">Next').shape_hash
+
+
+def test_the_text_hash_ignores_markup_and_scripts() -> None:
+    assert reading("<p>a b</p><script>1</script>").text_hash == reading("<a href=x>a\n b</a>").text_hash
+
+
+def test_a_bot_check_is_told_from_a_page_with_a_captcha() -> None:
+    assert reading("<title>Just a moment...</title><script>_cf_chl_opt={}</script>").challenge == "Cloudflare"
+    contact = '<title>Contact</title><div class="cf-turnstile g-recaptcha"></div>'
+    assert reading(f'{contact}<script src="/cdn-cgi/challenge-platform/x.js"></script>').challenge is None
+
+
+def test_an_app_shell_has_scripts_and_little_else() -> None:
+    shell = '<div id=app></div><script type=module src="/app.js"></script>'
+    assert (reading(shell).is_app_shell, reading(shell).uses_modules) == (True, True)
+    assert not reading(shell + "words " * 100).is_app_shell
+
+
+@pytest.mark.parametrize("markup", ["<div>" * 100_000, "<div></x>" * 50_000, "<div/>" * 6_000], ids=len)
+def test_a_page_nested_too_deeply_is_saved_unparsed(markup: str) -> None:
+    page = document(markup)
+    assert "nested" in (read(page).unparsed or "")
+    assert rewrite(page, into_copy) is page.body
+    assert page_text(page).text == ""
+
+
+def test_a_long_page_with_unclosed_tags_is_not_too_deep() -> None:
+    assert reading("<table>" + "<tr><td><font size=1><a name=x>x<br>" * 6_000).unparsed is None
+
+
+def test_a_page_too_large_is_saved_unparsed() -> None:
+    page = Document(b" " * (limits.PARSED_BYTES + 1), URL, HTML)
+    assert "larger" in (read(page).unparsed or "")
+    assert rewrite(page, into_copy) is page.body
+
+
+def test_a_reading_can_be_pickled() -> None:
+    found = reading("<title> A\n title </title><a href=x>")
+    assert pickle.loads(pickle.dumps(found)) == found
+    assert found.title == "A title"
+
+
+def test_the_text_has_a_line_for_each_block_and_the_main_text_no_menus() -> None:
+    text = page_text(
+        document(
+            '<title>T</title><meta name=Description content="D"><header>Site</header><script>code</script>'
+            "<main><nav>Menu<form>Find</form></nav><h1>Head</h1><p>One <b>w</b>ord<br>two</main>"
+        )
+    )
+    assert (text.title, text.description, text.main_text) == ("T", "D", "Head\nOne word\ntwo")
+    assert text.text == "Site\nMenu\nFind\nHead\nOne word\ntwo"
+
+
+def test_a_forwarding_page_leads_to_its_target_with_the_fragment() -> None:
+    page = forwarding_page("../new/?a=1&b=2")
+    assert {found.url for found in read(Document(page, URL, HTML)).references} == {f"{SITE}/new/?a=1&b=2"}
+    assert b"location.hash" in page
+
+
+@pytest.mark.parametrize("target", ['"></script><b>', "javascript:alert(1)", " javascript:alert(1)"])
+def test_a_forwarding_pages_target_stays_text(target: str) -> None:
+    page = forwarding_page(target)
+    assert b"<b>" not in page
+    assert b'"javascript:' not in page
