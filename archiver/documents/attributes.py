@@ -53,6 +53,7 @@ CSS_ATTRIBUTES = frozenset(
 )
 LAZY_ATTRIBUTE = re.compile(r"(?:data-|nitro-)(?:[\w-]+-)?(?:lazy)?(src|href|poster|original|lazy(?:load)?)")
 LAZY_BACKGROUND = re.compile(r"data-(?:lazy-)?(?:bg|background)(?:-?image|-src|-url)?")
+CANDIDATE_LIST = re.compile(r"(?:https?:)?/\S++(?:(?<=,) | [\d.]++[wx]\b)")
 PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})
 
 
@@ -135,6 +136,8 @@ def _data(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     if "url(" in value:
         relinked = relink_css(value, linker, tag.name, name)
         return relinked if relinked != value else None
+    if CANDIDATE_LIST.match(value):
+        return relink_srcset(value, partial(linker.relocate, role=Role.GUESS, tag=tag.name, attribute=name))
     is_file, is_rooted = guesses.names_file(value), guesses.is_rooted(value)
     if (role := _deferred_role(tag, name)) and (is_rooted or (is_file and "/" in value)):
         return linker.link(value, role, tag.name, name)

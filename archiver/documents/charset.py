@@ -104,20 +104,24 @@ def _declared_in_page(body: bytes) -> str | None:
 def _default(document: Document) -> str:
     kind, body = format_of(document.media_type), document.body
     if kind in (Format.CSS, Format.SCRIPT) and (inherited := by_label(document.inherited_encoding or "")):
-        # A UTF-16 page's stylesheet with no mark of its own is ASCII in practice.
+        # One page with no declaration must not garble a UTF-8 file that all the others share.
+        if inherited == WESTERN and _is_utf8(body):
+            return UTF8
         return IMPOSSIBLE_DECLARATIONS.get(inherited, inherited)
     if body.isascii() and b"\x1b$" not in body:
         return WESTERN if kind is Format.HTML else UTF8
-    return _guess(body)
+    return UTF8 if _is_utf8(body) else _guess(body)
+
+
+def _is_utf8(body: bytes) -> bool:
+    try:
+        # Incremental, so that a last character cut in half does not count against UTF-8.
+        return not codecs.getincrementaldecoder(UTF8)().decode(body).isascii()
+    except UnicodeDecodeError:
+        return False
 
 
 def _guess(body: bytes) -> str:
-    try:
-        # Incremental, so that a last character cut in half does not count against UTF-8.
-        if not codecs.getincrementaldecoder(UTF8)().decode(body).isascii():
-            return UTF8
-    except UnicodeDecodeError:
-        pass
     from turbohtml.detect import detect
 
     return by_label(detect(body[:GUESSED_BYTES]).encoding or "") or WESTERN

@@ -16,7 +16,7 @@ from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
 from archiver.documents.nesting import is_too_deep
 from archiver.documents.page import describe, with_end_tags
-from archiver.documents.scripts import Script, relink_script
+from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.documents.values import Document, Edits, Relink
 from archiver.records import Reading, Reference
 
@@ -38,7 +38,8 @@ def read(document: Document, wordpress: bool = True) -> Reading:
     found: list[Reference] = []
     if kind not in PAGES:
         _relinked_file(text, kind, Linker(document.url, UTF8, found.append))
-        return Reading(tuple(found), encoding=encoding)
+        uses_modules = any(reference.attribute == IMPORT for reference in found)
+        return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding)
     if is_too_deep(text):
         return Reading(unparsed=TOO_DEEP, encoding=encoding)
     text = with_readable_addresses(text)

@@ -94,7 +94,7 @@ def _changes(tag: Tag, linker: Linker, depth: int) -> dict[str, str | None]:
     for name, value in tag.attributes.items():
         if name in NEVER_URLS:
             continue
-        if name == "srcdoc":
+        if name == "srcdoc" or (name.startswith("data-") and value.startswith("<")):
             relinked: str | None = relink_markup(value, linker, depth=depth + 1)
         else:
             relinked = relinked_value(tag, name, value, linker) if value else None

@@ -1,22 +1,55 @@
-"""Spots markup nested so deeply that building its tree would take minutes."""
+"""Guards against markup whose tree would take minutes, or gigabytes, to build."""
 
 import re
 from collections import Counter
 
 from archiver import limits
+from archiver.documents.markup import ATTRIBUTES, NAME
 
-TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)", re.DOTALL)
-# Void elements, and those that the next of their kind closes.
+TAG = re.compile(rf"<!--.*?(?:-->|\Z)|<(/?)({NAME}){ATTRIBUTES}", re.DOTALL)
+FORMATTING_NAMES = (
+    "b",
+    "big",
+    "code",
+    "em",
+    "font",
+    "i",
+    "nobr",
+    "s",
+    "small",
+    "strike",
+    "strong",
+    "tt",
+    "u",
+)
+FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(FORMATTING_NAMES)})\s{ATTRIBUTES}>?", re.IGNORECASE)
+INLINE = frozenset({"span", *FORMATTING_NAMES})
+BLOCKS = frozenset({"div", "section", "ul", "ol", "blockquote", "table"})
 NEVER_PILE_UP = frozenset(
     {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "param", "source"}
-    | {"track", "wbr", "a", "dd", "dt", "li", "option", "optgroup", "p", "td", "th", "tr", "nobr", "form"}
+    | {"track", "wbr", "a", "form"}
 )
-SELF_CLOSING_IGNORED = frozenset({"div", "span", "section", "b", "i", "ul", "ol", "blockquote", "font"})
-CLOSE_INLINE_ELEMENTS = frozenset({"p", "li", "dd", "dt", "td", "th", "tr"})
-INLINE_ELEMENTS = frozenset({"font", "span", "b", "i", "u", "em", "strong", "small", "big", "tt", "code"})
+# The open elements that each of these start tags closes.
+CLOSES = {
+    "p": INLINE | {"p"},
+    "li": INLINE | {"p", "li"},
+    **dict.fromkeys(("dd", "dt"), INLINE | {"p", "dd", "dt"}),
+    **dict.fromkeys(("td", "th"), INLINE | {"p", "div", "center", "td", "th"}),
+    "tr": INLINE | {"p", "div", "center", "td", "th", "tr"},
+    "option": frozenset({"option"}),
+}
 STRETCH = 4096
 # Below this many tags, even stray end tags that hide the nesting from the estimate cost only a second or so.
 ALWAYS_MEASURED = 8 * limits.NESTING_DEPTH
+FEW_TAGS = 2_000
+
+
+def without_formatting(text: str) -> str:
+    """A long page less its formatting tags that have attributes. Its text stays the same.
+
+    Each one that is left open is copied into every later paragraph, so the tree grows with their square.
+    """
+    return FORMATTING_TAG.sub("", text) if text.count("<") > FEW_TAGS else text
 
 
 def is_too_deep(text: str) -> bool:
@@ -37,25 +70,24 @@ def _may_be_too_deep(text: str) -> bool:
 
 
 def _measures_too_deep(text: str) -> bool:
-    stack: list[str] = []
+    """Follows the tree builder's rules roughly: enough to tell sloppy markup from nested markup."""
+    stack = [""]
     is_open: Counter[str] = Counter()
     for tag in TAG.finditer(text):
-        closing, name, rest = tag.groups("")
+        closing, name = tag.groups("")
         name = name.lower()
-        if name in CLOSE_INLINE_ELEMENTS:
-            while stack and stack[-1] in INLINE_ELEMENTS:
-                is_open[stack.pop()] -= 1
         if not name or name in NEVER_PILE_UP:
             continue
-        if closing:
-            while is_open[name]:
-                closed = stack.pop()
-                is_open[closed] -= 1
-                if closed == name:
-                    break
-        elif name in SELF_CLOSING_IGNORED or not rest.endswith("/"):
-            stack.append(name)
-            is_open[name] += 1
+        if not closing:
+            while stack[-1] in CLOSES.get(name, ()):
+                is_open[stack.pop()] -= 1
+            if not (tag[0].endswith("/") and (is_open["svg"] or is_open["math"] or name == "svg")):
+                stack.append(name)
+                is_open[name] += 1
             if len(stack) > limits.NESTING_DEPTH:
                 return True
+        elif is_open[name] and not (name in INLINE and stack[-1] in BLOCKS):
+            while (closed := stack.pop()) != name:
+                is_open[closed] -= 1
+            is_open[name] -= 1
     return False

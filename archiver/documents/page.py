@@ -10,7 +10,8 @@ from archiver.documents.challenges import challenger
 from archiver.documents.charset import decode
 from archiver.documents.markup import RAW_TEXT
 from archiver.documents.media import XHTML, is_page
-from archiver.documents.nesting import is_too_deep
+from archiver.documents.nesting import is_too_deep, without_formatting
+from archiver.documents.scripts import IMPORT
 from archiver.documents.values import Document, PageText
 from archiver.records import Reading, Reference, Role
 
@@ -32,8 +33,12 @@ def with_end_tags(xhtml: str) -> str:
     return SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
 
 
+def _tree(markup: str, is_xml: bool) -> LexborHTMLParser:
+    return LexborHTMLParser(without_formatting(with_end_tags(markup) if is_xml else markup))
+
+
 def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Reading:
-    tree = LexborHTMLParser(with_end_tags(markup) if is_xml else markup)
+    tree = _tree(markup, is_xml)
     title = _title(tree)
     scripts = [script.attributes for script in tree.tags("script")]
     has_code = any("json" not in (script.get("type") or "") for script in scripts)
@@ -53,7 +58,8 @@ def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Re
         shape_hash=shape_hash,
         locked="post_password" in markup and _is_locked(tree),
         challenge=challenger(markup, title, text, links),
-        uses_modules=any((script.get("type") or "").lower() == "module" for script in scripts),
+        uses_modules=any((script.get("type") or "").lower() == "module" for script in scripts)
+        or (has_code and any(found.attribute == IMPORT for found in references)),
         is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),
     )
 
@@ -85,7 +91,7 @@ def page_text(document: Document) -> PageText:
     markup = decode(document)
     if is_too_deep(markup):
         return PageText()
-    tree = LexborHTMLParser(with_end_tags(markup) if document.media_type == XHTML else markup)
+    tree = _tree(markup, document.media_type == XHTML)
     title, meta = _title(tree), _meta(tree)
     tree.strip_tags(UNSEEN, recursive=True)
     for block in tree.css(BLOCKS):

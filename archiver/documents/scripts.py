@@ -11,8 +11,9 @@ from archiver.documents.webpack import relink_runtime
 from archiver.records import Role
 from archiver.urls import SCHEMES
 
+IMPORT = "import"  # the attribute of a reference to a module
 LOOK_BACK = 80
-COMMENTS = r"(?:\s|/\*.*?\*/)*"
+COMMENTS = r"(?:\s|/\*.*?\*/)*+"
 STATIC_IMPORT = re.compile(rf"(?<![\w$.])(?:import|from){COMMENTS}\Z")
 DYNAMIC_IMPORT = re.compile(rf"(?<![\w$.])import(?:\.meta\.resolve)?\s*\({COMMENTS}\Z")
 IMPORT_SCRIPTS = re.compile(r"\bimportScripts\((?:[^()]*,)?\s*\Z")
@@ -54,7 +55,7 @@ class Script:
     def module(self, specifier: str, role: Role = Role.ASSET) -> str | None:
         if not specifier.startswith(MODULE_PREFIXES):
             return None
-        url = self.linker.link(specifier, role, self.tag, self.attribute or "import")
+        url = self.linker.link(specifier, role, self.tag, self.attribute or IMPORT)
         return url if url is None or url.startswith(MODULE_PREFIXES) else f"./{url}"
 
 
@@ -135,7 +136,8 @@ def _page_or_folder(
     is_plain = "?" not in url and "#" not in url
     is_host = url.count("/") < 3
     holds_assets = bool(ASSET_FOLDER.search(url) or FOLDER_KEY.search(before))
-    if is_plain and url.endswith("/") and (is_prefix or holds_assets or not PAGE_KEY.search(before)):
+    is_page = url.count("/") > 3 and not is_prefix and not holds_assets and PAGE_KEY.search(before)
+    if is_plain and url.endswith("/") and not is_page:
         return script.relocate(url, Role.FOLDER, may_be_relative)
     if is_plain and (is_host or (holds_assets and "." not in url.rpartition("/")[2] and not is_prefix)):
         # A bare origin is more often compared or parsed than appended to.

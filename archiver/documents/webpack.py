@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from archiver.documents import guesses
 from archiver.documents.linker import Linker
@@ -10,8 +11,9 @@ from archiver.records import Role
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"
 STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""
-LOOKUP = rf"\(?\s*+\{{(?P<table>[^{{}}]*+)\}}\s*+\)?\[{NAME}\](?P<fallback>\s*+\|\|\s*+{NAME})?\s*+\)?"
-TERM = re.compile(rf"\s*+(?:(?P<string>{STRING})|{LOOKUP}|(?P<name>{NAME})(?![.(\[]))\s*+")
+LOOKUP = rf"\{{(?P<table>[^{{}}]*+)\}}\s*+\)?\[{NAME}\](?P<fallback>\s*+\|\|\s*+{NAME})?"
+ONE_NAME = rf"(?<=\()(?P<id>\d++)==={NAME}\?(?P<named>{STRING}):{NAME}"  # a table of one entry, minified
+TERM = re.compile(rf"[\s(]*+(?:(?P<string>{STRING})|{LOOKUP}|{ONE_NAME}|{NAME}(?![.(\[]))[\s)]*+")
 ENTRY = re.compile(rf"({STRING}|[\w$]++)\s*+:\s*+({STRING})")
 # `u` names script chunks and `miniCssF` stylesheets; webpack 4 appends the name to the public path `p`.
 NAMER = re.compile(
@@ -19,7 +21,7 @@ NAMER = re.compile(
 )
 NEXT_DEFINITION = re.compile(rf"[,;]\s*(?:/\*+/\s*)*{NAME}\.\w+\s*=[^=]|\}}\s*\)\s*\(\)")
 CASE = re.compile(rf"(?P<id>\d+|{STRING})\s*===?\s*{NAME}\s*[?)]|===?\s*(?P<late_id>\d+|{STRING})\s*[?)]")
-EXPRESSION_START = re.compile(r"\A\s*\(?(?=\s*\")|\A|\breturn\b|[?:]")
+EXPRESSION_START = re.compile(r"\A|\breturn\b|[?:]")
 REQUESTED_CHUNK = re.compile(r"\.e\((\d+)\)")
 PUBLIC_PATH = re.compile(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
 COMPUTED_PATH = re.compile(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
@@ -33,7 +35,7 @@ Term = str | dict[str, str] | None  # text, a table by chunk id, or the id itsel
 def relink_runtime(code: str, linker: Linker, is_inline: bool) -> str:
     if "webpack" not in code and "ChunkLoadError" not in code:
         return code
-    names = dict.fromkeys(_chunk_names(code))
+    names = dict.fromkeys(islice(_chunk_names(code), MOST_CHUNKS))
     if not names:
         return code
     public, computed = PUBLIC_PATH.search(code), COMPUTED_PATH.search(code)
@@ -61,13 +63,13 @@ def _under(folder: str, name: str, runtime: str) -> str:
 
 
 def _chunk_names(code: str) -> Iterator[str]:
-    requested = REQUESTED_CHUNK.findall(code)
-    for _, namer in zip(range(MOST_NAMERS), NAMER.finditer(code), strict=False):
+    requested = list(dict.fromkeys(REQUESTED_CHUNK.findall(code)))
+    for namer in islice(NAMER.finditer(code), MOST_NAMERS):
         body = code[namer.end() : namer.end() + LONGEST_NAMER]
         if following := NEXT_DEFINITION.search(body):
             body = body[: following.start()]
         position = 0
-        for start in EXPRESSION_START.finditer(body):
+        for start in islice(EXPRESSION_START.finditer(body), MOST_CHUNKS):
             if start.end() < position:
                 continue
             terms, position = _concatenation(body, start.end())
@@ -84,6 +86,8 @@ def _concatenation(body: str, position: int) -> tuple[list[Term], int]:
         if term["table"] is not None:
             table = {key.strip("\"'"): value[1:-1] for key, value in ENTRY.findall(term["table"])}
             terms.append(table | {"": ""} if term["fallback"] else table)
+        elif term["named"]:
+            terms.append({term["id"]: term["named"][1:-1], "": ""})
         else:
             terms.append(term["string"][1:-1] if term["string"] else None)
         position = term.end()
@@ -102,7 +106,7 @@ def _names(terms: list[Term], known_ids: list[str]) -> Iterator[str]:
     ids = list(complete[-1]) if complete else [*known_ids, *(key for table in tables for key in table if key)]
     if all(isinstance(term, str) for term in terms):
         ids = [""]
-    for chunk in ids[:MOST_CHUNKS]:
+    for chunk in ids:
         yield "".join(
             term if isinstance(term, str) else chunk if term is None else term.get(chunk, chunk)
             for term in terms

@@ -87,3 +87,8 @@ def test_other_files_are_saved_as_utf8(prefix: str, media_type: str, fields: dic
     copy = saved(Document(f"{prefix}/* я */".encode("cp1251"), URL, media_type, **fields))
     assert copy.body.endswith("/* я */".encode())
     assert decode(copy).endswith("/* я */")
+
+
+def test_a_utf8_stylesheet_survives_a_page_that_declares_nothing() -> None:
+    sheet = Document("/* é */".encode(), URL, CSS, inherited_encoding="windows-1252")
+    assert saved(sheet).body == codecs.BOM_UTF8 + sheet.body

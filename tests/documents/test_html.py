@@ -47,6 +47,8 @@ XHTML = "application/xhtml+xml"
         ('<img data-lazy-srcset="@ 1x">', Role.ASSET),
         ('<div data-bg="url(@)">', Role.ASSET),
         ('<script type="rocketlazyloadscript" data-rocket-src="@"></script>', Role.ASSET),
+        ("<p data-content=\"&lt;img src='@'>\">", Role.ASSET),
+        ('<img data-responsive="@ 100w, @ 200w">', Role.GUESS),
         ('<form action="@">', Role.MENTION),
         ('<link rel=prerender href="@">', Role.MENTION),
     ],

@@ -74,7 +74,9 @@ def test_an_app_shell_has_scripts_and_little_else() -> None:
     assert not reading(shell + "words " * 100).is_app_shell
 
 
-@pytest.mark.parametrize("markup", ["<div>" * 100_000, "<div></x>" * 50_000, "<div/>" * 6_000], ids=len)
+@pytest.mark.parametrize(
+    "markup", ["<div>" * 100_000, "<div></x>" * 50_000, "<div/>" * 6_000, "<li><dd>" * 6_000], ids=len
+)
 def test_a_page_nested_too_deeply_is_saved_unparsed(markup: str) -> None:
     page = document(markup)
     assert "nested" in (read(page).unparsed or "")
@@ -84,6 +86,11 @@ def test_a_page_nested_too_deeply_is_saved_unparsed(markup: str) -> None:
 
 def test_a_long_page_with_unclosed_tags_is_not_too_deep() -> None:
     assert reading("<table>" + "<tr><td><font size=1><a name=x>x<br>" * 6_000).unparsed is None
+
+
+def test_unclosed_formatting_does_not_multiply() -> None:
+    markup = "".join(f"<p><font size={number}>x" for number in range(1_500))
+    assert page_text(document(markup)).text == "\n".join("x" * 1_500)
 
 
 def test_a_page_too_large_is_saved_unparsed() -> None:

@@ -40,7 +40,8 @@ def test_a_url_beside_the_module_is_an_asset() -> None:
     [
         'ua.indexOf("Trident/"); kind = "text/html"; "a/b".split("/"); date = "dd/mm/yyyy"',
         'import "lib"; import x from "lib/x.js"; import("./" + name + ".js"); Array.from("./x")',
-        'base + "/x.png"; `/users/${name}.png`; "/img/%s.png"; "/img/{0}.png"; "/*.png"; "/:id/a.png"; ".png"',
+        'base + "/x.png"; `/users/${name}.png`; "/img/%s.png"; "/img/{0}.png"; "/*.png"',
+        '"/:id/a.png"; ".png"',
         't.replace(/"\\/x.png"/g, ""); /* "/x.png" */ // "/x.png"',
         'if (path === "/a.js" || path.endsWith("/b.js")) modules = {"./src/c.js": 1}',
     ],
@@ -107,6 +108,8 @@ def test_linked_data_stays_absolute_and_keeps_its_templates() -> None:
         ('r.u=e=>({1:"nav"}[e]||e)+"."+{1:"aa",2:"bb"}[e]+".js",r.g=1', ["/dir/nav.aa.js", "/dir/2.bb.js"]),
         ('r.u=function(e){return"js/"+e+".js?v="+{3:"c"}[e]},r.p="/app/";', ["/app/js/3.js?v=c"]),
         ('r.miniCssF=e=>"css/"+e+"."+{4:"d"}[e]+".css",r.p=e+"../";', ["/css/4.d.css"]),
+        ('r.u=e=>(({1:"nav"}[e]||e)+".js"),r.g=1', ["/dir/nav.js"]),
+        ('r.u=e=>(2===e?"x":e)+"."+({1:"a",2:"b"})[e]+".js",r.g=1', ["/dir/1.a.js", "/dir/x.b.js"]),
         ('r.u=e=>e+".js",r.g=1;r.e(5).then(f)', ["/dir/5.js"]),
         ('s.src=function(e){return r.p+"js/"+({}[e]||e)+"."+{6:"f"}[e]+".js"}(e);r.p="/";', ["/js/6.f.js"]),
         (
