@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from pathlib import Path
 from urllib.request import Request
@@ -24,19 +24,23 @@ MOST_COOKIES = 3_000
 REMEMBERED_HEADERS = 1_000
 
 
-def read_cookie_file(path: Path) -> Iterator[Cookie]:
+def read_cookie_file(path: Path) -> list[Cookie]:
     """Unlike MozillaCookieJar, this needs no title line, takes spaces for tabs and never prints a value."""
+    cookies = []
     for number, line in enumerate(read_text(path, "--cookies-file").split("\n"), 1):
         line = line.strip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
         fields = COOKIE_LINE.fullmatch(line)
-        if not fields or not fields["value"].isprintable():
+        if not fields or not (fields["name"] + fields["value"]).isprintable():
             raise UsageError(
                 f"--cookies-file cannot read {path}: line {number} is not in the Netscape format. "
                 "Example: a.org TRUE / FALSE 0 name value"
             )
-        yield _cookie(fields)
+        cookies.append(_cookie(fields))
+    if not cookies:
+        raise UsageError(f"--cookies-file {path} holds no cookies. Export them again while logged in.")
+    return cookies
 
 
 def _cookie(fields: re.Match[str]) -> Cookie:

@@ -52,7 +52,14 @@ class Exchange:
         self._identity = identity
         self._guard = guard
         self._spool = spool
+        self._unanswered: dict[asyncio.Timeout, str] = {}  # deadlines of requests, with their hosts
         self.requests_made = 0
+
+    def stop_waiting_for(self, host: str) -> None:
+        """Time out at once the requests that the host has not begun to answer."""
+        for deadline, asked in self._unanswered.items():
+            if asked == host and not deadline.expired():
+                deadline.reschedule(0)
 
     async def attempt(self, request: Request, parts: Parts, wants_body: WantsBody | None) -> Response:
         """The answer, or a Fault."""
@@ -65,7 +72,12 @@ class Exchange:
             answer = None
             try:
                 async with asyncio.timeout(timeout) as deadline:
-                    answer, sent = await self._send(request, parts, partial)
+                    if not request.is_witness:
+                        self._unanswered[deadline] = parts.host
+                    try:
+                        answer, sent = await self._send(request, parts, partial)
+                    finally:
+                        self._unanswered.pop(deadline, None)
                     flow = Flow(deadline, timeout, self._bandwidth)
                     return await self._receive(request, parts, answer, sent, flow, partial, wants_body)
             except (Fault, httpx.HTTPError, TimeoutError) as error:

@@ -98,6 +98,8 @@ class Fetcher:
             except Fault as caught:
                 fault = caught
                 _note_fault(host, request.url, fault, started, retries)
+                if fault.cause is Cause.TIMEOUT and host.health.is_down(time.monotonic()):
+                    self._exchange.stop_waiting_for(parts.host)
             finally:
                 self._throttle.release(host)
             is_unknown_name = fault.cause is Cause.DNS and not host.health.has_answered

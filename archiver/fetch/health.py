@@ -11,6 +11,9 @@ FAILURES_BEFORE_SPACING = 16
 # Strain is the share of recent attempts that failed. Scattered faults stay well under the threshold.
 STRAIN_MEMORY = 0.9
 STRAIN_THRESHOLD = 0.3
+# A 429 is a plain request for less; a 500 more often means a broken page than too much load.
+STRAIN_BY_STATUS: dict[int | None, float] = {429: 2.0, 500: 0.5}
+MOST_CAUTION = 64
 
 
 class Health:
@@ -21,6 +24,8 @@ class Health:
         self._limit = float(concurrency)
         self._strain = 0.0
         self._cut_at = 0.0
+        self._cut_from = self._cut_to = concurrency
+        self._caution = 1  # slows the growth of a limit that keeps running into the same wall
         self.has_answered = False
         self._answered_at = 0.0
         self._failing_since = 0.0
@@ -51,7 +56,10 @@ class Health:
         self.outage = None
         self._strain *= STRAIN_MEMORY
         if self._limit < self._ceiling:
-            self._limit = min(self._ceiling, self._limit + max(1, self._ceiling / 8) / self._limit)
+            step = max(1, self._ceiling / 8) / self._limit / self._caution
+            self._limit = min(self._ceiling, self._limit + step)
+            if self.limit > self._cut_from:
+                self._caution = 1
 
     def failed(self, url: str, fault: Fault, started: float, now: float, *, asks_us_to_leave: bool) -> None:
         if not self._failures:
@@ -73,9 +81,12 @@ class Health:
         return URLS_THAT_MAKE_AN_OUTAGE
 
     def _add_strain(self, fault: Fault, started: float, now: float) -> None:
-        weight = 2 if fault.cause is Cause.THROTTLED else 1
+        weight = STRAIN_BY_STATUS.get(fault.status, 1.0)
         self._strain = self._strain * STRAIN_MEMORY + weight * (1 - STRAIN_MEMORY)
         # Attempts that began before the last cut say nothing about the present limit.
         if self._strain > STRAIN_THRESHOLD and started >= self._cut_at:
+            if self.limit > self._cut_to:
+                self._caution = min(self._caution * 4, MOST_CAUTION)
+            self._cut_from = self.limit
             self._limit = max(1.0, self._limit / 2)
-            self._cut_at = now
+            self._cut_to, self._cut_at = self.limit, now

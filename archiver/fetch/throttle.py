@@ -60,11 +60,15 @@ class Throttle:
         self._hosts_with_queues.add(host)
         self._admit()
         try:
-            return bool(await is_admitted)
+            has_slot = bool(await is_admitted)
         except asyncio.CancelledError:
             if not is_admitted.cancelled() and is_admitted.result():
                 self.release(host)
             raise
+        if has_slot and not is_witness and host.health.is_down(time.monotonic()):
+            self.release(host)  # it went down between the admission and this task's turn
+            return False
+        return has_slot
 
     def release(self, host: Host) -> None:
         self._free_slots += 1

@@ -127,6 +127,24 @@ def test_a_host_that_asks_for_hours_of_rest_is_down_at_once(mock):
     assert "7,200 s" in failures[-1].message
 
 
+def test_requests_in_flight_end_when_a_silent_host_is_found_down(mock, monkeypatch):
+    async def silence(request):
+        await asyncio.sleep(60)
+
+    async def scenario(fetcher):
+        first = asyncio.create_task(fetcher.fetch(Request(URL)))
+        await asyncio.sleep(0.25)
+        second = asyncio.create_task(fetcher.fetch(Request(f"{URL}2")))
+        await first
+        for _ in range(10):
+            await asyncio.sleep(0)
+        return second.result()
+
+    monkeypatch.setattr(health, "DOWN_AFTER_SECONDS", 0)
+    mock.router.route().mock(side_effect=silence)
+    assert mock.run(scenario, timeout="0.4s").host_down
+
+
 def fail(host: Health, url: str, now: float, fault: Fault = BUSY, took: float = 0.01) -> None:
     host.failed(url, fault, now - took, now, asks_us_to_leave=False)
 
@@ -139,6 +157,17 @@ def test_concurrency_falls_while_a_host_struggles_and_then_recovers():
     for _ in range(100):
         host.succeeded(8)
     assert host.limit == 16
+
+
+def test_a_host_with_a_hard_connection_limit_is_seldom_pushed_over_it():
+    host, refusals = Health(16), 0
+    for second in range(1, 2000):
+        if host.limit > 2:
+            fail(host, f"/{second}", second)
+            refusals += 1
+        else:
+            host.succeeded(second)
+    assert refusals < 100
 
 
 def test_scattered_faults_leave_concurrency_alone():

@@ -158,6 +158,12 @@ def test_a_cookie_file_can_name_a_local_host(mock, tmp_path, host, subdomains):
     assert sent(mock, "cookie") == ["a=1"]
 
 
+def test_an_empty_cookie_file_is_a_usage_error(mock, tmp_path):
+    (tmp_path / "cookies.txt").write_text("# Netscape HTTP Cookie File\n")
+    with pytest.raises(UsageError, match="holds no cookies"):
+        mock.fetcher(cookies_file=tmp_path / "cookies.txt")
+
+
 def test_a_bad_cookie_file_names_the_line_and_not_its_content(mock, tmp_path):
     (tmp_path / "cookies.txt").write_text('\n[{"value": "hunter2"}]')
     with pytest.raises(UsageError, match=r"--cookies-file .* line 2 ") as raised:
