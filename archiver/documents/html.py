@@ -10,13 +10,13 @@ from archiver.documents.linker import Linker
 from archiver.documents.markup import (
     COMMENT,
     INSTRUCTION,
-    PLAIN_LINK,
     Tag,
     scan,
     spliced,
     unescape,
 )
 from archiver.documents.scripts import Script, relink_import_map, relink_linked_data, relink_script
+from archiver.documents.tag_patterns import PLAIN_LINK
 from archiver.records import Role
 
 CONDITIONAL_COMMENT = re.compile(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """Finds the start tags of HTML and XML source, with their places, so that edits leave the rest as it was.
 
-Tree builders and streaming rewriters write an edited tag afresh (quotes, letter case, entities), and
-cost a Python object for every tag. Here the regular expression itself passes over tags that hold no URL.
+Tree builders and streaming rewriters write an edited tag afresh: its quotes, letter case and entities.
 """
 
 import html
@@ -10,47 +9,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from html.entities import html5
 
+from archiver.documents.tag_patterns import (
+    ATTRIBUTE,
+    HTML_TOKEN,
+    HTML_TOKEN_BUT_PLAIN_LINKS,
+    INLINE_SVG_TOKEN,
+    RAW_TEXT,
+    TAG_OPENING,
+    XML_TOKEN,
+)
+
 Splice = tuple[int, int, str]  # start, end, and what goes there instead
 
 COMMENT, CDATA, INSTRUCTION = "!--", "![CDATA[", "?"
 IGNORED = "!"  # a doctype, an odd end tag, or a tag that the text ends in
-NAMES_BY_GROUP: dict[str | None, str] = {"remark": COMMENT, "cdata": CDATA, "instruction": INSTRUCTION}
-RAW_TEXT = frozenset({"script", "style", "textarea", "title", "xmp", "iframe", "noembed"})
-ALWAYS_FOUND = "|".join([*sorted(RAW_TEXT), "svg|plaintext|html|head|body|form|input|button|select"])
-
-SPACE = r"[\t\n\f\r ]"
-INERT_NAMES = (
-    "class|id|title|d|x|y|name|rel|role|lang|target|v?align|width|height|points|transform|accesskey|summary"
-    "|aria-[a-z]++"
-)
-INERT_ATTRIBUTE = (
-    rf"""(?:{INERT_NAMES})=(?:"[^"<]*+"|'[^'<]*+'|\w++)|href="#[^"<]*+"|href='#[^'<]*+'"""
-    r'|(?:style|fill|stroke)="(?:[^"<(&@]++|(?<=rgb)\()*+"|[a-z-]+(?:span|-anchor|-baseline|-weight|-size)="[\w-]*+"'
-)
-INERT_ATTRIBUTES = rf"(?:[ \n]++(?:{INERT_ATTRIBUTE}|(?=[/>])))*+"
-INERT_TAG = rf"(?!(?:{ALWAYS_FOUND})[ \n>/])[a-z][a-z0-9]*+{INERT_ATTRIBUTES}/?>"
-END_TAG = r"/[a-zA-Z0-9:]++>"
-NAME = r"[a-zA-Z][^\t\n\f\r />]*+"
-ATTRIBUTE_NAME = r"[^\t\n\f\r />][^\t\n\f\r />=]*+"
-VALUE = r""""[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+"""
-ATTRIBUTES = rf"(?:[\t\n\f\r /]++|{ATTRIBUTE_NAME}(?:{SPACE}*+={SPACE}*+(?:{VALUE}))?+)*+"
-# Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
-OTHER = r"(?P<comment>!--)(?:-?>|(?P<remark>.*?)(?:--!?>|\Z))|[!?/][^>]*+"
-XML_OTHER = rf"(?P<cdata>!\[CDATA\[).*?(?:\]\]>|\Z)|(?P<instruction>\?)[^>]*+>?|{OTHER}"
-HTML_TOKEN = re.compile(
-    rf"<(?!{END_TAG}|{INERT_TAG})(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{OTHER})", re.S
-)
-XML_TOKEN = re.compile(rf"<(?!{END_TAG})(?:(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?|{XML_OTHER})", re.S)
-# Most tags that matter are links as plain as this, with their address in the third group.
-PLAIN_HREF = r"""(?!(?i:javascript:))[^"'&<#][^"'&<]*+"""
-PLAIN_LINK = re.compile(rf"""(<a{INERT_ATTRIBUTES} href=(["']))({PLAIN_HREF})(?=\2{INERT_ATTRIBUTES}>)""")
-WHOLE_PLAIN_LINK = rf"""a{INERT_ATTRIBUTES} href=(?:"{PLAIN_HREF}"|'{PLAIN_HREF}'){INERT_ATTRIBUTES}>"""
-HTML_TOKEN_BUT_PLAIN_LINKS = re.compile(
-    f"<(?!{WHOLE_PLAIN_LINK})" + HTML_TOKEN.pattern.removeprefix("<"), re.S
-)
-SVG_TOKEN = re.compile(rf"<(?!{END_TAG}|{INERT_TAG})" + XML_TOKEN.pattern.removeprefix("<"), re.S)
-ATTRIBUTE = re.compile(rf"({SPACE}*+)({ATTRIBUTE_NAME})(?:({SPACE}*+={SPACE}*+)({VALUE}))?")
-TAG_OPENING = re.compile(f"<{NAME}")
+NAMES_BY_GROUP: dict[str | None, str] = {"comment": COMMENT, "cdata": CDATA, "instruction": INSTRUCTION}
 SCRIPT_LANDMARK = re.compile(r"<!(?=--)|-->|</?script(?=[\t\n\f\r />])", re.IGNORECASE)
 ENTITY = re.compile(r"&(?:#[0-9]{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[a-zA-Z0-9]++[;=]?)")
 LONGEST_CACHED = 400
@@ -139,11 +112,11 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def scan(text: str, is_xml: bool = False, plain_links: bool = True) -> Iterator[Tag]:
-    """The tags in order. In HTML, those with no attribute that could hold a URL may be left out."""
+    """The tags in order. In HTML, those that cannot hold a URL may be left out, and plain links if asked."""
     position = 0
     xml_until = len(text) if is_xml else 0
     html_token = HTML_TOKEN if plain_links else HTML_TOKEN_BUT_PLAIN_LINKS
-    xml_token = XML_TOKEN if is_xml else SVG_TOKEN
+    xml_token = XML_TOKEN if is_xml else INLINE_SVG_TOKEN
     while token := (html_token if position >= xml_until else xml_token).search(text, position):
         start, position = token.span()
         in_xml = start < xml_until

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from archiver import limits
-from archiver.documents.markup import ATTRIBUTES, NAME
+from archiver.documents.tag_patterns import ATTRIBUTES, NAME
 
 TAG = re.compile(rf"<!--.*?(?:-->|\Z)|<(/?)({NAME}){ATTRIBUTES}", re.DOTALL)
 FORMATTING_NAMES = (
@@ -22,7 +22,8 @@ FORMATTING_NAMES = (
     "tt",
     "u",
 )
-FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(FORMATTING_NAMES)})\s{ATTRIBUTES}>?", re.IGNORECASE)
+# The look-ahead only saves time, on the commonest tags.
+FORMATTING_TAG = re.compile(rf"<(?![/adlp]|sp)(?i:{'|'.join(FORMATTING_NAMES)})\s{ATTRIBUTES}>?")
 INLINE = frozenset({"span", *FORMATTING_NAMES})
 BLOCKS = frozenset({"div", "section", "ul", "ol", "blockquote", "table"})
 NEVER_PILE_UP = frozenset(

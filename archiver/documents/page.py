@@ -8,10 +8,10 @@ from archiver import limits
 from archiver.documents import fingerprints
 from archiver.documents.challenges import challenger
 from archiver.documents.charset import decode
-from archiver.documents.markup import RAW_TEXT
 from archiver.documents.media import XHTML, is_page
 from archiver.documents.nesting import is_too_deep, without_formatting
 from archiver.documents.scripts import IMPORT
+from archiver.documents.tag_patterns import RAW_TEXT
 from archiver.documents.values import Document, PageText
 from archiver.records import Reading, Reference, Role
 

@@ -1,0 +1,49 @@
+"""The HTML tokenizer's rules for tags, as regular expressions that never backtrack far."""
+
+import re
+
+# Elements whose content is text, whatever it looks like.
+RAW_TEXT = frozenset({"script", "style", "textarea", "title", "xmp", "iframe", "noembed"})
+
+# Any tag. Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
+SPACE = r"[\t\n\f\r ]"
+NAME = r"[a-zA-Z][^\t\n\f\r />]*+"
+ATTRIBUTE_NAME = r"[^\t\n\f\r />][^\t\n\f\r />=]*+"
+VALUE = r""""[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+"""
+ATTRIBUTES = rf"(?:[\t\n\f\r /]++|{ATTRIBUTE_NAME}(?:{SPACE}*+={SPACE}*+(?:{VALUE}))?+)*+"
+START_TAG = rf"(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?"
+OTHER = r"!--(?:-?>|(?P<comment>.*?)(?:--!?>|\Z))|[!?/][^>]*+"
+XML_OTHER = rf"(?P<cdata>!\[CDATA\[).*?(?:\]\]>|\Z)|(?P<instruction>\?)[^>]*+>?|{OTHER}"
+
+# Tags that can be passed over: they hold no URL, and no "<" that could be taken for the next tag.
+# Leaving an attribute out of these lists only costs time.
+END_TAG = r"/[a-zA-Z0-9:]++>"
+NEVER_INERT = "|".join([*sorted(RAW_TEXT), "svg|plaintext|html|head|body|form|input|button|select"])
+INERT_NAMES = (
+    "class|id|title|d|x|y|name|rel|role|lang|target|v?align|width|height|points|transform|accesskey|summary"
+    "|colspan|rowspan|text-anchor|dominant-baseline|font-weight|font-size|aria-[a-z]++"
+)
+INERT_ATTRIBUTE = "|".join(
+    [
+        rf"""(?:{INERT_NAMES})=(?:"[^"<]*+"|'[^'<]*+'|\w++)""",
+        r"""href=(?:"#[^"<]*+"|'#[^'<]*+')""",
+        r'(?:style|fill|stroke)="(?:[^"<(&@]++|(?<=rgb)\()*+"',
+    ]
+)
+INERT_ATTRIBUTES = rf"(?:[ \n]++(?:{INERT_ATTRIBUTE}|(?=[/>])))*+"
+INERT_TAG = rf"{END_TAG}|(?!(?:{NEVER_INERT})[ \n>/])[a-z][a-z0-9]*+(?:>|{INERT_ATTRIBUTES}/?>)"
+
+# Most tags that matter are links as plain as this. The groups are its opening, its quote and its address.
+PLAIN_HREF = r"""(?!(?i:javascript:))[^"'&<#][^"'&<]*+"""
+PLAIN_LINK = re.compile(rf"""(<a{INERT_ATTRIBUTES} href=(["']))({PLAIN_HREF})(?=\2{INERT_ATTRIBUTES}>)""")
+WHOLE_PLAIN_LINK = rf"""a{INERT_ATTRIBUTES} href=(?:"{PLAIN_HREF}"|'{PLAIN_HREF}'){INERT_ATTRIBUTES}>"""
+
+HTML_TOKEN = re.compile(rf"<(?!{INERT_TAG})(?:{START_TAG}|{OTHER})", re.DOTALL)
+HTML_TOKEN_BUT_PLAIN_LINKS = re.compile(
+    rf"<(?!{INERT_TAG}|{WHOLE_PLAIN_LINK})(?:{START_TAG}|{OTHER})", re.DOTALL
+)
+INLINE_SVG_TOKEN = re.compile(rf"<(?!{INERT_TAG})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
+XML_TOKEN = re.compile(rf"<(?!{END_TAG})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
+
+TAG_OPENING = re.compile(f"<{NAME}")
+ATTRIBUTE = re.compile(rf"({SPACE}*+)({ATTRIBUTE_NAME})(?:({SPACE}*+={SPACE}*+)({VALUE}))?")
