@@ -1,5 +1,6 @@
 """Frozen values that pass between the parts. All of them can be pickled."""
 
+import json
 from dataclasses import dataclass
 from enum import IntFlag, StrEnum
 from pathlib import Path
@@ -11,6 +12,14 @@ Headers = tuple[tuple[str, str], ...]
 def header(headers: Headers, name: str) -> str | None:
     """The first value of a header, whose `name` is given in lower case."""
     return next((value for key, value in headers if key.lower() == name), None)
+
+
+def encoded_headers(headers: Headers) -> str:
+    return json.dumps(headers, separators=(",", ":"))
+
+
+def decoded_headers(encoded: str) -> Headers:
+    return tuple((name, value) for name, value in json.loads(encoded))
 
 
 class Role(IntFlag):

@@ -62,6 +62,7 @@ class UpdateSettings:
     older_than: float | None = option(None, "With --update, check only what was last checked this long ago.", values.duration, "7d")
     prune: bool = option(False, "After a complete run, move gone and unlinked files from the mirror to history.")
     keep_versions: int | None = option(None, "Keep only this many earlier versions of each URL.", whole(), "3")
+    accept_changes: bool = option(False, "Save what the site now says, even if its pages all look like one parking or log-in page.")
     verify_downloaded: bool = option(False, "Run `archiver verify` after the crawl.")
     dry_run: bool = option(False, "List what would be saved, and write nothing.")
 
@@ -132,6 +133,7 @@ class AccessSettings:
     ca_file: Path | None = option(None, "Also trust the certificates in this PEM file.", values.path, "ca.pem")
     client_cert: Path | None = option(None, "A client certificate for the site (PEM).", values.path, "me.pem", secret=True)
     client_key: Path | None = option(None, "Its private key, if that is in another file.", values.path, "me.key")
+    forget_secrets: bool = option(False, "Go on without the passwords, cookies or proxy that earlier runs used.")
     insecure: bool = option(False, "Accept invalid TLS certificates, for this run.")
 
 
@@ -157,6 +159,7 @@ class OutputSettings:
     log_file: Path | None = option(None, "Append each visit and message to this file.", values.path, "crawl.log")
     url_log: Path | None = option(None, "Append each visited URL to this file, one a line.", values.path, "urls.txt")
     plugin: tuple[str, ...] = option((), "A plugin's file, or the name of an installed one. Repeatable.", each(), "plugin.py")
+    forget_plugins: bool = option(False, "Go on without the plugins that earlier runs used.")
 # fmt: on
 
 

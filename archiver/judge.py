@@ -1,0 +1,57 @@
+"""What becomes of a found URL: the scope's rules, the plugins, and the file that it will probably get."""
+
+from typing import NamedTuple
+
+from archiver import pathmap
+from archiver.hooks import Decision, HookFailed, Hooks
+from archiver.records import Cause, Role, State
+from archiver.scope import FETCHED_ROLES, PAGE_ROLES, Candidate, Refusal, Rule, Scope
+from archiver.site import Site
+
+
+class Verdict(NamedTuple):
+    state: State  # PENDING if it is accepted
+    rule: str | None = None
+    reason: str | None = None
+
+
+ACCEPTED = Verdict(State.PENDING)
+
+
+class Judge:
+    def __init__(self, scope: Scope, hooks: Hooks, mapped_keys: tuple[str, ...]) -> None:
+        self.scope = scope
+        self._hooks = hooks
+        self._mapped_keys = mapped_keys
+
+    @property
+    def site(self) -> Site:
+        return self.scope.site
+
+    def verdict(self, candidate: Candidate, page: str | None, cut: str | None = None) -> Verdict:
+        """`cut` is the trap guard's reason not to follow the links of `page`."""
+        refusal = self.scope.refusal(candidate)
+        if refusal is None and cut:
+            refusal = Refusal(Rule.TRAP, cut)
+        if "check_link" in self._hooks and candidate.roles & FETCHED_ROLES:
+            try:
+                decision = self._hooks.check_link(candidate.url, page, refusal and refusal.rule.value)
+            except HookFailed as failure:
+                return Verdict(State.FAILED, Cause.PLUGIN.value, str(failure))
+            if decision is Decision.ACCEPT:
+                refusal = None
+            elif decision is Decision.REFUSE:
+                refusal = Refusal(Rule.PLUGIN, "a plugin's check_link refused it")
+        refusal = refusal or self.scope.take_host(candidate.url)
+        return Verdict(State.SKIPPED, refusal.rule.value, refusal.reason) if refusal else ACCEPTED
+
+    def expected_ending(self, url: str, roles: int) -> str:
+        """Pages link here before the URL is fetched. They are written again if that turns out wrong."""
+        path = pathmap.file_path(
+            url,
+            pathmap.expected_type(url, bool(roles & PAGE_ROLES)),
+            own_host=self.site.owns(url),
+            mapped_keys=self._mapped_keys,
+            keeps_name=bool(roles & Role.BESIDE.value),
+        )
+        return pathmap.href(path)

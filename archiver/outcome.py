@@ -1,0 +1,104 @@
+"""What goes into a visit and what comes out. Both are frozen and can be pickled."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from archiver.records import Reading, Response, State
+from archiver.site import Link
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """The good copy that the archive already has of a URL."""
+
+    digest: str
+    media_type: str
+    fingerprint: str = ""
+    text_hash: str = ""
+    title: str = ""
+    is_current: bool = True  # false once the site has answered with something else
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class Content(NamedTuple):
+    """The good copy that a file is to show."""
+
+    url_id: int
+    url: str
+    encoding: str | None
+    digest: str
+    size: int
+    media_type: str
+    headers: str
+    packed: bytes | None
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """A URL that is due for a visit."""
+
+    id: int
+    url: str
+    roles: int
+    pass_number: int = 0
+    rank: int = 0
+    written: str | None = None
+    encoding: str | None = None  # of the page that named it, which a stylesheet or script falls back on
+    copy: Copy | None = None
+    max_size: int | None = None  # what is left of the run's --max-bytes
+    is_witness: bool = False  # asked only to see how the site is doing
+
+    @property
+    def place(self) -> tuple[int, int, str]:
+        """The order in which URLs are visited and named."""
+        return self.pass_number, self.rank, self.url
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    """What reading a document gave."""
+
+    reading: Reading = field(default_factory=Reading)  # less its references
+    links: tuple[Link, ...] = ()
+    packed: bytes | None = None  # the original, compressed; None for a file that is saved as it came
+    has_words: bool = True  # whether it passes --word-filter
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    ticket: Ticket
+    state: State  # PENDING means that the run's byte limit left no room for it
+    response: Response | None = None
+    media_type: str = ""
+    examined: Examined = Examined()
+    is_unchanged: bool = False
+    redirect: Link | None = None
+    fragment: str = ""
+    rule: str | None = None  # the Rule that skipped it, or the Cause of its failure
+    reason: str | None = None
+    failure_status: int | None = None
+    host_down: bool = False
+
+    @property
+    def status(self) -> int | None:
+        return self.response.status if self.response else self.failure_status
+
+    @property
+    def size(self) -> int:
+        return self.response.body.size if self.response and self.response.body else 0
+
+    @property
+    def is_new_version(self) -> bool:
+        return self.state is State.SAVED and not self.is_unchanged
+
+    def without_file(self) -> "Outcome":
+        """For a run that writes no mirror: a body that is no document is of no further use."""
+        if self.response is None or self.examined.packed is not None:
+            return self
+        self.discard()
+        return replace(self, response=replace(self.response, body=None))
+
+    def discard(self) -> None:
+        if self.response and self.response.body:
+            self.response.body.discard()

@@ -1,0 +1,218 @@
+"""Whether a URL is to be fetched. Each rule refuses or abstains, and the one that refused is recorded."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from archiver import junk, traps, wordpress
+from archiver.filetypes import SkippedTypes
+from archiver.limits import URL_LENGTH
+from archiver.patterns import UrlPatterns, matching_host
+from archiver.records import Role
+from archiver.settings import Settings
+from archiver.site import Site
+from archiver.urls import Parts, hostname_of, split
+
+PAGE_ROLES = int(Role.LINK | Role.FRAME)
+LOADED_ROLES = int(Role.ASSET | Role.FRAME | Role.GUESS)
+FILE_ROLES = int(Role.ASSET | Role.GUESS)
+CERTAIN_ROLES = int(Role.LINK | Role.ASSET | Role.FRAME)
+FETCHED_ROLES = CERTAIN_ROLES | int(Role.GUESS)
+
+LOG_OUT = re.compile(r"(?<![a-z\d-])(log|sign)[-_]?(out|off)(?![a-z\d-])", re.IGNORECASE)
+NAMES_MACHINERY = re.compile(r"wp.json|rest_route|embed|xmlrpc|wp.login|wp.admin|share=")
+PRIORITY = re.compile(r"(.+)([+-]\d+)")
+
+
+class Rule(StrEnum):
+    """What skipped a URL. The values are stored in archives."""
+
+    MENTION = "mention"  # named, but by nothing that a reader or a browser follows
+    GUESS = "guess"  # looked like an address in a script, and is not there
+    URL_LENGTH = "url-length"
+    EXCLUDE = "exclude"
+    EXCLUDE_HOSTS = "exclude-hosts"
+    INCLUDE = "include"
+    JUNK = "junk-filter"
+    SKIP_TYPES = "skip-types"
+    WORDPRESS = "wordpress"
+    LOG_OUT = "log-out"
+    OTHER_HOST = "other-host"
+    FOLDER = "start-folder"
+    DEPTH = "depth"
+    EXTERNAL_DEPTH = "external-depth"
+    EXTERNAL_HOSTS = "max-external-hosts"
+    TRAP = "trap-guard"
+    ROBOTS = "robots"
+    WORD_FILTER = "word-filter"
+    FILE_SIZE = "max-file-size"
+    PRIVATE_ADDRESS = "private-address"
+    INPUT_LIMIT = "input-limit"
+    PLUGIN = "plugin"
+
+
+UNCOUNTED_RULES = (Rule.MENTION, Rule.GUESS)
+
+
+class Refusal(NamedTuple):
+    rule: Rule
+    reason: str
+
+
+class Candidate(NamedTuple):
+    url: str
+    roles: int
+    depth: int = 0
+    external_depth: int = 0  # links followed since leaving the site
+
+
+class Scope:
+    def __init__(self, settings: Settings, site: Site, folders: Collection[str], level: int) -> None:
+        self.site = site
+        self.is_wordpress = False  # set once a page shows it
+        self._settings, self._scope, self._filters = settings, settings.scope, settings.filters
+        self._level = level
+        self._folders = frozenset(folders)
+        self._hosts = site.hosts
+        self._hostnames = {hostname_of(host) for host in site.hosts}
+        self._domains = tuple("." + name.removeprefix("www.") for name in self._hostnames)
+        self._outside_hosts: set[str] = set()
+        # An include that asks for WordPress's machinery adds to the crawl, and does not narrow it.
+        includes = settings.filters.include
+        self._machinery = UrlPatterns(p for p in includes if NAMES_MACHINERY.search(p))
+        self._include = UrlPatterns(p for p in includes if not NAMES_MACHINERY.search(p))
+        self._exclude = UrlPatterns(settings.filters.exclude)
+        self._skipped_types = SkippedTypes(settings.filters.skip_types)
+        self._priorities = [(m[1], int(m[2])) for m in map(PRIORITY.fullmatch, self._filters.priority) if m]
+        self.is_logged_in = bool(set(settings.secrets_given()) - {"proxy"})
+        self._rules: tuple[Callable[[Candidate, Parts], Refusal | None], ...] = (
+            self._unfollowed,
+            self._filtered,
+            self._useless,
+            self._out_of_bounds,
+            self._too_far,
+        )
+
+    @property
+    def counts_steps(self) -> bool:
+        """Whether finding a shorter way to a page can bring its links into scope."""
+        return self._scope.depth is not None or self._scope.external_depth is not None or self._level > 1
+
+    @property
+    def guards_traps(self) -> bool:
+        return self._scope.trap_guard
+
+    def refusal(self, candidate: Candidate) -> Refusal | None:
+        parts = split(candidate.url)
+        for rule in self._rules:
+            if refusal := rule(candidate, parts):
+                return refusal
+        return None
+
+    def is_inside(self, url: str) -> bool:
+        return self.site.owns(url) or self._is_inside(split(url))
+
+    def take_host(self, url: str) -> Refusal | None:
+        """Count an accepted URL's host against --max-external-hosts."""
+        most = self._scope.max_external_hosts
+        if most is None or self.is_inside(url):
+            return None
+        host = split(url).host
+        if host not in self._outside_hosts and len(self._outside_hosts) >= most:
+            return Refusal(Rule.EXTERNAL_HOSTS, f"--max-external-hosts {most} was reached")
+        self._outside_hosts.add(host)
+        return None
+
+    def count_hosts(self, contacted: Iterable[str]) -> None:
+        self._outside_hosts.update(split(url).host for url in contacted if not self.is_inside(url))
+
+    def rank(self, url: str) -> int:
+        """A URL's place inside its pass: the lowest goes first."""
+        if not self._priorities:
+            return 0
+        parts = split(url)
+        return -sum(
+            points
+            for name, points in self._priorities
+            if name.lstrip(".") == parts.extension or matching_host(parts.host, (name,))
+        )
+
+    def _is_inside(self, parts: Parts) -> bool:
+        if parts.host in self._hosts or (parts.scheme == "ftp" and parts.hostname in self._hostnames):
+            return True
+        return self._scope.subdomains and parts.hostname.endswith(self._domains)
+
+    def _unfollowed(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+        if not candidate.roles & FETCHED_ROLES and not self._machinery.match(candidate.url):
+            return Refusal(Rule.MENTION, "it is only mentioned; no reader or browser goes there")
+        if len(candidate.url) > URL_LENGTH:
+            return Refusal(Rule.URL_LENGTH, f"it is longer than {URL_LENGTH:,} characters")
+        return None
+
+    def _filtered(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+        if pattern := matching_host(parts.host, self._filters.exclude_hosts):
+            return Refusal(Rule.EXCLUDE_HOSTS, f"its host matches --exclude-hosts {pattern}")
+        if pattern := self._exclude.match(candidate.url):
+            return Refusal(Rule.EXCLUDE, f"it matches --exclude {pattern}")
+        if self._filters.junk_filter and junk.is_junk(parts, parts.host in self._hosts):
+            return Refusal(Rule.JUNK, "--junk-filter takes it for advertising or a tracker")
+        if name := self._skipped_types.match_path(parts.path):
+            return Refusal(Rule.SKIP_TYPES, f"it matches --skip-types {name}")
+        return None
+
+    def _useless(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+        if self.is_logged_in and not candidate.roles & FILE_ROLES and LOG_OUT.search(parts.target):
+            return Refusal(Rule.LOG_OUT, "it would log this crawl out")
+        if not self.is_wordpress or not self._settings.site.wordpress or not self._is_inside(parts):
+            return None
+        kind = wordpress.machinery(candidate.url)
+        if kind and not self._machinery.match(candidate.url):
+            return Refusal(Rule.WORDPRESS, f"it is WordPress's {kind} machinery; an --include can name it")
+        if candidate.roles & Role.TERM_FEED.value and not self._settings.site.all_feeds:
+            pattern = self._include.match(candidate.url)
+            if not pattern or "feed" not in pattern:
+                return Refusal(Rule.WORDPRESS, "it is the feed of one post or term; --all-feeds saves it")
+        return None
+
+    def _out_of_bounds(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+        if not self._is_inside(parts):
+            if refusal := self._outside(candidate, parts):
+                return refusal
+        elif self._level in (0, 3) and not candidate.roles & LOADED_ROLES and not self._in_folder(parts):
+            return Refusal(Rule.FOLDER, "it is outside the start folder; --fetch-level 1 takes the site")
+        if self._include and not candidate.roles & FILE_ROLES:
+            url = candidate.url
+            if not self._include.match(url) and not self._machinery.match(url):
+                return Refusal(Rule.INCLUDE, "it matches no --include")
+        return None
+
+    def _in_folder(self, parts: Parts) -> bool:
+        path = parts.path + "/"
+        return any(parts.origin + path[: at + 1] in self._folders for at, c in enumerate(path) if c == "/")
+
+    def _outside(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+        scope = self._scope
+        if candidate.roles & FILE_ROLES:
+            if scope.asset_hosts:
+                if matching_host(parts.host, scope.asset_hosts):
+                    return None
+            elif scope.external_assets or self._level == 4:
+                return None
+        most = scope.external_depth
+        if most is None and self._level > 1:
+            most = candidate.external_depth if self._level == 4 else 1
+        # A file's external depth is its page's, so the files of a saved outside page come with it.
+        if most is None or candidate.external_depth == 0:
+            flag = "--external-assets" if candidate.roles & FILE_ROLES else "--fetch-level 2"
+            return Refusal(Rule.OTHER_HOST, f"it is on another host; {flag} saves it")
+        if candidate.external_depth > most:
+            return Refusal(Rule.EXTERNAL_DEPTH, f"it is more links outside the site than {most}")
+        return None
+
+    def _too_far(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+        if self._scope.depth is not None and candidate.depth > self._scope.depth:
+            return Refusal(Rule.DEPTH, f"it is more links from the start than --depth {self._scope.depth}")
+        if self._scope.trap_guard and not candidate.roles & FILE_ROLES and traps.repeats_itself(parts):
+            return Refusal(Rule.TRAP, "its address keeps growing by the same step")
+        return None
