@@ -1,0 +1,261 @@
+"""The SQLite connection: pragmas, the lock, transactions and the schema's version."""
+
+import errno
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Executable, NullPool, Row, Select, Table, bindparam, create_engine, func, select
+from sqlalchemy.exc import DBAPIError
+
+from archiver.errors import FolderError, StateError
+
+REVISION = "0001"
+DATABASE_NAME = "state.db"
+PAGE_ROWS = 2000
+
+Record = Row[*tuple[Any, ...]]
+
+
+def among(name: str) -> Select[Any]:
+    """The values of a list parameter, made by `listed`. One statement then serves lists of any length."""
+    return select(func.json_each(bindparam(name)).table_valued("value").c.value)
+
+
+def listed(values: Iterable[int | str]) -> str:
+    return json.dumps(list(values))
+
+
+class Database:
+    """One connection. Only the holder of the folder's lock may open it for writing."""
+
+    def __init__(self, path: Path, *, writable: bool) -> None:
+        self.path = path
+        engine = create_engine(
+            "sqlite://",
+            creator=lambda: _connect(path, writable),
+            poolclass=NullPool,
+            isolation_level="AUTOCOMMIT",
+        )
+        self.connection = engine.connect()
+        self._in_transaction = False
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
+        """All or nothing. It may be nested, but nothing may be awaited inside it."""
+        if self._in_transaction:
+            yield
+            return
+        self.connection.exec_driver_sql(f"BEGIN {mode}")
+        self._in_transaction = True
+        try:
+            yield
+            self.connection.exec_driver_sql("COMMIT")
+        finally:
+            self._in_transaction = False
+            self._driver.rollback()
+
+    def run(self, statement: Executable, **values: Any) -> int:
+        """Execute a statement, and give the number of rows that it changed."""
+        return self.connection.execute(statement, values).rowcount
+
+    def rows(self, statement: Executable, **values: Any) -> Sequence[Record]:
+        return self.connection.execute(statement, values).all()
+
+    def row(self, statement: Executable, **values: Any) -> Record | None:
+        return self.connection.execute(statement, values).first()
+
+    def pairs(self, statement: Executable, **values: Any) -> dict[Any, Any]:
+        """Rows of two columns, as a dictionary."""
+        return dict(self.connection.execute(statement, values).all())
+
+    def value(self, statement: Executable, **values: Any) -> Any:
+        return self.connection.execute(statement, values).scalar()
+
+    def stream(self, statement: Executable, **values: Any) -> Iterator[Record]:
+        """Rows one by one, in flat memory. The tables must not change meanwhile."""
+        with self.connection.execute(statement, values) as result:
+            for part in result.partitions(PAGE_ROWS):
+                yield from part
+
+    def pages(self, statement: Select[*tuple[Any, ...]], size: int = PAGE_ROWS) -> Iterator[Sequence[Record]]:
+        """Rows in batches, ordered by the first column, a unique id. The tables may change in between."""
+        key = statement.selected_columns[0]
+        page = statement.where(key > bindparam("after")).order_by(key).limit(size)
+        after = 0
+        while rows := self.rows(page, after=after):
+            yield rows
+            after = rows[-1][0]
+
+    def insert(self, table: Table, rows: Sequence[Mapping[str, Any]], *, on_clash: str = "ABORT") -> None:
+        """Insert rows that all have the same keys."""
+        if rows:
+            self.insert_tuples(table, list(rows[0]), [tuple(row.values()) for row in rows], on_clash=on_clash)
+
+    def insert_tuples(
+        self, table: Table, columns: Sequence[str], rows: list[tuple[Any, ...]], *, on_clash: str = "ABORT"
+    ) -> None:
+        # Core's handling of each row's parameters would cost several times what SQLite does.
+        if rows:
+            names = ", ".join(table.c[column].name for column in columns)
+            marks = ", ".join("?" * len(columns))
+            sql = f"INSERT OR {on_clash} INTO {table.name} ({names}) VALUES ({marks})"
+            self.connection.exec_driver_sql(sql, rows)
+
+    def update(self, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Set the given columns of rows, each addressed by its `id`."""
+        groups: dict[tuple[str, ...], list[tuple[Any, ...]]] = {}
+        for row in rows:
+            columns = tuple(key for key in row if key != "id")
+            groups.setdefault(columns, []).append((*(row[key] for key in columns), row["id"]))
+        for columns, values in groups.items():
+            settings = ", ".join(f"{table.c[column].name} = ?" for column in columns)
+            self.connection.exec_driver_sql(f"UPDATE {table.name} SET {settings} WHERE id = ?", values)
+
+    def revision(self) -> str | None:
+        """The stored schema's version; None for a database that has no schema yet."""
+        if not self._driver.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchall():
+            return None
+        return str(self._driver.execute("SELECT max(version_num) FROM alembic_version").fetchall()[0][0])
+
+    def size(self) -> int:
+        pages, page_size = (
+            self._driver.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size")
+        )
+        return int(pages * page_size)
+
+    def copy_to(self, path: Path) -> None:
+        unfinished = path.with_name(f"{path.name}.part")
+        unfinished.unlink(missing_ok=True)
+        with closing(sqlite3.connect(unfinished)) as copy:
+            self._driver.backup(copy)
+        unfinished.replace(path)
+
+    def migrate(self) -> None:
+        """Bring the schema up to date, after a backup."""
+        stored = self.revision()
+        if stored == REVISION:
+            return
+        from alembic import command
+        from alembic.config import Config
+        from alembic.script import ScriptDirectory
+
+        config = Config(attributes={"connection": self.connection})
+        config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
+        if stored is not None:
+            if stored not in {
+                script.revision for script in ScriptDirectory.from_config(config).walk_revisions()
+            }:
+                raise StateError(
+                    f"{self.path} was written by a newer archiver (format {stored}; this one knows "
+                    f"{REVISION}). Upgrade archiver. Nothing was changed."
+                )
+            self.copy_to(self.path.with_name(f"state-{stored}.backup.db"))
+        with self.transaction():
+            command.upgrade(config, "head")
+        self._driver.execute("PRAGMA wal_checkpoint").fetchall()
+
+    @property
+    def _driver(self) -> sqlite3.Connection:
+        driver = self.connection.connection.driver_connection
+        assert isinstance(driver, sqlite3.Connection)
+        return driver
+
+
+def migrations_folder() -> Path:
+    installed = Path(__file__).with_name("_migrations")
+    return installed if installed.is_dir() else Path(__file__).parent.with_name("migrations")
+
+
+def _connect(path: Path, writable: bool) -> sqlite3.Connection:
+    address = path.absolute().as_uri()
+    if not writable:
+        # On a read-only disk SQLite cannot make its index of the log, and nobody can be writing.
+        is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        address += "?mode=ro&immutable=1" if is_frozen else "?mode=rw"
+    connection = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    try:
+        if writable:
+            _prepare_for_writing(connection)
+        else:
+            connection.execute("PRAGMA query_only = ON")
+        connection.execute("PRAGMA cache_size = -8000")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _prepare_for_writing(connection: sqlite3.Connection) -> None:
+    try:
+        has_log = connection.execute("PRAGMA journal_mode = WAL").fetchall()[0][0] == "wal"
+    except sqlite3.OperationalError:  # network shares refuse the shared memory
+        connection.execute("PRAGMA journal_mode = DELETE")
+        has_log = False
+    connection.execute(f"PRAGMA synchronous = {'NORMAL' if has_log else 'FULL'}")
+    connection.execute("PRAGMA wal_autocheckpoint = 8000")
+
+
+@contextmanager
+def locked(state_folder: Path) -> Iterator[None]:
+    """Be the only process that writes to an archive. The system lifts the lock if we are killed."""
+    lock = FileLock(state_folder / "lock", blocking=False, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise FolderError(
+            f"Another archiver is working in {state_folder.parent}. Wait for it to end, or stop it."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def clear_errors(folder: Path) -> Iterator[None]:
+    """Turn the disk's and SQLite's errors into ones that name the cause and the fix."""
+    full = f"The disk that holds {folder} is full. Free some space, then resume with --reuse-target-folder."
+    read_only = f"Cannot write to {folder}: it is read-only. Change its permissions, or copy it elsewhere."
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_FULL:
+            raise FolderError(full) from error
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
+            raise FolderError(read_only) from error
+        if code == sqlite3.SQLITE_IOERR:
+            raise FolderError(
+                f"The disk that holds {folder} is full or failing ({cause}). "
+                "Check it, then resume with --reuse-target-folder."
+            ) from error
+        if code == sqlite3.SQLITE_BUSY:
+            raise FolderError(f"Another program holds the database in {folder}. Close it.") from error
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise damaged(folder, str(cause)) from error
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise FolderError(full) from error
+        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            raise FolderError(f"{read_only} ({error.filename})" if error.filename else read_only) from error
+        if error.filename:
+            raise FolderError(f"Cannot use {error.filename}: {error.strerror}.") from error
+        raise
+
+
+def damaged(folder: Path, detail: str) -> StateError:
+    return StateError(
+        f"The database in {folder} is damaged ({detail}). The mirror's files are untouched. Restore "
+        f".archiver/{DATABASE_NAME} from a backup, or archive the site again into another folder."
+    )

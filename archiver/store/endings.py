@@ -1,0 +1,160 @@
+"""Working out, once the visits are over, where each URL's links end."""
+
+from collections import Counter
+from functools import lru_cache
+
+from sqlalchemy import and_, bindparam, exists, func, or_, select, update
+
+from archiver.db import Record
+from archiver.pathmap import href
+from archiver.records import Cause, State
+from archiver.redirects import Chain, follow, with_fragment
+from archiver.scope import Rule
+from archiver.store.files import Kind
+from archiver.store.runs import Change, Run
+from archiver.store.schema import captures, changes, files, urls
+from archiver.store.store import Store
+
+RUNS_BEFORE_DEAD = 3
+
+_HOP = select(
+    *urls.c["id", "url", "state", "rule", "redirect_id", "fragment", "capture_id", "gone_in", "ending"],
+    *urls.c["queued_for", "is_pruned", "is_start"],
+)
+_BY_ID = _HOP.where(urls.c.id == bindparam("id"))
+_REDIRECTS = _HOP.where(urls.c.redirect_id.is_not(None))
+_SETS_COOKIE = select(captures.c.id).where(
+    captures.c.url_id == bindparam("id"), func.lower(captures.c.headers).contains('["set-cookie"')
+)
+_FIRST_SAVED_IN = select(func.min(captures.c.run_id)).where(
+    captures.c.url_id == bindparam("id"), captures.c.status.between(200, 299)
+)
+_IS_SHOWN = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
+
+
+class Endings:
+    def __init__(self, store: Store) -> None:
+        self._store, self._db = store, store.db
+        self._row = lru_cache(maxsize=4096)(self._read)
+
+    def cookie_loops(self) -> set[int]:
+        """The URLs of redirect loops that set a cookie, and so may end if they are followed again."""
+        self._row.cache_clear()
+        hops: set[int] = set()
+        for page in self._db.pages(_REDIRECTS.where(urls.c.state == State.REDIRECT)):
+            for chain in (self._chain(row.id) for row in page if row.id not in hops):
+                if chain.end is None and any(self._db.row(_SETS_COOKIE, id=hop) for hop in chain.hops):
+                    hops.update(chain.hops)
+        return hops
+
+    def count_failures(self, since: float) -> None:
+        """Failures in a run in which the site answered bring a URL nearer to being listed as dead."""
+        failed = update(urls).where(
+            urls.c.state == State.FAILED, urls.c.checked_at >= since, urls.c.rule != Cause.PLUGIN
+        )
+        self._db.run(failed.values(failures=urls.c.failures + 1))
+        reason = f"failed in {RUNS_BEFORE_DEAD} runs: " + urls.c.reason
+        self._db.run(
+            failed.where(urls.c.failures >= RUNS_BEFORE_DEAD).values(state=State.DEAD, reason=reason)
+        )
+
+    def judge_moves(self, run: Run) -> None:
+        """A saved page that now redirects has moved if it leads to a page that is new, and is gone if not."""
+        self._row.cache_clear()
+        undecided = _REDIRECTS.where(urls.c.capture_id.is_not(None), urls.c.gone_in.is_(None))
+        ends = {row.id: self._chain(row.id).end for page in self._db.pages(undecided) for row in page}
+        arrivals = Counter(ends.values())
+        for key, end in ends.items():
+            if end is not None and (self._row(end).queued_for or self._row(end).state == State.FAILED):
+                continue
+            has_moved = (
+                end is not None
+                and arrivals[end] == 1
+                and self._row(end).capture_id is not None
+                and self._db.value(_FIRST_SAVED_IN, id=end) == run.id
+            )
+            self._db.update(
+                urls, [{"id": key, "capture_id": None} if has_moved else {"id": key, "gone_in": run.id}]
+            )
+            kind = Change.MOVED if has_moved else Change.GONE
+            self._db.insert(
+                changes, [{"run_id": run.id, "url_id": key, "kind": kind.value}], on_clash="IGNORE"
+            )
+
+    def part_shared_files(self) -> None:
+        """URLs that shared a file because their bodies were equal get their own when the bodies differ."""
+        owner, owners, own = urls.alias("owner"), captures.alias("owners"), captures.alias("own")
+        differs = exists().where(
+            files.c.id == urls.c.file_id,
+            files.c.owner_id != urls.c.id,
+            owner.c.id == files.c.owner_id,
+            owners.c.id == owner.c.capture_id,
+            own.c.id == urls.c.capture_id,
+            own.c.digest != owners.c.digest,
+        )
+        self._db.run(
+            update(urls).where(urls.c.file_id.is_not(None), differs).values(file_id=None, unnamed_in=0)
+        )
+
+    def match_files_to_urls(self) -> None:
+        """Retire the files that no URL shows any more, and bring back those that one does."""
+        tick = self._store.facts.tick()
+        shown = select(func.min(urls.c.id)).where(urls.c.file_id == files.c.id, _IS_SHOWN).scalar_subquery()
+        owner_shows = exists().where(urls.c.id == files.c.owner_id, _IS_SHOWN)
+        owned = select(files.c.id, files.c.kind, shown).where(files.c.owner_id.is_not(None))
+        for page in self._db.pages(owned.where((files.c.kind == Kind.CONTENT) != owner_shows)):
+            rows = []
+            for key, kind, heir in page:
+                if heir is not None:
+                    rows.append({"id": key, "kind": Kind.CONTENT.value, "owner_id": heir, "due_at": tick})
+                elif kind == Kind.CONTENT:
+                    rows.append({"id": key, "kind": Kind.ABSENT.value, "due_at": tick})
+            self._db.update(files, rows)
+        # A file's ending is its path; a query tells most that agree, and `href` the rest.
+        named = select(urls.c.id, urls.c.ending, files.c.path).join(files, files.c.id == urls.c.file_id)
+        for page in self._db.pages(named.where(_IS_SHOWN, urls.c.ending.is_distinct_from(files.c.path))):
+            wrong = [(key, href(path)) for key, ending, path in page if ending != href(path)]
+            self._db.update(urls, ({"id": key, "ending": ending, "moved_at": tick} for key, ending in wrong))
+
+    def give_up_expectations(self) -> None:
+        """Links to what has not been saved go to the live site."""
+        unsaved = or_(urls.c.capture_id.is_(None), urls.c.is_pruned)
+        expected = update(urls).where(unsaved, urls.c.redirect_id.is_(None), urls.c.ending.is_not(None))
+        self._db.run(expected.values(ending=None, moved_at=self._store.facts.tick()))
+
+    def resolve_redirects(self) -> None:
+        """Point each redirect's links straight at its chain's end, and list the loops as dead."""
+        self._row.cache_clear()
+        tick = self._store.facts.tick()
+        for page in self._db.pages(_REDIRECTS):
+            rows = []
+            for row in page:
+                chain = self._chain(row.id, stop_at_copies=True)
+                if chain.problem and row.state == State.REDIRECT:
+                    rows.append({"id": row.id, "state": State.DEAD.value, "reason": chain.problem})
+                if (ending := self._ending(chain)) != row.ending:
+                    rows.append({"id": row.id, "ending": ending, "moved_at": tick})
+            self._db.update(urls, rows)
+
+    def _ending(self, chain: Chain[int]) -> str | None:
+        if chain.end is None:
+            return None
+        end = self._row(chain.end)
+        # A redirect to another site dies with this one, so its links go there directly.
+        is_elsewhere = end.rule in (Rule.OTHER_HOST, Rule.EXTERNAL_DEPTH, Rule.EXTERNAL_HOSTS)
+        ending: str | None = end.ending or (end.url if is_elsewhere else None)
+        return ending and with_fragment(ending, chain.fragment)
+
+    def _chain(self, start: int, *, stop_at_copies: bool = False) -> Chain[int]:
+        def next_hop(key: int) -> tuple[int, str] | None:
+            row = self._row(key)
+            if row.redirect_id is None or (stop_at_copies and row.capture_id and not row.is_pruned):
+                return None
+            return row.redirect_id, row.fragment or ""
+
+        return follow(start, next_hop)
+
+    def _read(self, key: int) -> Record:
+        row = self._db.row(_BY_ID, id=key)
+        assert row is not None
+        return row

@@ -1,0 +1,84 @@
+"""What became of one URL, and how the crawl came to it."""
+
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from sqlalchemy import select
+
+from archiver.records import State
+from archiver.redirects import follow
+from archiver.store.schema import links, urls
+from archiver.store.status import moment
+from archiver.store.store import Store
+from archiver.urls import join
+
+LONGEST_TRAIL = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    url: str
+    state: str  # a State's value, or "unknown"
+    status: int | None = None
+    path: str | None = None  # the file that its links lead to
+    reason: str | None = None
+    rule: str | None = None
+    redirects_to: tuple[str, ...] = ()
+    gone: bool = False
+    checked_at: str | None = None
+    depth: int | None = None
+    trail: tuple[str, ...] = ()  # from a start page to the page that led to it
+
+
+def recorded_url(store: Store, typed: str) -> str:
+    """The archive's spelling of a URL, a path, or a URL without its scheme."""
+    site, text = store.facts.site, typed.strip()
+    if site is None:
+        return text
+    first = text.partition("/")[0].lower()
+    url = join(f"{site.origin}/", f"//{text}" if first in site.hosts else text)
+    return site.canonical(url) if url else text
+
+
+def explain(store: Store, typed: str) -> Explanation:
+    db, url = store.db, recorded_url(store, typed)
+    row = db.row(select(urls).where(urls.c.url == url))
+    if row is None:
+        return Explanation(url, "unknown", reason="no saved page or sitemap names it")
+
+    def next_hop(here: str) -> tuple[str, str] | None:
+        target = select(urls.c.redirect_id).where(urls.c.url == here).scalar_subquery()
+        there = db.value(select(urls.c.url).where(urls.c.id == target))
+        return there and (there, "")
+
+    chain = follow(url, next_hop)
+    is_local = row.state != State.PENDING and row.ending and "://" not in row.ending
+    reason = row.reason
+    if row.is_pruned:
+        reason = "--prune moved it from the mirror to history"
+    elif reason is None and row.parent_id is None:
+        reason = "it is a start URL" if row.is_start else "a sitemap lists it"
+    return Explanation(
+        url=url,
+        state=row.state,
+        status=row.status,
+        path=unquote(row.ending.partition("#")[0]) if is_local else None,
+        reason=reason,
+        rule=row.rule,
+        redirects_to=(*chain.hops, chain.end or url)[1:],
+        gone=row.gone_in is not None,
+        checked_at=moment(row.checked_at) if row.checked_at else None,
+        depth=row.depth,
+        trail=() if row.is_start else _trail(store, row.id, row.parent_id),
+    )
+
+
+def _trail(store: Store, key: int, parent_id: int | None) -> tuple[str, ...]:
+    if parent_id is None:  # a sitemap had it first
+        linking = select(links.c.source_id).where(links.c.target_id == key, links.c.source_id != key)
+        parent_id = store.db.value(linking.limit(1))
+    trail: list[str] = []
+    while parent_id is not None and len(trail) < LONGEST_TRAIL:
+        url, parent_id = store.db.rows(select(urls.c.url, urls.c.parent_id).where(urls.c.id == parent_id))[0]
+        trail.append(url)
+    return tuple(reversed(trail))

@@ -1,0 +1,174 @@
+"""What the target folder holds, and which of its files need writing."""
+
+from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, case, delete, exists, func, select, update
+
+from archiver.db import Database, among, listed
+from archiver.outcome import Content
+from archiver.records import Cause, State
+from archiver.store.facts import Facts
+from archiver.store.schema import bodies, captures, files, links, urls
+
+
+class Kind(StrEnum):
+    """What a name in the folder stands for. The values are stored in archives."""
+
+    CONTENT = "content"
+    FORWARD = "forward"
+    ABSENT = "absent"  # its file is pruned or moved; the name stays reserved if it has an owner
+    FOLDER = "folder"
+    FORWARD_FOLDER = "forward-folder"  # holds only forwarding pages, and so reserves nothing
+    FOREIGN = "foreign"  # not ours
+    FOREIGN_FOLDER = "foreign-folder"
+
+
+class Written(NamedTuple):
+    """What a file was when we wrote it."""
+
+    id: int
+    path: str
+    digest: str | None
+    replaced_digest: str | None
+    size: int | None
+    mtime: int | None
+    is_original: bool
+
+
+class Due(NamedTuple):
+    written: Written
+    kind: str
+    forward_to: str | None
+    content: Content | None
+
+
+_WRITTEN = select(*files.c[Written._fields])
+_DUE = (
+    _WRITTEN.add_columns(
+        *files.c["kind", "forward_to"],
+        *urls.c["id", "url", "encoding"],
+        *captures.c["digest", "size", "media_type", "headers"],
+        bodies.c.packed,
+    )
+    .outerjoin(urls, urls.c.id == files.c.owner_id)
+    .outerjoin(captures, captures.c.id == urls.c.capture_id)
+    .outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == captures.c.digest))
+    .where(files.c.due_at.is_not(None), files.c.id.not_in(among("busy")))
+    .order_by(files.c.id)
+    .limit(bindparam("most"))
+)
+_ENDINGS = (
+    select(urls.c.url, urls.c.ending)
+    .where(urls.c.id.in_(select(links.c.target_id).where(links.c.source_id.in_(among("sources")))))
+    .where(urls.c.ending.is_not(None))
+)
+_CAUGHT_UP = (
+    update(files)
+    .where(files.c.id.in_(among("ids")))
+    .values(written_at=bindparam("tick"), due_at=case((files.c.due_at > bindparam("tick"), files.c.due_at)))
+)
+
+
+class Files:
+    def __init__(self, db: Database, facts: Facts) -> None:
+        self._db, self._facts = db, facts
+
+    def due(self, busy: Collection[int], most: int, most_bytes: int) -> list[Due]:
+        """The next files that need writing, other than those with the ids `busy`."""
+        batch: list[Due] = []
+        width = len(Written._fields)
+        with self._db.connection.execute(_DUE, {"busy": listed(busy), "most": most}) as rows:
+            for row in rows:
+                kind, forward_to, *content = row[width:]
+                shown = Content(*content) if kind == Kind.CONTENT and content[3] else None
+                batch.append(Due(Written(*row[:width]), kind, forward_to, shown))
+                most_bytes -= shown.size if shown and shown.packed else 0
+                if most_bytes <= 0:
+                    break
+        return batch
+
+    def due_originals(self) -> list[tuple[int, str, int]]:
+        """The URL's id, the digest and the size of each due file that is not a document."""
+        due = select(urls.c.id, captures.c.digest, captures.c.size).where(
+            files.c.due_at.is_not(None),
+            files.c.kind == Kind.CONTENT,
+            urls.c.id == files.c.owner_id,
+            captures.c.id == urls.c.capture_id,
+            ~captures.c.is_packed,
+        )
+        return [(key, digest, size) for key, digest, size in self._db.rows(due)]
+
+    def give_up(self, url_id: int) -> str | None:
+        """Forget a copy that is lost from the disk, if the site no longer has it either, and give its URL."""
+        lost = update(urls).where(urls.c.id == url_id, urls.c.state.in_((State.DEAD, State.REDIRECT)))
+        url: str | None = self._db.value(lost.values(capture_id=None).returning(urls.c.url))
+        return url
+
+    def count(self) -> int:
+        """About how many names the folder holds."""
+        return int(self._db.value(select(func.max(files.c.id))) or 0)
+
+    def count_due(self) -> int:
+        return int(self._db.value(select(func.count()).where(files.c.due_at.is_not(None))))
+
+    def endings(self, sources: Collection[int]) -> dict[str, str]:
+        """Where the links of some documents lead, for those that do not lead to their live URL."""
+        return self._db.pairs(_ENDINGS, sources=listed(sources))
+
+    def record(self, written: Sequence[Written], untouched: Collection[int], tick: int) -> None:
+        """Note files that show the store as it was at `tick`."""
+        with self._db.transaction():
+            self._db.update(files, (file._asdict() for file in written))
+            self._db.run(_CAUGHT_UP, ids=listed([*untouched, *(file.id for file in written)]), tick=tick)
+
+    def on_disk(self) -> Iterator[list[Written]]:
+        """Every file that we have written, in batches."""
+        for page in self._db.pages(_WRITTEN.where(files.c.digest.is_not(None))):
+            yield [Written(*row) for row in page]
+
+    def folders(self) -> Iterator[str]:
+        """Our folders, the deepest first."""
+        ours = select(files.c.path).where(files.c.kind.in_((Kind.FOLDER, Kind.FORWARD_FOLDER)))
+        return (path for (path,) in self._db.stream(ours.order_by(files.c.fold.desc())))
+
+    def mark_damaged(self, ids: Collection[int]) -> None:
+        if ids:
+            damaged = update(files).where(files.c.id.in_(among("ids")))
+            self._db.run(damaged.values(mtime=None, due_at=self._facts.tick()), ids=listed(ids))
+
+    def note_times(self, mtimes: dict[int, int]) -> None:
+        self._db.update(files, ({"id": key, "mtime": mtime} for key, mtime in mtimes.items()))
+
+    def mark_documents_due(self) -> None:
+        rewritten = update(files).where(files.c.kind.in_((Kind.CONTENT, Kind.FORWARD)), ~files.c.is_original)
+        self._db.run(rewritten.values(due_at=self._facts.tick()))
+
+    def mark_outdated_links_due(self) -> None:
+        """Find the files that were written before one of their links came to end somewhere else."""
+        moved = select(urls.c.id).where(urls.c.moved_at.is_not(None))
+        if self._db.row(moved.limit(1)) is None:
+            return
+        outdated = exists().where(
+            links.c.source_id == files.c.owner_id,
+            (links.c.target_id + 0).in_(moved),  # "+ 0": walk the page's links, not all that moved
+            urls.c.id == links.c.target_id,
+            urls.c.moved_at > files.c.written_at,
+        )
+        with self._db.transaction():
+            written = update(files).where(files.c.kind == Kind.CONTENT, files.c.written_at.is_not(None))
+            self._db.run(written.where(outdated).values(due_at=self._facts.tick()))
+            self._db.run(update(urls).where(urls.c.moved_at.is_not(None)).values(moved_at=None))
+
+    def forget_removed(self) -> None:
+        unowned = files.c.owner_id.is_(None) & files.c.due_at.is_(None)
+        self._db.run(delete(files).where(files.c.kind == Kind.ABSENT, unowned))
+
+    def fail(self, url_id: int, reason: str) -> None:
+        """A plugin failed on a URL's file, so the next run tries the URL again."""
+        failure = {"state": State.FAILED.value, "rule": Cause.PLUGIN.value, "reason": reason}
+        self._db.update(urls, [{"id": url_id} | failure])
+
+    def total_size(self) -> int:
+        return int(self._db.value(select(func.sum(files.c.size))) or 0)

@@ -1,0 +1,156 @@
+"""The names that are taken in the target folder, and the URLs that wait for one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, func, select, tuple_
+
+from archiver.db import Database, among, listed
+from archiver.pathmap import fold, folders_of, href
+from archiver.store.facts import Facts
+from archiver.store.files import Kind, Written
+from archiver.store.schema import captures, files, urls
+
+NAMED_AT_ONCE = 500
+Place = tuple[int, int, str]
+FIRST_PLACE: Place = (-1, 0, "")
+LAST_PLACE: Place = (2**62, 0, "")
+
+
+class Unnamed(NamedTuple):
+    id: int
+    url: str
+    roles: int
+    ending: str | None
+    digest: str
+    media_type: str
+    is_packed: bool
+    unnamed_in: int
+    rank: int
+
+    @property
+    def place(self) -> Place:
+        return self.unnamed_in, self.rank, self.url
+
+
+@dataclass(slots=True)
+class Name:
+    id: int
+    path: str
+    kind: str
+    owner_id: int | None = None
+    owner_url: str | None = None
+    owner_digest: str | None = None
+
+
+_ORDER = tuple(urls.c["unnamed_in", "rank", "url"])
+_UNNAMED = (
+    select(
+        *urls.c["id", "url", "roles", "ending"], *captures.c["digest", "media_type", "is_packed"], *_ORDER[:2]
+    )
+    .join(captures, captures.c.id == urls.c.capture_id)
+    .where(
+        urls.c.unnamed_in.is_not(None), tuple_(*_ORDER) < tuple_(*map(bindparam, ("number", "rank", "url")))
+    )
+    .where(tuple_(*_ORDER) > tuple_(*map(bindparam, ("after_number", "after_rank", "after_url"))))
+    .order_by(*_ORDER)
+    .limit(NAMED_AT_ONCE)
+)
+_TAKEN = (
+    select(*files.c["fold", "id", "path", "kind", "owner_id"], urls.c.url, captures.c.digest)
+    .outerjoin(urls, urls.c.id == files.c.owner_id)
+    .outerjoin(captures, captures.c.id == urls.c.capture_id)
+    .where(files.c.fold.in_(among("folds")))
+)
+_LAST_ID = select(func.max(files.c.id))
+_FILE_COLUMNS = ("id", "path", "fold", "kind", "owner_id", "forward_to", "due_at")
+
+
+def unnamed(db: Database, after: Place, before: Place) -> list[Unnamed]:
+    """The next saved URLs that have no file, in naming order."""
+    keys = ("after_number", "after_rank", "after_url", "number", "rank", "url")
+    return [Unnamed(*row) for row in db.rows(_UNNAMED, **dict(zip(keys, (*after, *before), strict=True)))]
+
+
+def overtaken(db: Database) -> list[tuple[str, int]]:
+    """The queued URLs, with their roles, whose turn to be named comes before that of a saved one."""
+    last = db.row(
+        select(*_ORDER).where(urls.c.unnamed_in.is_not(None)).order_by(*(c.desc() for c in _ORDER)).limit(1)
+    )
+    if last is None:
+        return []
+    earlier = tuple_(urls.c.queued_for, urls.c.rank, urls.c.url) < tuple_(*last)
+    queued = select(urls.c.url, urls.c.roles).where(
+        urls.c.queued_for.is_not(None), earlier, urls.c.file_id.is_(None)
+    )
+    return [(url, roles) for url, roles in db.rows(queued)]
+
+
+class Names:
+    """A view of the names for one transaction. `save` writes what was added."""
+
+    def __init__(self, db: Database, facts: Facts, likely_paths: Iterable[str] = ()) -> None:
+        self._db = db
+        self._tick = facts.tick()
+        self._last_id: int = db.value(_LAST_ID) or 0
+        self._names: dict[str, Name | None] = {}
+        self._new_files: list[tuple[object, ...]] = []
+        self._given: list[dict[str, object]] = []
+        self._load({name for path in map(fold, likely_paths) for name in (*folders_of(path), path)})
+
+    def get(self, path: str) -> Name | None:
+        """What holds this path, or one that a disk would take for it."""
+        key = fold(path)
+        if key not in self._names:
+            self._load({key})
+        return self._names[key]
+
+    def add(self, path: str, kind: Kind, owner: Unnamed | None = None, forward_to: str | None = None) -> Name:
+        self._last_id += 1
+        name = Name(self._last_id, path, kind)
+        if owner:
+            name.owner_id, name.owner_url, name.owner_digest = owner.id, owner.url, owner.digest
+        self._names[fold(path)] = name
+        due_at = self._tick if kind in (Kind.CONTENT, Kind.FORWARD) else None
+        self._new_files.append((name.id, path, fold(path), kind.value, name.owner_id, forward_to, due_at))
+        return name
+
+    def give(self, url: Unnamed, name: Name) -> None:
+        row: dict[str, object] = {"id": url.id, "file_id": name.id, "unnamed_in": None}
+        if href(name.path) != url.ending:
+            row |= {"ending": href(name.path), "moved_at": self._tick}
+        self._given.append(row)
+
+    def withhold(self, url: Unnamed) -> None:
+        """Leave a URL without a file, as if it had not been saved."""
+        forgotten = dict.fromkeys(("unnamed_in", "capture_id", "ending"))
+        self._given.append({"id": url.id, "moved_at": self._tick, **forgotten})
+
+    def change_kind(self, name: Name, kind: Kind) -> None:
+        name.kind = kind
+        self._db.update(files, [{"id": name.id, "kind": kind.value}])
+
+    def evict(self, name: Name) -> Sequence[Written]:
+        """Free a name that only forwarding pages use, and give those pages."""
+        key = fold(name.path)
+        within = (files.c.fold == key) | files.c.fold.between(f"{key}/", f"{key}/\U0010ffff")
+        pages = self._db.rows(select(*files.c[Written._fields]).where(within, files.c.digest.is_not(None)))
+        self._db.run(delete(files).where(within))
+        for cached in self._names:
+            if cached == key or cached.startswith(f"{key}/"):
+                self._names[cached] = None
+        return [Written(*page) for page in pages]
+
+    def save(self) -> None:
+        self._db.insert_tuples(files, _FILE_COLUMNS, self._new_files)
+        self._db.update(urls, self._given)
+
+    def _load(self, folds: set[str]) -> None:
+        if folds:
+            self._names |= dict.fromkeys(folds)
+            self._names |= {key: Name(*name) for key, *name in self._db.rows(_TAKEN, folds=listed(folds))}
+
+
+def forget_foreign(db: Database) -> None:
+    db.run(delete(files).where(files.c.kind.in_((Kind.FOREIGN, Kind.FOREIGN_FOLDER))))

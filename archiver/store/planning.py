@@ -1,0 +1,54 @@
+"""Deciding which known URLs a run visits."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
+
+from archiver.db import Database, among, listed
+from archiver.records import Role, State
+from archiver.site import Link
+from archiver.store.admission import Admission, Source
+from archiver.store.runs import Run
+from archiver.store.schema import urls
+
+# A shortlink's redirect was never asked for, and need not be.
+_CAN_BE_ASKED = or_(urls.c.state != State.REDIRECT, urls.c.status.is_not(None))
+_QUEUED = urls.c.queued_for.is_not(None)
+_LISTED = update(urls).where(urls.c.id.in_(among("ids"))).values(listed_in=bindparam("run"))
+_CHECKED = select(urls.c.id, urls.c.checked_at).where(
+    urls.c.id.in_(among("ids")), urls.c.checked_at.is_not(None), ~_QUEUED
+)
+
+
+class Planning:
+    def __init__(self, db: Database, admission: Admission) -> None:
+        self._db, self._admission = db, admission
+
+    def resume(self, number: int, *, rules_changed: bool) -> None:
+        """Queue failures again and, under new rules, what the old ones skipped."""
+        which = or_(urls.c.state == State.FAILED, and_(_QUEUED, urls.c.ending.is_(None)))
+        if rules_changed:
+            which = or_(which, _QUEUED, urls.c.state == State.SKIPPED)
+        self._admission.reconsider(which, number)
+
+    def update(self, number: int, older_than: float | None) -> None:
+        is_old: ColumnElement[bool] = true()
+        if older_than is not None:
+            is_old = or_(urls.c.checked_at.is_(None), urls.c.checked_at < time.time() - older_than)
+        self._admission.reconsider(and_(_CAN_BE_ASKED, is_old), number)
+
+    def take_sitemap(self, pages: Sequence[tuple[str, float | None]], run: Run, number: int) -> None:
+        """Admit a sitemap's pages, given as recorded URLs. An update also visits those said to be newer."""
+        ids = self._admission.admit([(Source(), [Link(url, Role.LINK.value) for url, _ in pages])], number)
+        self._db.run(_LISTED, ids=listed(ids.values()), run=run.id)
+        if run.is_update:
+            dates = {ids[url]: modified for url, modified in pages if modified}
+            rows = self._db.rows(_CHECKED, ids=listed(dates))
+            newer = [key for key, checked_at in rows if checked_at < min(dates[key], run.started_at)]
+            self._admission.reconsider(urls.c.id.in_(among("ids").params(ids=listed(newer))), number)
+
+    def contacted(self) -> list[str]:
+        """One URL of each host that has been, or is about to be, asked."""
+        asked = select(urls.c.url).where(or_(_QUEUED, urls.c.state != State.SKIPPED))
+        return list({url.split("/", 3)[2]: url for (url,) in self._db.stream(asked)}.values())

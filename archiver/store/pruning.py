@@ -1,0 +1,53 @@
+"""Taking files out of the mirror, and old versions out of the store."""
+
+from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, literal, or_, select, update
+
+from archiver.scope import FETCHED_ROLES, LOADED_ROLES
+from archiver.store.facts import Fact
+from archiver.store.runs import Change, Run
+from archiver.store.schema import captures, changes, links, urls
+from archiver.store.store import Store
+
+
+def prune(store: Store, run: Run) -> None:
+    """Mark what is gone or no longer linked. Its file moves to history when the mirror is next written."""
+    unwanted = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned, urls.c.id.not_in(_wanted(store)))
+    _mark(store, run, unwanted, Change.PRUNED)
+
+
+def restore_wanted(store: Store, run: Run) -> None:
+    """Bring back pruned files that the site has and links to again."""
+    if store.db.row(select(urls.c.id).where(urls.c.is_pruned).limit(1)):
+        _mark(store, run, and_(urls.c.is_pruned, urls.c.id.in_(_wanted(store))), Change.RESTORED)
+
+
+def drop_old_versions(store: Store, kept: int) -> None:
+    """Keep each URL's good copy and the `kept` versions before it."""
+    age = func.row_number().over(partition_by=captures.c.url_id, order_by=captures.c.id.desc())
+    versions = select(captures.c.id, age.label("age")).where(captures.c.status.between(200, 299)).subquery()
+    old = select(versions.c.id).where(versions.c.age > kept + 1)
+    if store.db.run(delete(captures).where(captures.c.id.in_(old))):
+        store.originals.sweep_documents()
+
+
+def _mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) -> None:
+    noted = select(literal(run.id), urls.c.id, literal(change.value)).where(which)
+    store.db.run(insert(changes).prefix_with("OR IGNORE").from_select(["run_id", "url_id", "kind"], noted))
+    store.db.run(update(urls).where(which).values(is_pruned=change is Change.PRUNED))
+
+
+def _wanted(store: Store) -> Select[int]:
+    """What can be reached from the start URLs and the sitemaps. A gone file counts while a page loads it."""
+    source, target = urls.alias("source"), urls.alias("target")
+    is_listed = and_(target.c.listed_in >= store.facts.get(Fact.SITEMAPS_RUN, 0), target.c.gone_in.is_(None))
+    reached = select(target.c.id).where(or_(target.c.is_start, is_listed)).cte("reached", recursive=True)
+    by_link = select(links.c.target_id).where(
+        links.c.source_id == reached.c.id,
+        target.c.id == links.c.target_id,
+        links.c.roles.bitwise_and(FETCHED_ROLES) != 0,
+        or_(target.c.gone_in.is_(None), links.c.roles.bitwise_and(LOADED_ROLES) != 0),
+    )
+    by_redirect = select(source.c.redirect_id).where(
+        source.c.id == reached.c.id, source.c.redirect_id.is_not(None)
+    )
+    return select(reached.union(by_link, by_redirect).c.id)

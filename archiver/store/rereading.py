@@ -1,0 +1,39 @@
+"""Reading stored documents again, when a setting changes what their references mean."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import delete, select
+
+from archiver.outcome import Content
+from archiver.site import Link
+from archiver.store.admission import Admission, Source
+from archiver.store.schema import bodies, captures, links, urls
+from archiver.store.store import Store
+
+_DOCUMENTS = (
+    select(
+        *urls.c["id", "url", "encoding"],
+        *captures.c["digest", "size", "media_type", "headers"],
+        bodies.c.packed,
+        *urls.c["depth", "external_depth", "descent"],
+    )
+    .join(captures, captures.c.id == urls.c.capture_id)
+    .join(bodies, bodies.c.digest == captures.c.digest)
+)
+
+
+def documents(store: Store) -> Iterator[tuple[Content, Source]]:
+    for page in store.db.pages(_DOCUMENTS, size=16):
+        for row in page:
+            source = Source(row.id, row.url, row.depth, row.external_depth, descent=row.descent)
+            yield Content(*row[: len(Content._fields)]), source
+
+
+def replace_links(
+    store: Store, admission: Admission, source: Source, found: Sequence[Link], number: int
+) -> None:
+    with store.db.transaction():
+        ids = admission.admit([(source, found)], number)
+        store.db.run(delete(links).where(links.c.source_id == source.id))
+        rows = [(source.id, ids[link.url], link.roles) for link in found]
+        store.db.insert_tuples(links, ("source_id", "target_id", "roles"), rows)

@@ -1,0 +1,186 @@
+"""The tables of `state.db`. A change here needs a new revision in `migrations/`."""
+
+from typing import Any
+
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, text
+
+metadata = MetaData()
+
+
+def _count(name: str) -> Column[int]:
+    return Column(name, Integer, nullable=False, server_default=text("0"))
+
+
+def _flag(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, server_default=text("0"))
+
+
+def _partial(name: str, where: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where))
+
+
+def _id() -> Column[Any]:
+    return Column("id", Integer, primary_key=True)
+
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),  # JSON
+)
+
+# A run that stops early stays open, and the next command continues it.
+runs = Table(
+    "runs",
+    metadata,
+    _id(),
+    Column("is_update", Boolean, nullable=False),
+    Column("first_pass", Integer, nullable=False),
+    Column("started_at", Float, nullable=False),
+    Column("ended_at", Float),
+    Column("ending", Text),  # None while it works, and after a kill
+    Column("reason", Text),
+)
+
+passes = Table(
+    "passes",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("run_id", Integer, nullable=False),
+    Column("started_at", Float, nullable=False),
+    _count("visited"),
+    _count("bytes"),
+    Column("seconds", Float, nullable=False),
+)
+
+urls = Table(
+    "urls",
+    metadata,
+    _id(),
+    Column("url", Text, nullable=False, unique=True),
+    Column("written", Text),
+    _count("roles"),
+    # How it was reached.
+    _flag("is_start"),
+    Column("listed_in", Integer),  # the last run whose sitemaps had it
+    Column("parent_id", Integer),
+    _count("depth"),
+    _count("external_depth"),
+    _count("hops"),  # redirects that led here
+    Column("descent", LargeBinary),
+    Column("encoding", Text),
+    # What is still to do.
+    _count("rank"),
+    Column("queued_for", Integer),  # a pass
+    Column("unnamed_in", Integer),  # the pass that saved it, until it has a file
+    # The site's last answer.
+    Column("state", Text, nullable=False),
+    Column("status", Integer),  # None for a redirect that a shortlink implies
+    Column("rule", Text),
+    Column("reason", Text),
+    Column("checked_at", Float),
+    _count("failures"),  # runs in a row in which it failed while the site answered
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Column("redirect_id", Integer),
+    Column("fragment", Text),
+    # The good copy, which outlasts errors.
+    Column("capture_id", Integer),
+    Column("file_id", Integer),
+    Column("gone_in", Integer),  # a run
+    _flag("is_pruned"),
+    # Where links to it lead: an href from the top of the mirror, another URL, or None for the live URL.
+    Column("ending", Text),
+    Column("moved_at", Integer),  # the tick at which the ending changed, until its pages are marked due
+    _partial("urls_queue", "queued_for IS NOT NULL", "queued_for", "rank", "url"),
+    _partial("urls_unnamed", "unnamed_in IS NOT NULL", "unnamed_in", "rank", "url"),
+    _partial("urls_moved", "moved_at IS NOT NULL", "moved_at"),
+    _partial("urls_redirects", "redirect_id IS NOT NULL", "redirect_id"),
+    _partial("urls_file", "file_id IS NOT NULL", "file_id"),
+)
+
+# One row for each different answer: versions, redirects and errors.
+captures = Table(
+    "captures",
+    metadata,
+    _id(),
+    Column("url_id", Integer, nullable=False, index=True),
+    Column("run_id", Integer, nullable=False),
+    Column("fetched_at", Float, nullable=False),
+    Column("request_url", Text),  # where it differs from the recorded URL
+    Column("status", Integer, nullable=False),
+    Column("headers", Text, nullable=False),  # JSON pairs
+    Column("request_headers", Text, nullable=False),
+    Column("redirect_id", Integer),
+    Column("media_type", Text),
+    Column("digest", Text),
+    _count("size"),
+    _flag("is_packed"),  # the body is in `bodies`; otherwise in the mirror or in `.archiver/files`
+    Column("title", Text),
+    Column("fingerprint", Text),
+    Column("text_hash", Text),
+    Column("unparsed", Text),
+    _flag("is_locked"),
+    _flag("uses_modules"),
+)
+
+bodies = Table(
+    "bodies",
+    metadata,
+    _id(),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("packed", LargeBinary, nullable=False),  # zstd
+)
+
+# The references of each URL's good copy. An index by target would cost more than the scans that it saves.
+links = Table(
+    "links",
+    metadata,
+    Column("source_id", Integer, primary_key=True),
+    Column("target_id", Integer, primary_key=True),
+    Column("roles", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Every name in the target folder.
+files = Table(
+    "files",
+    metadata,
+    _id(),
+    Column("path", Text, nullable=False),
+    Column("fold", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("owner_id", Integer),  # the URL that was given this name, for good
+    Column("forward_to", Text),
+    Column("due_at", Integer),  # the tick since which it needs writing
+    Column("written_at", Integer),  # the tick whose endings it was written with
+    Column("digest", Text),
+    Column("replaced_digest", Text),  # still on disk if a kill came between the commit and the rename
+    Column("size", Integer),
+    Column("mtime", Integer),  # None if the disk is known not to hold `digest`
+    _flag("is_original"),  # the file is the body as it came, and its only copy
+    _partial("files_due", "due_at IS NOT NULL", "id"),
+    _partial("files_originals", "is_original = 1", "digest"),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("url_id", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# Answers that are kept but not mirrored, such as the site's not-found page.
+probes = Table(
+    "probes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("status", Integer, nullable=False),
+    Column("headers", Text, nullable=False),
+    Column("fetched_at", Float, nullable=False),
+    Column("packed", LargeBinary),
+)

@@ -1,0 +1,50 @@
+"""Recording a page's shortlink as a redirect to it, without a request."""
+
+from collections.abc import Sequence
+from urllib.parse import parse_qs
+
+from sqlalchemy import bindparam, select
+
+from archiver.db import Database
+from archiver.outcome import Outcome
+from archiver.records import Role, State
+from archiver.scope import Rule
+from archiver.site import Site
+from archiver.store.schema import urls
+from archiver.urls import split
+
+_target = urls.alias("target")
+_SHORTLINK = (
+    select(*urls.c["id", "state", "status", "rule"], _target.c.url)
+    .outerjoin(_target, _target.c.id == urls.c.redirect_id)
+    .where(urls.c.url == bindparam("url"))
+)
+
+
+def record_shortlinks(db: Database, site: Site, outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes:
+        shortlink, page = outcome.examined.reading.shortlink, outcome.ticket
+        if not shortlink or not outcome.is_new_version:
+            continue
+        url = site.canonical(shortlink)
+        # With plain permalinks the shortlink is the post, of which this page may be a part.
+        keys = parse_qs(split(url).query).keys()
+        if not site.owns(url) or not keys or keys <= parse_qs(split(page.url).query).keys():
+            continue
+        redirect = {"state": State.REDIRECT.value, "redirect_id": page.id, "rule": None, "reason": None}
+        known = db.row(_SHORTLINK, url=url)
+        if known is None:
+            db.insert(urls, [{"url": url, "roles": Role.MENTION.value, "parent_id": page.id} | redirect])
+        elif known.rule == Rule.MENTION or (
+            _is_implied(known.state, known.status) and _is_shorter(page.url, known.url)
+        ):
+            db.update(urls, [{"id": known.id} | redirect])
+
+
+def _is_implied(state: str, status: int | None) -> bool:
+    return state == State.REDIRECT and status is None
+
+
+def _is_shorter(url: str, other: str) -> bool:
+    """A post's parts and comment pages share its shortlink, and have longer URLs."""
+    return (len(url), url) < (len(other), other)

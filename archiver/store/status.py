@@ -1,0 +1,111 @@
+"""An archive's counts, and the lists that a summary shows."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, and_, func, select
+
+from archiver.progress import Problem, Status
+from archiver.records import Role, State
+from archiver.scope import UNCOUNTED_RULES, Rule
+from archiver.store.facts import Fact
+from archiver.store.files import Kind
+from archiver.store.runs import Change, Run
+from archiver.store.schema import captures, changes, files, passes, urls
+from archiver.store.store import Store
+from archiver.urls import split
+
+LISTED = 100
+IS_COUNTED = func.coalesce(urls.c.rule, "").not_in(UNCOUNTED_RULES)
+_parent = urls.alias("parent")
+_PROBLEMS = select(urls.c.url, urls.c.reason, _parent.c.url).outerjoin(
+    _parent, _parent.c.id == urls.c.parent_id
+)
+_COPIES = select(urls.c.url).join(captures, captures.c.id == urls.c.capture_id).where(~urls.c.is_pruned)
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def status(store: Store) -> Status:
+    db, facts = store.db, store.facts
+    conditions = {
+        "checked": urls.c.checked_at.is_not(None),
+        "saved": and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned),
+        "redirects": urls.c.state == State.REDIRECT,
+        "skipped": urls.c.state == State.SKIPPED,
+        "dead": urls.c.state == State.DEAD,
+        "failed": urls.c.state == State.FAILED,
+        "pending": urls.c.queued_for.is_not(None),
+        "gone": urls.c.gone_in.is_not(None),
+    }
+    with db.transaction("DEFERRED"):
+        counting = select(func.count(), *(func.count().filter(which) for which in conditions.values()))
+        known, *numbers = db.rows(counting.where(IS_COUNTED))[0]
+        counts = dict(zip(conditions, numbers, strict=True))
+        written = db.value(
+            select(func.count()).where(files.c.kind == Kind.CONTENT, files.c.digest.is_not(None))
+        )
+        last = store.runs.last()
+        unfinished = counts["failed"] or counts["pending"] or store.files.count_due()
+        return Status(
+            site=facts.site.live_origin if facts.site else "",
+            known=known,
+            written=written,
+            passes=db.value(select(func.count()).select_from(passes)),
+            runs=last.id if last else 0,
+            complete=bool(last)
+            and not (unfinished or facts.get(Fact.UNSETTLED) or facts.get(Fact.SITEMAPS_DUE)),
+            last_run=moment(last.ended_at or last.started_at) if last else None,
+            **counts,
+        )
+
+
+def problems(store: Store, state: State) -> tuple[Problem, ...]:
+    return _problems(store, urls.c.state == state)
+
+
+def cut_by_trap_guard(store: Store) -> tuple[Problem, ...]:
+    return _problems(store, urls.c.rule == Rule.TRAP)
+
+
+def refused_as_input(store: Store) -> tuple[Problem, ...]:
+    """Documents that were saved unread, and URLs that were refused, for passing a limit on input."""
+    unread = _COPIES.add_columns(captures.c.unparsed).where(captures.c.unparsed.is_not(None))
+    saved = tuple(Problem(*row) for row in store.db.rows(unread.limit(LISTED)))
+    return (saved + _problems(store, urls.c.rule.in_((Rule.INPUT_LIMIT, Rule.URL_LENGTH))))[:LISTED]
+
+
+def locked_posts(store: Store) -> tuple[str, ...]:
+    return tuple(url for (url,) in store.db.rows(_COPIES.where(captures.c.is_locked).limit(LISTED)))
+
+
+def uses_modules(store: Store) -> bool:
+    return store.db.row(select(captures.c.id).where(captures.c.uses_modules).limit(1)) is not None
+
+
+def skipped_by_rule(store: Store) -> dict[str, int]:
+    skipped = select(urls.c.rule, func.count()).where(urls.c.state == State.SKIPPED, IS_COUNTED)
+    return store.db.pairs(skipped.group_by(urls.c.rule))
+
+
+def outside_hosts(store: Store) -> dict[str, int]:
+    """The other hosts whose files the copy loads, and how many from each."""
+    is_loaded = urls.c.roles.bitwise_and(Role.ASSET.value) != 0
+    loaded = select(urls.c.url).where(urls.c.rule.in_((Rule.OTHER_HOST, Rule.EXTERNAL_HOSTS)), is_loaded)
+    return dict(Counter(split(url).host for (url,) in store.db.stream(loaded)).most_common(LISTED))
+
+
+def change_counts(store: Store, run: Run) -> Counter[Change]:
+    kinds = select(changes.c.kind, func.count()).where(changes.c.run_id == run.id).group_by(changes.c.kind)
+    return Counter({Change(kind): count for kind, count in store.db.rows(kinds)})
+
+
+def has_copies(store: Store) -> bool:
+    return store.db.row(select(captures.c.id).limit(1)) is not None
+
+
+def _problems(store: Store, which: ColumnElement[bool]) -> tuple[Problem, ...]:
+    rows = store.db.rows(_PROBLEMS.where(which).order_by(urls.c.id).limit(LISTED))
+    return tuple(Problem(url, reason or "", parent) for url, reason, parent in rows)

@@ -1,0 +1,23 @@
+"""An open archive's parts of the store, on one connection."""
+
+from pathlib import Path
+
+from archiver.db import Database
+from archiver.store.facts import Facts
+from archiver.store.files import Files
+from archiver.store.frontier import Frontier
+from archiver.store.originals import Originals
+from archiver.store.probes import Probes
+from archiver.store.runs import Runs
+
+
+class Store:
+    def __init__(self, db: Database, folder: Path) -> None:
+        self.db = db
+        self.folder = folder
+        self.facts = Facts(db)
+        self.runs = Runs(db)
+        self.frontier = Frontier(db)
+        self.files = Files(db, self.facts)
+        self.originals = Originals(db, folder)
+        self.probes = Probes(db)
