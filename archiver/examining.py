@@ -1,0 +1,87 @@
+"""Reading a fetched document for the store. Without document hooks this can run in another process."""
+
+import codecs
+from dataclasses import dataclass, replace
+
+from archiver import documents
+from archiver.documents import Document
+from archiver.hooks import NO_HOOKS, Decision, Hooks
+from archiver.outcome import Examined
+from archiver.packing import pack
+from archiver.patterns import has_words
+from archiver.records import Headers, Reference, Role, header
+from archiver.site import Link, Site
+from archiver.urls import join
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingRules:
+    site: Site
+    wordpress: bool = True
+    word_filter: tuple[str, ...] = ()
+
+
+def document_of(body: bytes, url: str, media_type: str, headers: Headers, encoding: str | None) -> Document:
+    return Document(
+        body, url, media_type, header(headers, "content-type"), header(headers, "refresh"), encoding
+    )
+
+
+def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) -> Examined | None:
+    """The document's links, digests and compressed original. None if a plugin refuses the page."""
+    is_page = documents.is_page(document.media_type)
+    if is_page and "check_html" in hooks:
+        html = documents.decode(document)
+        if hooks.decide("check_html", url=document.url, html=html) is Decision.REFUSE:
+            return None
+    edited = edited_by("preprocess_html", document, hooks)
+    reading = documents.read(edited, rules.wordpress)
+    references = reading.references
+    if "link_detected" in hooks:
+        references = tuple(filter(None, (detected(ref, document.url, hooks) for ref in references)))
+    passes = not (is_page and rules.word_filter) or has_words(
+        documents.page_text(edited).text, rules.word_filter
+    )
+    return Examined(
+        replace(reading, references=()), _links(references, rules.site), pack(document.body), passes
+    )
+
+
+def edited_by(hook: str, document: Document, hooks: Hooks, **arguments: str) -> Document:
+    """A page as the plugins' `hook` leaves it."""
+    if hook not in hooks or not documents.is_page(document.media_type):
+        return document
+    html = documents.decode(document)
+    edited = hooks.transform(hook, "html", url=document.url, html=html, **arguments)
+    if edited is None or edited == html:
+        return document
+    changed = replace(document, body=edited.encode(errors="replace"))
+    # A byte order mark outranks whatever else the page or its header declares.
+    return (
+        changed
+        if documents.decode(changed) == edited
+        else replace(changed, body=codecs.BOM_UTF8 + changed.body)
+    )
+
+
+def detected(reference: Reference, page: str, hooks: Hooks) -> Reference | None:
+    """A reference as the plugins' link_detected leaves it."""
+    url = hooks.transform(
+        "link_detected", "url", url=reference.url, tag=reference.tag, attribute=reference.attribute, page=page
+    )
+    absolute = join(page, url) if url else None
+    return reference._replace(url=absolute.partition("#")[0]) if absolute else None
+
+
+def _links(references: tuple[Reference, ...], site: Site) -> tuple[Link, ...]:
+    merged: dict[str, Link] = {}
+    folder = Role.FOLDER.value
+    for reference in references:
+        roles = int(reference.role)
+        if not roles & folder:
+            link = site.link(reference.url, roles)
+            if earlier := merged.get(link.url):
+                written = link.written if site.other_name(link.written) else earlier.written
+                link = Link(link.url, earlier.roles | roles, written)
+            merged[link.url] = link
+    return tuple(merged.values())

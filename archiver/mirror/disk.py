@@ -1,0 +1,102 @@
+"""Changing files in the target folder without losing what is there or leaving the folder."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from archiver.errors import FolderError
+from archiver.pathmap import STATE_FOLDER
+from archiver.store.files import Written
+from archiver.store.originals import Originals, digest_of
+
+REMEMBERED_FOLDERS = 4096
+EDITS_NAMED = 10
+
+
+class Disk:
+    """Paths are text here: at a hundred thousand files pathlib's cost shows."""
+
+    def __init__(self, folder: Path, originals: Originals, notice: Callable[[str], None]) -> None:
+        self.folder = folder
+        self._top = f"{folder}{os.sep}"
+        self._originals, self._notice = originals, notice
+        self._scratch = folder / STATE_FOLDER / "tmp"
+        self._edited = folder / STATE_FOLDER / "edited" / time.strftime("%Y-%m-%d-%H%M%S")
+        self._numbers = count()
+        self._real_folders = {""}
+        self._edits_kept = 0
+
+    def temporary(self) -> str:
+        return f"{self._scratch}{os.sep}{os.getpid()}-{next(self._numbers)}"
+
+    def status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(self._top + path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def digest(self, file: Written, found: os.stat_result) -> str | None:
+        """What the disk holds under a file's name; None if that is no plain file."""
+        if not stat.S_ISREG(found.st_mode):
+            return None
+        is_as_written = (found.st_size, found.st_mtime_ns) == (file.size, file.mtime)
+        return file.digest if is_as_written else digest_of(self.folder / file.path)
+
+    def make_way(self, file: Written) -> str | None:
+        """Save whatever would be lost by replacing or removing a file, and give its digest."""
+        self._make_folder(file.path.rpartition("/")[0])
+        found = self.status(file.path)
+        if found is None:
+            return None
+        digest = self.digest(file, found)
+        if digest is not None and digest == file.digest and file.is_original:
+            self._originals.shelve(self.folder / file.path, digest)
+        elif digest is None or (digest not in (file.digest, file.replaced_digest) and found.st_size):
+            self._keep_edit(file.path, is_plain=digest is not None)
+        return digest
+
+    def put(self, source: str, path: str) -> None:
+        self._make_folder(path.rpartition("/")[0])
+        os.replace(source, self._top + path)  # noqa: PTH105
+
+    def remove(self, path: str) -> None:
+        """Remove a file, and the folders that it leaves empty."""
+        (self.folder / path).unlink(missing_ok=True)
+        self._real_folders = {""}
+        with suppress(OSError):
+            while path := path.rpartition("/")[0]:
+                (self.folder / path).rmdir()
+
+    def _make_folder(self, path: str) -> None:
+        if path in self._real_folders:
+            return
+        self._make_folder(path.rpartition("/")[0])
+        try:
+            os.mkdir(self._top + path)  # noqa: PTH102
+        except FileExistsError:
+            if not stat.S_ISDIR(os.lstat(self._top + path).st_mode):
+                raise FolderError(
+                    f"{self.folder / path} should be a folder, but is a file or a symbolic link. "
+                    "Move it away, then resume with --reuse-target-folder."
+                ) from None
+        if len(self._real_folders) >= REMEMBERED_FOLDERS:
+            self._real_folders = {""}
+        self._real_folders.add(path)
+
+    def _keep_edit(self, path: str, *, is_plain: bool) -> None:
+        copy = self._edited / path
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if is_plain:
+            shutil.copy2(self.folder / path, copy)
+        else:
+            (self.folder / path).replace(copy)
+        self._edits_kept += 1
+        if self._edits_kept <= EDITS_NAMED:
+            self._notice(f"{path} was edited or damaged. It is replaced, and what it held is kept as {copy}.")
+        elif self._edits_kept == EDITS_NAMED + 1:
+            self._notice(f"More files were edited or damaged. What they held is kept in {self._edited}.")

@@ -1,0 +1,54 @@
+"""Small pages at the paths of URLs that redirect, wherever real content leaves the name free."""
+
+from archiver import pathmap
+from archiver.filetypes import HTML
+from archiver.mirror.naming import FOLDERS, Naming
+from archiver.records import Role
+from archiver.scope import PAGE_ROLES
+from archiver.site import Site
+from archiver.store import forwards
+from archiver.store.facts import Fact
+from archiver.store.files import Kind
+from archiver.store.names import Names
+from archiver.store.store import Store
+from archiver.urls import split
+
+FORWARDED_ROLES = PAGE_ROLES | Role.MENTION.value
+
+
+def plan_forwarding_pages(store: Store, naming: Naming, site: Site) -> None:
+    wanted: dict[str, str] = {}  # the ending that each path forwards to
+    for url, roles, ending, old_path in forwards.redirected(store.db):
+        is_page = roles & FORWARDED_ROLES and pathmap.expected_type(url, is_page_link=True) == HTML
+        if is_page and split(url).host in site.hosts:
+            wanted.setdefault(old_path or naming.usual_path(url, HTML), ending)
+    if entry := forwards.ending_of(store.db, store.facts.get(Fact.ENTRY, "")):
+        wanted[pathmap.FRONT_PAGE] = entry
+    with store.db.transaction():
+        names = Names(store.db, store.facts, wanted)
+        targets: dict[int, str] = {}
+        for path, ending in wanted.items():
+            here = pathmap.href(path)
+            if here == ending.partition("#")[0] or not path.endswith((".html", ".htm")):
+                continue
+            holder = names.get(path)
+            if holder is None and _make_folders(names, path):
+                holder = names.add(path, Kind.ABSENT)
+            if holder and holder.path == path and holder.kind in (Kind.FORWARD, Kind.ABSENT):
+                targets[holder.id] = ending if "://" in ending else pathmap.relative(here, ending)
+        names.save()
+        forwards.retarget(store.db, store.facts, targets)
+
+
+def _make_folders(names: Names, path: str) -> bool:
+    """False if something else holds the name of one of a path's folders."""
+    folders = pathmap.folders_of(path)
+    holders = [names.get(folder) for folder in folders]
+    if any(
+        h and (h.path != folder or h.kind not in FOLDERS) for folder, h in zip(folders, holders, strict=True)
+    ):
+        return False
+    for folder, holder in zip(folders, holders, strict=True):
+        if holder is None:
+            names.add(folder, Kind.FORWARD_FOLDER)
+    return True

@@ -1,0 +1,157 @@
+"""Keeping the target folder in step with the store."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+
+from archiver.documents import Edits
+from archiver.hooks import Hooks
+from archiver.mirror.disk import Disk
+from archiver.mirror.forwarding import plan_forwarding_pages
+from archiver.mirror.naming import Naming
+from archiver.mirror.writer import Writer
+from archiver.progress import Watcher
+from archiver.settings import Settings
+from archiver.site import Site
+from archiver.store.endings import Endings
+from archiver.store.facts import Fact
+from archiver.store.files import Due
+from archiver.store.names import LAST_PLACE, Place
+from archiver.store.store import Store
+from archiver.workers import Workers
+
+BATCH_FILES = 32
+BATCH_BYTES = 600_000  # of documents; a page that waits to be read is held up by one batch at most
+
+
+def saved_edits(store: Store, settings: Settings) -> Edits:
+    """The changes that this archive makes to its pages besides relinking them."""
+    saved = store.facts.get(Fact.EDITS, {})
+    edits = Edits(wordpress=settings.site.wordpress)
+    return replace(edits, remove=tuple(saved.get("remove", ())), banner=saved.get("banner"))
+
+
+class Mirror:
+    def __init__(
+        self, store: Store, site: Site, settings: Settings, workers: Workers, hooks: Hooks, watcher: Watcher
+    ) -> None:
+        self._store, self._site, self._watcher = store, site, watcher
+        self._disk = Disk(store.folder, store.originals, watcher.notice)
+        self._naming = Naming(store, self._disk, site, settings.filters.query_mapped_keys, hooks)
+        self._writer = Writer(store, self._disk, site, saved_edits(store, settings), workers, hooks)
+        self._lane_count = workers.count + 1
+        self._lanes: set[asyncio.Task[None]] = set()
+        self._busy: set[int] = set()
+        self._on_progress: Callable[[int], None] | None = None
+
+    @property
+    def files_written(self) -> int:
+        return self._writer.written
+
+    @property
+    def missing(self) -> list[Due]:
+        """Files that could not be written because their only copy is no longer on disk."""
+        return [due for due in self._writer.unwritable.values() if due.content]
+
+    def audit(self) -> None:
+        """Mark the files that were deleted, edited or cut short as due."""
+        files = self._store.files
+        for batch in files.on_disk():
+            damaged, touched = [], {}
+            for file in batch:
+                found = self._disk.status(file.path)
+                if found and (found.st_size, found.st_mtime_ns) == (file.size, file.mtime):
+                    continue
+                if found and found.st_size == file.size and self._disk.digest(file, found) == file.digest:
+                    if file.mtime is not None:
+                        touched[file.id] = found.st_mtime_ns
+                else:
+                    damaged.append(file.id)
+            if damaged or touched:
+                with self._store.db.transaction():
+                    files.mark_damaged(damaged)
+                    files.note_times(touched)
+
+    def lacking_bodies(self) -> list[int]:
+        """The URLs whose files are due and cannot be written from what is on disk."""
+        originals = self._store.originals
+        due = self._store.files.due_originals()
+        return [url_id for url_id, digest, size in due if originals.file(digest, size) is None]
+
+    def note_foreign_files(self, ours_since: float | None) -> None:
+        self._naming.note_foreign_files(ours_since)
+
+    def name(self, watermark: Place) -> None:
+        self._naming.name_until(watermark)
+
+    def name_the_rest(self) -> None:
+        with self._store.db.transaction():
+            self._naming.name_out_of_turn()
+            if self._store.frontier.next_pass() is None:  # until then, a sharer may yet change too
+                Endings(self._store).part_shared_files()
+                self.name(LAST_PLACE)
+
+    def settle(self, *, thoroughly: bool = True) -> None:
+        """Work out where every link ends, now that nothing more is fetched, and mark what that outdates."""
+        store, endings = self._store, Endings(self._store)
+        with store.db.transaction():
+            if thoroughly:
+                endings.match_files_to_urls()
+                endings.give_up_expectations()
+            endings.resolve_redirects()
+            plan_forwarding_pages(store, self._naming, self._site)
+            if thoroughly:
+                store.files.mark_outdated_links_due()
+
+    def write_in_background(self) -> None:
+        """Start on the due files. An error from earlier writing is raised here."""
+        for lane in [lane for lane in self._lanes if lane.done()]:
+            self._lanes.remove(lane)
+            lane.result()
+        while len(self._lanes) < self._lane_count and (batch := self._next_batch()):
+            self._lanes.add(asyncio.create_task(self._lane(batch)))
+            if len(batch) < BATCH_FILES // 4:
+                break
+
+    async def write_all(self) -> None:
+        total, done = self._store.files.count_due(), 0
+
+        def report(files: int) -> None:
+            nonlocal done
+            done = min(total, done + files)
+            self._watcher.writing(done, total)
+
+        self._on_progress = report
+        try:
+            self.write_in_background()
+            while self._lanes:
+                await asyncio.wait(self._lanes, return_when=asyncio.FIRST_COMPLETED)
+                self.write_in_background()
+        finally:
+            self._on_progress = None
+        self._store.files.forget_removed()
+
+    async def halt(self) -> None:
+        """Stop writing. What was not written stays due."""
+        lanes, self._lanes = self._lanes, set()
+        for lane in lanes:
+            lane.cancel()
+        results = await asyncio.gather(*lanes, return_exceptions=True)
+        self._busy.clear()
+        for result in results:
+            if isinstance(result, Exception):
+                raise result
+
+    def _next_batch(self) -> list[Due]:
+        batch = self._store.files.due(self._busy | self._writer.unwritable.keys(), BATCH_FILES, BATCH_BYTES)
+        self._busy.update(due.written.id for due in batch)
+        return batch
+
+    async def _lane(self, batch: list[Due]) -> None:
+        while batch:
+            await self._writer.write(batch)
+            self._busy.difference_update(due.written.id for due in batch)
+            if self._on_progress:
+                self._on_progress(len(batch))
+            await asyncio.sleep(0)
+            batch = self._next_batch()

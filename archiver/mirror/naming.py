@@ -1,0 +1,186 @@
+"""Giving saved URLs their files, so that no two resources share one on any disk."""
+
+import os
+from collections.abc import Iterator
+from itertools import count, islice
+
+from archiver import pathmap
+from archiver.hooks import HookFailed, Hooks
+from archiver.mirror.disk import Disk
+from archiver.records import Role
+from archiver.scope import PAGE_ROLES
+from archiver.site import Site
+from archiver.store.files import Kind
+from archiver.store.names import (
+    FIRST_PLACE,
+    LAST_PLACE,
+    NAMED_AT_ONCE,
+    Name,
+    Names,
+    Place,
+    Unnamed,
+    forget_foreign,
+    overtaken,
+    unnamed,
+)
+from archiver.store.store import Store
+from archiver.urls import split
+
+FOLDERS = (Kind.FOLDER, Kind.FOREIGN_FOLDER, Kind.FORWARD_FOLDER)
+
+
+class _Expected:
+    """Paths that URLs will probably want."""
+
+    def __init__(self) -> None:
+        self._files: set[str] = set()
+        self._folders: dict[str, str] = {}
+
+    def add(self, path: str) -> None:
+        self._files.add(pathmap.fold(path))
+        self._folders |= {pathmap.fold(folder): folder for folder in pathmap.folders_of(path)}
+
+    def clashes_with(self, path: str) -> bool:
+        if pathmap.fold(path) in self._files or pathmap.fold(path) in self._folders:
+            return True
+        folders = ((pathmap.fold(folder), folder) for folder in pathmap.folders_of(path))
+        return any(key in self._files or self._folders.get(key, folder) != folder for key, folder in folders)
+
+
+class Naming:
+    def __init__(
+        self, store: Store, disk: Disk, site: Site, mapped_keys: tuple[str, ...], hooks: Hooks
+    ) -> None:
+        self._store, self._disk, self._site = store, disk, site
+        self._mapped_keys, self._hooks = mapped_keys, hooks
+
+    def name_until(self, watermark: Place, expected: _Expected | None = None) -> None:
+        """Name, in their order, the saved URLs before a place."""
+        store, after = self._store, FIRST_PLACE
+        while waiting := unnamed(store.db, after, watermark):
+            with store.db.transaction():
+                paths = [self._wanted_path(url) for url in waiting]
+                names = Names(store.db, store.facts, filter(None, paths))
+                for url, path in zip(waiting, paths, strict=True):
+                    if path is None:
+                        names.withhold(url)
+                    elif expected and expected.clashes_with(path):
+                        expected.add(path)
+                    else:
+                        names.give(url, self._file_for(names, url, path))
+                names.save()
+            if len(waiting) < NAMED_AT_ONCE:
+                return
+            after = waiting[-1].place
+
+    def name_out_of_turn(self) -> None:
+        """When a run stops, name all that it saved, but for what may clash with an earlier URL."""
+        expected = _Expected()
+        for url, roles in overtaken(self._store.db):
+            expected.add(self.usual_path(url, pathmap.expected_type(url, bool(roles & PAGE_ROLES))))
+        self.name_until(LAST_PLACE, expected)
+
+    def usual_path(self, url: str, media_type: str, *, keeps_name: bool = False) -> str:
+        own_host = self._site.owns(url)
+        return pathmap.file_path(
+            url, media_type, own_host=own_host, mapped_keys=self._mapped_keys, keeps_name=keeps_name
+        )
+
+    def note_foreign_files(self, ours_since: float | None) -> None:
+        """Reserve the names of what others have put in the folder.
+
+        A power cut can take the record of our newest files, so those since `ours_since` do not count.
+        """
+        store = self._store
+        with store.db.transaction():
+            forget_foreign(store.db)
+            entries = _walk(str(self._disk.folder), "")
+            while batch := list(islice(entries, 2000)):
+                names = Names(store.db, store.facts, (path for path, _ in batch))
+                for path, entry in batch:
+                    if names.get(path) is None and not (
+                        ours_since and entry.stat(follow_symlinks=False).st_mtime >= ours_since
+                    ):
+                        names.add(
+                            path, Kind.FOREIGN_FOLDER if entry.is_dir(follow_symlinks=False) else Kind.FOREIGN
+                        )
+                names.save()
+
+    def _wanted_path(self, url: Unnamed) -> str | None:
+        path = self.usual_path(url.url, url.media_type, keeps_name=bool(url.roles & Role.BESIDE.value))
+        if "save_name" not in self._hooks:
+            return path
+        try:
+            chosen = self._hooks.transform(
+                "save_name", "path", url=url.url, path=path, media_type=url.media_type
+            )
+        except HookFailed as failure:
+            self._store.files.fail(url.id, str(failure))
+            return None
+        return pathmap.confined(chosen, url.url) if chosen and chosen != path else path
+
+    def _file_for(self, names: Names, url: Unnamed, path: str) -> Name:
+        *folders, last = path.split("/")
+        place = ""
+        for folder in folders:
+            place = self._folder(names, place, folder) + "/"
+        for candidate in _candidates(place, last, url.url):
+            holder = names.get(candidate)
+            if holder and _reserves_nothing(holder):
+                holder = self._evict(names, holder)
+            if holder is None:
+                return names.add(candidate, Kind.CONTENT, url)
+            if holder.path == candidate and _can_share(holder, url):
+                return holder
+        raise AssertionError("the candidates never end")
+
+    def _folder(self, names: Names, place: str, folder: str) -> str:
+        for candidate in _candidates(place, folder, place + folder):
+            holder = names.get(candidate)
+            if holder and holder.path == candidate and holder.kind in FOLDERS:
+                if holder.kind != Kind.FOLDER:
+                    names.change_kind(holder, Kind.FOLDER)
+                return candidate
+            if holder and _reserves_nothing(holder):
+                holder = self._evict(names, holder)
+            if holder is None:
+                return names.add(candidate, Kind.FOLDER).path
+        raise AssertionError("the candidates never end")
+
+    def _evict(self, names: Names, holder: Name) -> Name | None:
+        """Forwarding pages reserve no name. Gives what then holds it: nothing."""
+        for page in names.evict(holder):
+            self._disk.make_way(page)
+            self._disk.remove(page.path)
+        return names.get(holder.path)
+
+
+def _candidates(place: str, name: str, source: str) -> Iterator[str]:
+    yield place + name
+    for attempt in count():
+        yield place + pathmap.with_suffix(name, source, attempt)
+
+
+def _reserves_nothing(holder: Name) -> bool:
+    return holder.owner_id is None and holder.kind in (Kind.FORWARD, Kind.FORWARD_FOLDER, Kind.ABSENT)
+
+
+def _can_share(holder: Name, url: Unnamed) -> bool:
+    """Equal bodies share a file, unless their relative references lead to different places."""
+    if holder.kind != Kind.CONTENT or holder.owner_digest != url.digest or holder.owner_url is None:
+        return False
+    ours, theirs = split(url.url), split(holder.owner_url)
+    return not url.is_packed or ours.path.rpartition("/")[0] == theirs.path.rpartition("/")[0]
+
+
+def _walk(top: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Everything in the folder that a URL's name could clash with."""
+    with os.scandir(f"{top}/{prefix}") as entries:
+        for entry in entries:
+            is_possible = entry.name.isprintable() and pathmap.fold(
+                pathmap.safe_name(entry.name)
+            ) == pathmap.fold(entry.name)
+            if is_possible or entry.name == pathmap.HOSTS_FOLDER:
+                yield prefix + entry.name, entry
+                if entry.is_dir(follow_symlinks=False) and os.access(entry, os.R_OK | os.X_OK):
+                    yield from _walk(top, f"{prefix}{entry.name}/")

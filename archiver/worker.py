@@ -1,0 +1,42 @@
+"""A helper process: it runs the calls that arrive on its input, and ends when that closes."""
+
+import gc
+import os
+import pickle
+import struct
+import sys
+import traceback
+
+LENGTH = struct.Struct("<Q")
+
+
+def frame(value: object) -> bytes:
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def main() -> None:
+    calls, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    import archiver.mirror.composing  # noqa: F401  # loaded before we say that we are ready
+
+    gc.freeze()
+    if hasattr(os, "nice"):
+        os.nice(5)  # the process that keeps the connections busy goes first
+    answer: tuple[bool, object] = (True, None)
+    while True:
+        try:
+            answers.write(frame(answer))
+            answers.flush()
+            function, arguments = pickle.loads(calls.read(*LENGTH.unpack(calls.read(LENGTH.size))))
+        except (OSError, EOFError, struct.error, pickle.UnpicklingError):
+            os._exit(0)
+        try:
+            answer = (True, function(*arguments))
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            answer = (False, error)
+
+
+if __name__ == "__main__":
+    main()

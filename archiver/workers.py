@@ -1,0 +1,133 @@
+"""Parsing and rewriting on the other cores, once there is enough of it to pay for starting them."""
+
+import asyncio
+import os
+import pickle
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from archiver.worker import LENGTH, frame
+
+T = TypeVar("T")
+MOST_WORKERS = 4
+INLINE_SECONDS = 0.04
+INLINE_BYTES = 1 << 20  # a larger document would hold up the connections and Ctrl-C
+COST_OF_A_CALL = 4000  # in bytes of markup
+
+
+class WorkerDied(Exception):
+    """A call ended its process: it ran out of memory, or crashed a parser."""
+
+
+class _Call(NamedTuple):
+    data: bytes
+    cost: int
+    answer: asyncio.Future[Any]
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.load = 0
+        self.is_ready = False
+        self.calls: deque[_Call] = deque()
+        self.input: asyncio.StreamWriter | None = None
+
+    def send(self, call: _Call) -> None:
+        self.calls.append(call)
+        self.load += call.cost
+        if self.input:
+            self.input.write(call.data)
+
+
+class Workers:
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.count = min(cores, MOST_WORKERS)
+        self._workers: list[_Worker] = []
+        self._tasks: list[asyncio.Task[None]] = []
+        self._inline_seconds = 0.0
+        self._can_start = bool(sys.executable)
+
+    async def run(self, size: int, function: Callable[..., T], *arguments: object) -> T:
+        """Call a module's function on about `size` bytes of markup."""
+        if (
+            not self._tasks
+            and self._can_start
+            and (size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS)
+        ):
+            self._workers = [_Worker() for _ in range(self.count)]
+            self._tasks = [asyncio.create_task(self._keep(worker)) for worker in self._workers]
+        usable = [worker for worker in self._workers if worker.is_ready or size > INLINE_BYTES]
+        if not usable:
+            started = time.perf_counter()
+            result = function(*arguments)
+            self._inline_seconds += time.perf_counter() - started
+            return result
+        call = _Call(
+            frame((function, arguments)), size + COST_OF_A_CALL, asyncio.get_running_loop().create_future()
+        )
+        min(usable, key=lambda worker: worker.load).send(call)
+        try:
+            answer: T = await call.answer
+        except ChildProcessError:
+            return function(*arguments)
+        return answer
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _keep(self, worker: _Worker) -> None:
+        """Keep a process running. If none can be started, the calls run here."""
+        with suppress(OSError, NotImplementedError):
+            while await self._serve(worker):
+                if worker.calls:
+                    _settle(worker, False, WorkerDied())
+        self._can_start = False
+        self._workers.remove(worker)
+        while worker.calls:
+            _settle(worker, False, ChildProcessError())
+
+    async def _serve(self, worker: _Worker) -> bool:
+        """Run one process until it dies. False if it never became ready."""
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "archiver.worker"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            start_new_session=True,  # Ctrl-C is for us
+            limit=1 << 22,
+        )
+        assert process.stdin and process.stdout
+        try:
+            await _read(process.stdout)
+            worker.input, worker.is_ready = process.stdin, True
+            process.stdin.writelines(call.data for call in worker.calls)
+            while True:
+                _settle(worker, *await _read(process.stdout))
+        except asyncio.IncompleteReadError:
+            return worker.is_ready
+        finally:
+            worker.input, worker.is_ready = None, False
+            process.stdin.close()
+            if not process.stdout.at_eof():
+                with suppress(ProcessLookupError):
+                    process.kill()
+            await process.stdout.read()
+            await process.wait()
+
+
+async def _read(stream: asyncio.StreamReader) -> Any:
+    return pickle.loads(await stream.readexactly(*LENGTH.unpack(await stream.readexactly(LENGTH.size))))
+
+
+def _settle(worker: _Worker, is_result: bool, value: Any) -> None:
+    call = worker.calls.popleft()
+    worker.load -= call.cost
+    if not call.answer.done():
+        (call.answer.set_result if is_result else call.answer.set_exception)(value)
