@@ -1,0 +1,247 @@
+"""One run on an open store: arrive at the site, plan, visit, and finish the mirror."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+
+from archiver import preparation
+from archiver.budget import Budget
+from archiver.discovery.arrival import Approach, Arrival, under
+from archiver.discovery.request import Wanted
+from archiver.discovery.sitemaps import Pages, Sitemaps
+from archiver.errors import PluginError, SiteError
+from archiver.fetch import Fetcher
+from archiver.finishing import finish
+from archiver.hooks import HookFailed, Hooks
+from archiver.loop import Loop
+from archiver.manners import Manners
+from archiver.mirror.mirror import Mirror
+from archiver.outcome import Outcome
+from archiver.pathmap import STATE_FOLDER
+from archiver.plan import Plan, make_plan
+from archiver.progress import Ending, Summary, Watcher
+from archiver.recording import Observer, Recorder
+from archiver.records import Failure, State
+from archiver.sentry import Sentry
+from archiver.settings import Settings
+from archiver.stopping import Stop
+from archiver.store import probes, status
+from archiver.store.captures import Captures
+from archiver.store.endings import Endings
+from archiver.store.facts import Fact
+from archiver.store.runs import Run
+from archiver.store.store import Store
+from archiver.summarising import summarise
+from archiver.urls import split
+from archiver.visit import Visiting, Visitor
+from archiver.workers import Workers
+
+# Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
+SPARE_VISITS = 24
+WITNESS_ATTEMPTS = 3
+
+
+class Crawl:
+    """With an `observer` the run only looks: it gets each outcome, and no mirror is written."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        wanted: Wanted,
+        hooks: Hooks,
+        watcher: Watcher,
+        stop: Stop,
+        observer: Observer | None = None,
+    ) -> None:
+        self._store, self._settings, self._wanted, self._hooks = store, settings, wanted, hooks
+        self._watcher, self._stop, self._observer = watcher, stop, observer
+        self._started_at = time.time()
+        known = store.facts.site
+        hosts = {*wanted.hosts, *(known.hosts if known else ())}
+        self._fetcher = Fetcher(
+            settings.politeness,
+            settings.access,
+            spool=store.folder / STATE_FOLDER / "spool",
+            site_hosts=hosts,
+            named_hosts=(*hosts, *settings.scope.asset_hosts),
+            secure_site=(known.live_origin if known else wanted.origins[0]).startswith("https:"),
+        )
+        self._manners = Manners(self._fetcher, settings.politeness, hosts.__contains__, hooks)
+        self._workers = Workers()
+        self._mirror: Mirror | None = None
+        self._recorder: Recorder | None = None
+
+    async def run(self, settings_to_save: Settings) -> Summary:
+        store, stop = self._store, self._stop
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(self._fetcher)
+            stack.push_async_callback(self._manners.close)
+            stack.push_async_callback(self._workers.close)
+            if (seconds := self._settings.limits.time_limit) is not None:
+                reached = (Ending.LIMIT, "--time-limit was reached.")
+                stack.callback(asyncio.get_running_loop().call_later(seconds, stop.request, *reached).cancel)
+            arrival = await self._arrive()
+            if arrival is None:
+                return summarise(store, None, stop.ending or Ending.STOPPED, stop.reason)
+            lacking = self._open_mirror(arrival)
+            if self._mirror:
+                stack.push_async_callback(self._mirror.halt)
+            run = None if stop.ending else await self._plan_and_visit(arrival, lacking, settings_to_save)
+            if self._mirror:
+                await finish(store, self._mirror, self._settings.update, stop, self._watcher)
+        if run:
+            store.runs.end(run, stop.ending or Ending.FINISHED, stop.reason)
+        store.facts.set(Fact.WRITING_SINCE, None)
+        return replace(
+            summarise(
+                store,
+                run or (store.runs.last() if self._settings.update.prune else None),
+                stop.ending or Ending.FINISHED,
+                stop.reason,
+            ),
+            visited=self._recorder.visits if self._recorder else 0,
+            bytes=self._recorder.bytes if self._recorder else 0,
+            seconds=time.time() - self._started_at,
+            files_written=self._mirror.files_written if self._mirror else 0,
+        )
+
+    async def _arrive(self) -> Arrival | None:
+        """None if the run stops before anything is known of the site."""
+        known = self._store.facts.site
+        if known is None or self._settings.update.update or not known.hosts.issuperset(self._wanted.hosts):
+            preparation.check_secrets(self._store, self._settings)
+            approach = Approach(
+                self._store, self._settings, self._fetcher, self._manners, self._watcher.notice
+            )
+            try:
+                arriving = approach.arrive(self._wanted, keeps_not_found_page=self._observer is None)
+                if arrival := await self._stop.unless_stopped(arriving):
+                    return arrival
+            except SiteError as error:
+                self._stop_for(error)
+        if known is None:
+            return None
+        return Arrival(known if self._stop.ending else under(self._settings, known))
+
+    def _stop_for(self, error: SiteError) -> None:
+        if not status.has_copies(self._store):
+            raise error
+        self._stop.request(Ending.STOPPED, str(error))
+
+    def _open_mirror(self, arrival: Arrival) -> list[int]:
+        """Check the mirror's files, and give the URLs whose files are lost."""
+        if self._observer:
+            return []
+        self._mirror = Mirror(
+            self._store, arrival.site, self._settings, self._workers, self._hooks, self._watcher
+        )
+        self._mirror.audit()
+        return self._mirror.lacking_bodies()
+
+    async def _plan_and_visit(self, arrival: Arrival, lacking: list[int], to_save: Settings) -> Run | None:
+        store, facts = self._store, self._store.facts
+        try:
+            with store.db.transaction():
+                preparation.remember(store, to_save, self._hooks)
+                plan = make_plan(store, self._settings, self._wanted, arrival, self._hooks, lacking)
+                if store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE):
+                    preparation.check_secrets(store, self._settings)
+        except HookFailed as failure:
+            raise PluginError(str(failure)) from failure
+        if self._mirror and (plan.run or self._settings.update.prune):
+            self._mirror.note_foreign_files(facts.get(Fact.WRITING_SINCE))
+            facts.set(Fact.WRITING_SINCE, facts.get(Fact.WRITING_SINCE, self._started_at))
+        if plan.run and (store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
+            try:
+                await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run))
+                await self._visit(plan, plan.run, arrival)
+            except SiteError as error:
+                self._stop_for(error)
+        return plan.run
+
+    async def _ask_before_the_passes(self, plan: Plan, run: Run) -> None:
+        facts, site = self._store.facts, plan.site
+        if isinstance(failure := await self._manners.allows(f"{site.live_origin}/"), Failure):
+            raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
+        if (robots := self._manners.first_answer) and robots.body and robots.body.data is not None:
+            self._store.probes.keep(probes.ROBOTS, robots)
+        if not (runs_left := facts.get(Fact.SITEMAPS_DUE)):
+            return
+
+        def take(pages: Pages) -> None:
+            with self._store.db.transaction():
+                plan.planning.take_sitemap(pages, run, plan.first_pass + (not run.is_update))
+
+        sitemaps = Sitemaps(site, self._manners, self._workers, take)
+        if not site.origin.startswith("ftp:"):
+            folder = split(facts.get(Fact.ENTRY)).path.rpartition("/")[0]
+            await sitemaps.read(is_wordpress=facts.get(Fact.IS_WORDPRESS), folder=folder)
+        for text in (*sitemaps.notices[:10], *sitemaps.failures[:10]):
+            self._watcher.notice(text)
+        with self._store.db.transaction():
+            facts.set(Fact.SITEMAPS_DUE, runs_left - 1 if sitemaps.failures else 0)
+            if not facts.get(Fact.SITEMAPS_DUE):
+                facts.set(
+                    Fact.SITEMAPS_RUN, facts.get(Fact.SITEMAPS_RUN, run.id) if sitemaps.failures else run.id
+                )
+
+    async def _visit(self, plan: Plan, run: Run, arrival: Arrival) -> None:
+        store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
+        plain = Visitor(
+            settings,
+            plan.rules,
+            self._fetcher,
+            self._manners,
+            self._workers,
+            hooks,
+            plan.judge.scope.is_inside,
+        )
+        if "receive_header" not in hooks:
+            plain.prefetched = arrival.prefetched
+        sentry = Sentry(
+            plan.site,
+            lambda: self._witness(plain),
+            trusts_changes=settings.update.accept_changes,
+            has_copies=run.is_update or store.files.count() > 50,
+        )
+        captures = Captures(store, plan.admission, plan.judge, run)
+        self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
+        async with self._visiting(plain) as visitor:
+            window = settings.politeness.concurrency + SPARE_VISITS
+            loop = Loop(
+                store.frontier, visitor, sentry, Budget(settings.limits), self._recorder, stop, window
+            )
+            await loop.run()
+            if not stop.ending and (hops := Endings(store).cookie_loops()):
+                store.frontier.queue(hops, loop.next_pass)
+                await loop.run()
+        if stop.ending is Ending.LIMIT and store.frontier.next_pass() is None:
+            stop.withdraw()
+        if stop.ending or not store.frontier.has_failures():
+            return
+        if sentry.site_has_answered or (await self._witness(plain)).state is not State.FAILED:
+            with store.db.transaction():
+                Endings(store).count_failures(self._started_at)
+
+    @asynccontextmanager
+    async def _visiting(self, plain: Visitor) -> AsyncIterator[Visiting]:
+        yield plain
+
+    async def _witness(self, visitor: Visitor) -> Outcome:
+        """What the front page says now."""
+        entry = self._store.facts.get(Fact.ENTRY)
+        start = self._store.frontier.ticket(entry)
+        ticket = self._store.frontier.page_behind(entry) or start
+        assert ticket is not None and start is not None
+        for attempt in range(WITNESS_ATTEMPTS):
+            await asyncio.sleep(attempt / 2)
+            outcome = await visitor.visit(replace(ticket, is_witness=True))
+            outcome.discard()
+            if outcome.state is State.DEAD and ticket.id != start.id:
+                ticket = start
+            elif outcome.state is not State.FAILED or outcome.rule == "timeout":
+                break
+        return outcome

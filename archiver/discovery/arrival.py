@@ -1,0 +1,122 @@
+"""A run's first contact with the site."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from archiver.discovery.front import Front, ask_front, located, with_further_names
+from archiver.discovery.landing import Landing, land
+from archiver.discovery.request import Wanted, folder_of
+from archiver.errors import SiteError
+from archiver.fetch import Fetcher
+from archiver.manners import Manners
+from archiver.records import Failure, Request, Response
+from archiver.sentry import OVERRULE
+from archiver.settings import Settings
+from archiver.site import Site
+from archiver.store import probes
+from archiver.store.facts import Fact
+from archiver.store.store import Store
+from archiver.urls import split
+
+MISSING_PATH = "/no-such-page-7c1e5b9d"
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    site: Site
+    folders: frozenset[str] = frozenset()  # that the first start URL covers
+    prefetched: dict[str, Response] = field(default_factory=dict)
+    is_wordpress: bool = False
+
+
+class Approach:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        fetcher: Fetcher,
+        manners: Manners,
+        notice: Callable[[str], None],
+    ) -> None:
+        self._store, self._settings, self._fetcher, self._manners = store, settings, fetcher, manners
+        self._notice = notice
+        self._known = store.facts.site
+
+    async def arrive(self, wanted: Wanted, *, keeps_not_found_page: bool) -> Arrival:
+        """Ask for the front page, further names and a missing path. SiteError if the site will not do."""
+        has_new_names = self._known is None or not self._known.hosts.issuperset(wanted.hosts)
+        fetch = self._manners.probe if has_new_names else self._if_changed
+        front = await ask_front(self._fetcher, self._manners, wanted, fetch)
+        site = under(self._settings, located(front, self._known))
+        new_sites = [origin for origin in wanted.other_sites if split(origin).host not in site.hosts]
+        site = replace(site, separate=(*site.separate, *new_sites))
+        self._fetcher.secure_site = site.live_origin.startswith("https:")
+        may_probe = keeps_not_found_page and front.end.status != 304
+        site, _ = await asyncio.gather(
+            with_further_names(site, wanted.origins, front, self._manners.probe, self._notice),
+            self._ask_missing_path(site, front) if may_probe else asyncio.sleep(0),
+        )
+        render = self._settings.render
+        if front.reading.is_app_shell and not (render.render or render.render_snapshot or render.render_only):
+            self._notice(
+                "The front page is an empty shell that scripts fill. To save what they load, add --render."
+            )
+        prefetched = {site.canonical(response.url): response for response in front.responses}
+        return Arrival(site, _folders(site, front), prefetched, front.reading.wordpress)
+
+    async def _if_changed(self, request: Request) -> Response | Failure:
+        ticket = self._known and self._store.frontier.ticket(self._known.canonical(request.url))
+        if ticket and ticket.copy and ticket.copy.is_current:
+            request = replace(request, etag=ticket.copy.etag, last_modified=ticket.copy.last_modified)
+        return await self._manners.probe(request)
+
+    async def _ask_missing_path(self, site: Site, front: Front) -> None:
+        url = site.live_origin + MISSING_PATH
+        if url.startswith("ftp:") or await self._manners.allows(url) is not True:
+            return
+        landing = await land(self._manners.probe, url, site.names.__contains__, is_witness=True)
+        try:
+            if self._is_parked(site, front, landing):
+                raise SiteError(
+                    f"{split(site.live_origin).host} now answers every address with one page, "
+                    f"such as a parking or log-in page. The saved copies are kept. {OVERRULE}"
+                )
+            if isinstance(landing.end, Response):
+                self._store.probes.keep(probes.NOT_FOUND, landing.end)
+        finally:
+            landing.discard()
+
+    def _is_parked(self, site: Site, front: Front, missing: Landing) -> bool:
+        """Whether the front page has become something else, which a path that was missing now shows too."""
+        before = self._store.probes.get(probes.NOT_FOUND)
+        page = self._store.frontier.page_behind(self._store.facts.get(Fact.ENTRY, ""))
+        if self._settings.update.accept_changes or not (before and page and page.copy and missing.is_found):
+            return False
+        now, there = front.reading, missing.reading()
+        if (
+            before.status < 400
+            or now.text_hash == page.copy.text_hash
+            or (now.title and now.title == page.copy.title)
+        ):
+            return False
+        if (
+            missing.hops and site.canonical(missing.end.url) == page.url
+        ):  # the site sends strays to its front page
+            return False
+        return now.text_hash == there.text_hash or (bool(now.title) and now.title == there.title)
+
+
+def under(settings: Settings, site: Site) -> Site:
+    """The site with the settings that decide how its URLs are spelt."""
+    return replace(
+        site, ignored_keys=settings.filters.ignore_query_keys, drops_replies=settings.site.wordpress
+    )
+
+
+def _folders(site: Site, front: Front) -> frozenset[str]:
+    """Where the first start URL leads, and where it began."""
+    linked = [site.canonical(reference.url) for reference in front.reading.references]
+    start, end = (site.canonical(response.url) for response in (front.responses[0], front.end))
+    is_folder = any(url.startswith(end.partition("?")[0] + "/") for url in linked)
+    return frozenset({folder_of(start), folder_of(end, is_folder or front.end.status == 304)})

@@ -1,0 +1,131 @@
+"""Learning from the front page where the site lives, and which of its further names mean the same site."""
+
+import asyncio
+import re
+import shlex
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from archiver import documents
+from archiver.discovery.landing import Fetch, Landing, land
+from archiver.discovery.request import Wanted
+from archiver.errors import SiteError
+from archiver.fetch import Fetcher
+from archiver.manners import Manners
+from archiver.records import Failure, Reading, Request, Response
+from archiver.site import Site, are_twins
+from archiver.urls import split
+
+SHARED_WORDS_OF_ONE_SITE = 0.5
+REFUSALS = {
+    401: "Give a user and password with --auth.",
+    403: "If it is your site, let archiver in, or try --user-agent or --cookies-file.",
+    404: "Check the address, or start at a page that exists.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Front:
+    landing: Landing
+    reading: Reading
+    end: Response
+
+    @property
+    def responses(self) -> tuple[Response, ...]:
+        return (*self.landing.hops, self.end)
+
+
+async def ask_front(fetcher: Fetcher, manners: Manners, wanted: Wanted, fetch: Fetch) -> Front:
+    """The entry page, through redirects to the site's other names and their `www.` twins."""
+
+    async def politely(request: Request) -> Response | Failure:
+        fetcher.add_site_host(split(request.url).host)
+        allowed = await manners.allows(request.url)
+        if allowed is False:
+            raise SiteError(f"robots.txt forbids {request.url}. If the site is yours, add --no-robots.")
+        return allowed if isinstance(allowed, Failure) else await fetch(request)
+
+    start = wanted.starts[0]
+    landing = await land(politely, start, lambda host: any(are_twins(host, name) for name in wanted.hosts))
+    end, reading = landing.end, landing.reading()
+    if isinstance(end, Failure):
+        raise SiteError(f"Cannot reach {end.url}: {end.message}")
+    if landing.is_found and not reading.challenge:
+        return Front(landing, reading, end)
+    landing.discard()
+    raise SiteError(_refusal(start, landing, reading))
+
+
+def _refusal(start: str, landing: Landing, reading: Reading) -> str:
+    status = landing.end.status or 0
+    if landing.elsewhere:
+        there = split(landing.elsewhere)
+        protocol = " --request-protocol http" if there.scheme == "http" else ""
+        command = f"--hostnames {shlex.quote(there.host + ',' + split(start).host)}{protocol}"
+        if split(start).path != "/":
+            command = shlex.quote(landing.elsewhere)
+        return f"{start} redirects to another host, {there.host}. To archive that: archiver {command}"
+    if reading.challenge:
+        return (
+            f"{start} answers with a bot challenge ({reading.challenge}). "
+            "Pass it in a browser, then give that browser's --cookies-file and --user-agent."
+        )
+    if status < 400:
+        return f"{start} redirects in a loop or to nowhere. Check it in a browser; it may need --cookie."
+    return f"{landing.end.url} answers HTTP {status}. {REFUSALS.get(status, 'Check it in a browser.')}"
+
+
+def located(front: Front, known: Site | None) -> Site:
+    """The site at the origin where its front page is served."""
+    origin = split(front.end.url).origin
+    names = frozenset(split(response.url).host for response in front.responses)
+    if known is None:
+        return Site(origin, origin, names)
+    separate = tuple(other for other in known.separate if split(other).host not in names)
+    return replace(known, live_origin=origin, names=known.names | names, separate=separate)
+
+
+async def with_further_names(
+    site: Site, origins: Collection[str], front: Front, fetch: Fetch, notice: Callable[[str], None]
+) -> Site:
+    """Ask each new name for its front page. Only one that is plainly another site is kept apart."""
+    further = [origin for origin in origins if split(origin).host not in site.hosts]
+    if not further:
+        return site
+    ours = front.landing
+    if split(front.responses[0].url).path != "/":
+        ours = await land(fetch, f"{site.live_origin}/", site.names.__contains__)
+    our_text = _text(ours)
+
+    async def ask(origin: str) -> Landing:
+        host = split(origin).host
+        return await land(fetch, f"{origin}/", host.__eq__, is_witness=True)
+
+    for origin, theirs in zip(further, await asyncio.gather(*map(ask, further)), strict=True):
+        host = split(origin).host
+        if theirs.is_found and _differ(our_text, _text(theirs)):
+            site = replace(site, separate=(*site.separate, split(theirs.end.url).origin))
+            notice(f"{host} is a different site, so it is kept apart under _hosts/.")
+        elif isinstance(theirs.end, Failure) and theirs.end.status is None:
+            site = replace(site, names=site.names | {host}, dead_names=site.dead_names | {host})
+            notice(
+                f"{host} does not answer. Links to it are taken for links to {split(site.live_origin).host}."
+            )
+        else:
+            site = replace(site, names=site.names | {host})
+        theirs.discard()
+    return site
+
+
+def _text(landing: Landing) -> documents.PageText:
+    page = landing.page if landing.is_found else None
+    return documents.page_text(page) if page else documents.PageText()
+
+
+def _differ(ours: documents.PageText, theirs: documents.PageText) -> bool:
+    if ours.title and ours.title == theirs.title:
+        return False
+    first, second = (set(re.findall(r"\w+", f"{page.title} {page.text}".lower())) for page in (ours, theirs))
+    if ours.title and theirs.title and first != second:
+        return len(first & second) < 0.9 * len(first | second)
+    return len(first & second) < SHARED_WORDS_OF_ONE_SITE * len(first | second)

@@ -1,0 +1,60 @@
+"""Following a URL's redirects to the page at their end."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from archiver import documents, limits, redirects
+from archiver.documents import Document
+from archiver.examining import document_of
+from archiver.records import Failure, Reading, Request, Response, Role, header
+from archiver.urls import split
+
+Fetch = Callable[[Request], Awaitable[Response | Failure]]
+
+
+@dataclass(frozen=True, slots=True)
+class Landing:
+    hops: tuple[Response, ...]  # the redirects on the way
+    end: Response | Failure  # itself a redirect if it leads to `elsewhere` or nowhere
+    elsewhere: str | None = None
+
+    @property
+    def is_found(self) -> bool:
+        return isinstance(self.end, Response) and (self.end.status // 100 == 2 or self.end.status == 304)
+
+    @property
+    def page(self) -> Document | None:
+        if isinstance(self.end, Failure) or not self.end.body or self.end.body.size > limits.PARSED_BYTES:
+            return None
+        content_type = header(self.end.headers, "content-type")
+        kind = documents.media_type(content_type, self.end.body.read(1024), self.end.url, Role.LINK)
+        if not documents.is_page(kind):
+            return None
+        return document_of(self.end.body.read(), self.end.url, kind, self.end.headers, None)
+
+    def reading(self) -> Reading:
+        page = self.page
+        return documents.read(page) if page else Reading()
+
+    def discard(self) -> None:
+        if isinstance(self.end, Response) and self.end.body:
+            self.end.body.discard()
+
+
+async def land(
+    fetch: Fetch, url: str, may_contact: Callable[[str], bool], *, is_witness: bool = False
+) -> Landing:
+    hops: list[Response] = []
+    while True:
+        answer = await fetch(Request(url, is_witness=is_witness))
+        target = redirects.target_of(url, answer.location) if isinstance(answer, Response) else None
+        if isinstance(answer, Failure) or target is None:
+            return Landing(tuple(hops), answer)
+        url = target[0]
+        if not may_contact(split(url).host):
+            return Landing(tuple(hops), answer, url)
+        sets_cookie = any(header(hop.headers, "set-cookie") for hop in (*hops, answer))
+        times_asked = sum(hop.url == url for hop in (*hops, answer))
+        if times_asked > sets_cookie or len(hops) >= limits.REDIRECT_HOPS:
+            return Landing(tuple(hops), answer)
+        hops.append(answer)

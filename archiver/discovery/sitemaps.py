@@ -1,0 +1,87 @@
+"""Reading a site's sitemaps for further starting points."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from archiver import documents, limits
+from archiver.discovery.landing import land
+from archiver.documents import Sitemap
+from archiver.manners import Manners
+from archiver.records import Cause, Failure, Request, Response
+from archiver.site import Site
+from archiver.urls import join, split
+from archiver.workers import WorkerDied, Workers
+
+USUAL_PLACES = ("/sitemap.xml",)
+WORDPRESS_PLACES = ("/wp-sitemap.xml", "/?sitemap=index", "/sitemap_index.xml")
+AT_ONCE = 8
+Pages = Sequence[tuple[str, float | None]]
+
+
+class Sitemaps:
+    def __init__(self, site: Site, manners: Manners, workers: Workers, take: Callable[[Pages], None]) -> None:
+        self._site, self._manners, self._workers, self._take = site, manners, workers, take
+        self._seen: set[str] = set()
+        self._room = asyncio.Semaphore(AT_ONCE)
+        self.failures: list[str] = []  # sitemaps that exist and could not be had this time
+        self.notices: list[str] = []
+
+    async def read(self, *, is_wordpress: bool, folder: str = "/") -> None:
+        """Those that robots.txt names or, failing that, the first that is found in a usual place."""
+        origin = self._site.live_origin
+        rules = await self._manners.rules(origin)
+        named = [] if isinstance(rules, Failure) else [join(f"{origin}/", url) for url in rules.sitemaps]
+        if any(await asyncio.gather(*(self._read(url, is_promised=True) for url in named if url))):
+            return
+        places = (*USUAL_PLACES, *WORDPRESS_PLACES) if is_wordpress else USUAL_PLACES
+        for base in dict.fromkeys((folder.rstrip("/"), "")):
+            for place in places:
+                if await self._read(origin + base + place, is_promised=False):
+                    return
+
+    async def _read(self, url: str, *, is_promised: bool) -> bool:
+        recorded = self._site.link(url, 0)
+        is_ours = split(recorded.url).host in self._site.hosts
+        if not is_ours or recorded.url in self._seen or len(self._seen) >= limits.SITEMAP_FILES:
+            return False
+        self._seen.add(recorded.url)
+        async with self._room:
+            sitemap = await self._fetch(self._site.request_url(recorded.url, recorded.written), is_promised)
+            if sitemap.unparsed and (is_promised or sitemap.pages):
+                self.notices.append(f"The sitemap {url} was not read to its end: {sitemap.unparsed}")
+            for start in range(0, len(sitemap.pages), 2000):
+                self._take(
+                    [(self._site.canonical(page), date) for page, date in sitemap.pages[start : start + 2000]]
+                )
+                await asyncio.sleep(0)
+            has_pages, further = bool(sitemap.pages), sitemap.sitemaps
+            del sitemap
+        await asyncio.gather(*(self._read(child, is_promised=True) for child in further))
+        return has_pages or bool(further)
+
+    async def _fetch(self, url: str, is_promised: bool) -> Sitemap:
+        if await self._manners.allows(url) is False:
+            return Sitemap()
+
+        async def fetch(request: Request) -> Response | Failure:
+            return await self._manners.probe(Request(request.url, max_size=limits.SITEMAP_BYTES))
+
+        landing = await land(fetch, url, self._site.hosts.__contains__)
+        end = landing.end
+        try:
+            if isinstance(end, Failure):
+                if end.cause in (Cause.TOO_LARGE, Cause.BOMB):
+                    return Sitemap(
+                        unparsed=f"it is larger than {limits.SITEMAP_BYTES // limits.MEBIBYTE} MiB"
+                    )
+                if is_promised:
+                    self.failures.append(f"The sitemap {url} could not be read: {end.message}")
+            elif landing.is_found and end.body:
+                return await self._workers.run(
+                    end.body.size, documents.read_sitemap, end.body.read(), end.url
+                )
+        except (WorkerDied, MemoryError):
+            return Sitemap(unparsed="reading it used up the memory")
+        finally:
+            landing.discard()
+        return Sitemap()

@@ -1,0 +1,62 @@
+"""What follows the last visit: verdicts on what failed or moved, pruning, and the mirror's last files."""
+
+import asyncio
+from contextlib import suppress
+
+from archiver.mirror.mirror import Mirror
+from archiver.progress import Ending, Watcher
+from archiver.settings import UpdateSettings
+from archiver.stopping import Stop
+from archiver.store import pruning
+from archiver.store.endings import Endings
+from archiver.store.facts import Fact
+from archiver.store.store import Store
+
+SECONDS_AFTER_AN_INTERRUPT = 1.0
+# Above this many files, an interrupted run leaves its links pointing at the files that a resume will add.
+FILES_RELINKED_IN_HASTE = 5000
+
+
+async def finish(
+    store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher
+) -> None:
+    is_hasty = stop.at_once.is_set() and stop.ending is not Ending.LIMIT and stop.ending is not Ending.STOPPED
+    await mirror.halt()
+    if store.facts.get(Fact.UNSETTLED) or settings.prune:
+        with store.db.transaction():
+            store.facts.set(Fact.UNSETTLED, True)
+            mirror.name_the_rest()
+            _judge(store, mirror, settings, stop, watcher)
+            mirror.settle(thoroughly=not is_hasty or store.files.count() < FILES_RELINKED_IN_HASTE)
+    if not is_hasty:
+        await stop.unless_interrupted(mirror.write_all())
+    if is_hasty or stop.is_interrupted:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(mirror.write_all(), SECONDS_AFTER_AN_INTERRUPT)
+        return
+    for due in mirror.missing[:10]:
+        watcher.notice(f"{due.written.path} is missing from the disk, and could not be fetched again.")
+    if settings.keep_versions is not None:
+        with store.db.transaction():
+            pruning.drop_old_versions(store, settings.keep_versions)
+    if store.facts.get(Fact.UNSETTLED) or settings.keep_versions is not None:
+        store.originals.sweep_shelf()
+        store.facts.set(Fact.UNSETTLED, False)
+
+
+def _judge(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher) -> None:
+    run = store.runs.last()
+    if run is None or stop.ending or store.frontier.next_pass():
+        if settings.prune:
+            watcher.notice("Nothing was pruned, because the run is not complete.")
+        return
+    for url_id in mirror.lacking_bodies():
+        if url := store.files.give_up(url_id):
+            watcher.notice(f"The file of {url} is missing from the disk, and the site no longer has it.")
+    Endings(store).judge_moves(run)
+    pruning.restore_wanted(store, run)
+    if settings.prune:
+        if store.frontier.has_failures() or store.facts.get(Fact.SITEMAPS_DUE):
+            watcher.notice("Nothing was pruned, because some URLs failed.")
+        else:
+            pruning.prune(store, run)

@@ -1,0 +1,179 @@
+"""Passes: claim, visit, commit, stop."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from archiver.budget import Budget
+from archiver.outcome import Outcome, Ticket
+from archiver.progress import Ending
+from archiver.recording import Recorder
+from archiver.sentry import Sentry, SiteIsNotItself
+from archiver.stopping import Stop
+from archiver.store.frontier import Frontier
+from archiver.store.names import Place
+from archiver.visit import Visiting
+
+COMMIT_SIZE = 50
+COMMIT_SECONDS = 0.25
+# A pass leaves its last visits behind once nothing has arrived for this long, and for several usual visits.
+PATIENCE_SECONDS = 1.0
+PATIENCE_VISITS = 4
+
+
+class Loop:
+    """`window` visits are under way at once. Most of them wait for a connection or are being read."""
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        visitor: Visiting,
+        sentry: Sentry,
+        budget: Budget,
+        recorder: Recorder,
+        stop: Stop,
+        window: int,
+    ) -> None:
+        self._frontier, self._visitor, self._sentry, self._budget = frontier, visitor, sentry, budget
+        self._recorder, self._stop, self._window = recorder, stop, window
+        self._visits: dict[asyncio.Task[Outcome], tuple[Ticket, float]] = {}  # in the order of claiming
+        self._ended: list[asyncio.Task[Outcome]] = []
+        self._ready: list[Outcome] = []
+        self._wake = asyncio.Event()
+        self._number = 0
+        self._next: Ticket | None = None  # the first of this pass that is not yet under way
+        self._committed_at = self._arrived_at = time.monotonic()
+        self._usual_seconds = 0.0
+
+    @property
+    def next_pass(self) -> int:
+        return self._number + 1
+
+    async def run(self) -> None:
+        """Visit until nothing is queued or the run is stopped."""
+        alarm = asyncio.create_task(self._wake_on_stop())
+        try:
+            while self._stop.ending is None and (number := self._frontier.next_pass(self._number)):
+                await self._pass(number)
+        except SiteIsNotItself as error:
+            self._stop.request(Ending.STOPPED, str(error))
+        finally:
+            await self._drop(alarm)
+
+    async def _pass(self, number: int) -> None:
+        self._number = number
+        tickets = self._frontier.tickets(number)
+        self._next = next(tickets, None)
+        self._recorder.begin_pass(number, self._frontier.size(number))
+        try:
+            while not self._stop.at_once.is_set():
+                self._start_visits(tickets)
+                if not self._visits and (self._next is None or self._stop.ending):
+                    break
+                if self._next is None and self._leaves_the_rest_behind():
+                    break
+                await self._wait()
+                await self._collect()
+            if not self._stop.at_once.is_set() or self._stop.ending is Ending.LIMIT:
+                self._ready += await self._reviewed()
+        finally:
+            self._commit(is_over=self._next is None and self._stop.ending is None)
+            self._recorder.end_pass()
+
+    def _start_visits(self, tickets: Iterator[Ticket]) -> None:
+        if self._stop.ending or self._recorder.is_paused:
+            return
+        while self._next and len(self._visits) < self._budget.visits_allowed(self._window):
+            ticket, self._next = self._next, next(tickets, None)
+            if (left := self._budget.bytes_left) is not None:
+                ticket = replace(ticket, max_size=left)
+            task = asyncio.create_task(self._visitor.visit(ticket))
+            task.add_done_callback(self._on_end)
+            self._visits[task] = ticket, time.monotonic()
+
+    def _on_end(self, task: asyncio.Task[Outcome]) -> None:
+        self._ended.append(task)
+        self._wake.set()
+
+    async def _wait(self) -> None:
+        timer = asyncio.get_running_loop().call_later(COMMIT_SECONDS, self._wake.set)
+        await self._wake.wait()
+        self._wake.clear()
+        timer.cancel()
+
+    async def _collect(self) -> None:
+        now = time.monotonic()
+        while self._ended:
+            task = self._ended.pop(0)
+            _, started = self._visits.pop(task)
+            self._arrived_at = now
+            self._usual_seconds += (now - started - self._usual_seconds) / 8
+            self._take(task.result())
+            if len(self._ready) >= COMMIT_SIZE:
+                self._commit()
+        if self._sentry.needs_review:
+            self._ready += await self._reviewed()
+        if now - self._committed_at >= COMMIT_SECONDS:
+            self._commit()
+
+    def _take(self, outcome: Outcome) -> None:
+        if not self._stop.at_once.is_set() and self._budget.take(outcome):
+            self._recorder.visited(outcome)
+            self._ready += self._sentry.sift(outcome)
+        else:
+            outcome.discard()
+        if self._budget.spent:
+            self._stop.request(Ending.LIMIT, self._budget.spent)
+
+    async def _reviewed(self) -> list[Outcome]:
+        if self._stop.ending is Ending.LIMIT:
+            return await self._sentry.review()
+        return await self._stop.unless_stopped(self._sentry.review()) or []
+
+    def _leaves_the_rest_behind(self) -> bool:
+        """Whether only large downloads and waiting retries remain, and the next pass has work."""
+        patience = max(PATIENCE_SECONDS, PATIENCE_VISITS * self._usual_seconds)
+        last, started = next(reversed(self._visits.values()))
+        if last.pass_number == self._number and time.monotonic() - max(self._arrived_at, started) < patience:
+            return False
+        if self._ready:
+            self._commit()
+        return self._stop.ending is None and self._frontier.next_pass(self._number) is not None
+
+    def _commit(self, *, is_over: bool = False) -> None:
+        ready, self._ready = self._ready, []
+        self._committed_at = time.monotonic()
+        self._recorder.commit(
+            ready, self.next_pass, (self.next_pass, -(2**62), "") if is_over else self._watermark()
+        )
+
+    def _watermark(self) -> Place:
+        """Everything before this place has been committed, or has outlasted its pass, and can be named."""
+        under_way = (ticket for ticket, _ in self._visits.values())
+        held = (outcome.ticket for outcome in self._sentry.held if outcome.ticket.copy is None)
+        open_ = [
+            ticket.place
+            for ticket in (*under_way, *held, self._next)
+            if ticket and ticket.pass_number == self._number
+        ]
+        return min(open_, default=(self.next_pass, -(2**62), ""))
+
+    async def _wake_on_stop(self) -> None:
+        await self._stop.at_once.wait()
+        self._wake.set()
+
+    async def _drop(self, alarm: asyncio.Task[None]) -> None:
+        """End what is still under way. Its URLs stay queued."""
+        for task in (alarm, *self._visits):
+            task.cancel()
+        for outcome in (
+            *await asyncio.gather(alarm, *self._visits, return_exceptions=True),
+            *self._sentry.held,
+        ):
+            if isinstance(outcome, Outcome):
+                with suppress(OSError):
+                    outcome.discard()
+        self._visits.clear()
+        self._ended.clear()

@@ -1,0 +1,135 @@
+"""Setting a run up: its scope, its start URLs and what it queues."""
+
+import time
+from dataclasses import dataclass
+
+from archiver.discovery.arrival import Arrival
+from archiver.discovery.request import Wanted, folder_of
+from archiver.examining import ReadingRules, examine
+from archiver.hooks import Hooks
+from archiver.judge import Judge
+from archiver.mirror.composing import stored_document
+from archiver.progress import Ending
+from archiver.records import Role
+from archiver.scope import Scope
+from archiver.settings import Settings
+from archiver.site import Site
+from archiver.store import rereading
+from archiver.store.admission import Admission
+from archiver.store.endings import RUNS_BEFORE_DEAD
+from archiver.store.facts import Fact
+from archiver.store.planning import Planning
+from archiver.store.runs import Run
+from archiver.store.store import Store
+
+# --update goes on with an interrupted update, and asks again for what that checked longer ago than this.
+FRESH_SECONDS = 12 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    rules: ReadingRules
+    judge: Judge
+    admission: Admission
+    planning: Planning
+    run: Run | None  # None if there is nothing to ask the site
+    first_pass: int
+
+    @property
+    def site(self) -> Site:
+        return self.rules.site
+
+
+def make_plan(
+    store: Store, settings: Settings, wanted: Wanted, arrival: Arrival, hooks: Hooks, lacking: list[int]
+) -> Plan:
+    """Queue a run's work, in one transaction. `lacking` are URLs whose files must be fetched again."""
+    facts, site = store.facts, arrival.site
+    with store.db.transaction():
+        starts = [site.link(url, Role.LINK.value) for url in wanted.starts]
+        starts += [
+            site.link(f"{o}/", Role.LINK.value)
+            for o in site.separate
+            if o not in wanted.other_sites and _is_named(o, settings)
+        ]
+        folders = {*facts.get(Fact.FOLDERS, ()), *arrival.folders, *(folder_of(link.url) for link in starts)}
+        _remember(store, arrival, starts[0].url, folders)
+        judge = Judge(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
+        admission = Admission(store.db, facts, judge)
+        planning = Planning(store.db, admission)
+        if settings.scope.max_external_hosts is not None:
+            judge.scope.count_hosts(planning.contacted())
+        number = store.frontier.next_pass() or store.runs.last_pass() + 1
+        admission.add_starts(starts, number)
+        store.frontier.queue(lacking, number, whole_body=True)
+        planning.resume(number, rules_changed=facts.get(Fact.RULES_CHANGED, False))
+        rules = ReadingRules(site, settings.site.wordpress, settings.filters.word_filter)
+        if facts.get(Fact.READING_CHANGED):
+            _read_again(store, admission, rules, hooks, number)
+        run = _run(store, settings, planning, number)
+        facts.set(Fact.RULES_CHANGED, False)
+        facts.set(Fact.READING_CHANGED, False)
+    return Plan(rules, judge, admission, planning, run, number)
+
+
+def _is_named(origin: str, settings: Settings) -> bool:
+    host = origin.partition("://")[2]
+    return any(name.rpartition("://")[2] == host for name in settings.site.hostnames)
+
+
+def _remember(store: Store, arrival: Arrival, entry: str, folders: set[str]) -> None:
+    facts, known = store.facts, store.facts.site
+    if known and known.hosts != arrival.site.hosts:
+        facts.set(Fact.RULES_CHANGED, True)
+        facts.set(Fact.READING_CHANGED, True)
+    if known and folders != set(facts.get(Fact.FOLDERS, ())):
+        facts.set(Fact.RULES_CHANGED, True)
+    facts.site = arrival.site
+    facts.set(Fact.FOLDERS, folders)
+    facts.set(Fact.ENTRY, facts.get(Fact.ENTRY, entry))
+    facts.set(Fact.IS_WORDPRESS, facts.get(Fact.IS_WORDPRESS) or arrival.is_wordpress)
+
+
+def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:
+    level = settings.scope.fetch_level
+    scope = Scope(settings, site, folders, int(f"{site.origin}/" in folders) if level is None else level)
+    scope.is_wordpress = store.facts.get(Fact.IS_WORDPRESS)
+    return scope
+
+
+def _read_again(store: Store, admission: Admission, rules: ReadingRules, hooks: Hooks, number: int) -> None:
+    for content, source in rereading.documents(store):
+        examined = examine(stored_document(content), rules, hooks)
+        rereading.replace_links(store, admission, source, examined.links if examined else (), number)
+    store.files.mark_documents_due()
+    store.facts.set(Fact.UNSETTLED, True)
+
+
+def _run(store: Store, settings: Settings, planning: Planning, number: int) -> Run | None:
+    facts, last, update = store.facts, store.runs.last(), settings.update
+    is_update = update.update and last is not None
+    goes_on = last is not None and last.is_open and (last.is_update or not is_update)
+    if last and is_update:
+        planning.update(number, _older_than(update.older_than, last if goes_on else None))
+    reads_sitemaps = settings.scope.sitemaps and settings.scope.depth is None
+    if not reads_sitemaps:
+        facts.set(Fact.SITEMAPS_DUE, 0)
+    elif (is_update and not goes_on) or (
+        not facts.get(Fact.SITEMAPS_RUN) and not facts.get(Fact.SITEMAPS_DUE)
+    ):
+        facts.set(Fact.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
+    if not (goes_on or is_update or store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
+        return None
+    facts.set(Fact.UNSETTLED, True)
+    if last and goes_on:
+        store.runs.reopen(last)
+        return last
+    return store.runs.begin(is_update=is_update, first_pass=number)
+
+
+def _older_than(given: float | None, unfinished: Run | None) -> float | None:
+    """What an update asks again. After an outage or a block, that is everything."""
+    if unfinished is None or unfinished.ending == Ending.STOPPED:
+        return given
+    age = time.time() - unfinished.started_at
+    return max(given or 0, age if unfinished.ending == Ending.LIMIT else min(age, FRESH_SECONDS))

@@ -1,0 +1,148 @@
+"""Deciding, before anything is fetched, whether a run may use its folder and with which settings."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from archiver import db, opening
+from archiver.discovery.request import Wanted, wanted
+from archiver.errors import FolderError, PluginError, UsageError
+from archiver.hooks import Hooks
+from archiver.pathmap import STATE_FOLDER
+from archiver.settings import OPTIONS, Settings
+from archiver.store.facts import Fact
+from archiver.store.store import Store
+from archiver.urls import split
+
+INTERCHANGEABLE_SECRETS = {"cookie": "cookies_file", "cookies_file": "cookie"}
+
+
+@contextmanager
+def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Iterator[Store]:
+    """The store that a run works on. A dry run gets a passing copy."""
+    site, update = given.site, given.update
+    if site.delete_target_folder and (site.reuse_target_folder or update.update):
+        raise UsageError(
+            "--delete-target-folder starts again, so it cannot go with --reuse-target-folder or --update."
+        )
+    if update.older_than is not None and not update.update:
+        raise UsageError("--older-than needs --update. Example: archiver --update --older-than 7d")
+    with db.clear_errors(folder):
+        is_archive, existed = opening.is_archive(folder), folder.exists()
+        if not is_archive or site.delete_target_folder:
+            check_limits(given)
+            wanted(given)
+        if update.dry_run:
+            with _passing_copy(folder if is_archive and not site.delete_target_folder else None) as store:
+                yield store
+            return
+        if opening.has_content(folder):
+            if site.delete_target_folder:
+                opening.delete(folder, confirm)
+            elif not site.reuse_target_folder and not update.update:
+                raise FolderError(
+                    f"{folder} is not empty. Add --reuse-target-folder to go on in it, "
+                    "or --delete-target-folder to start again."
+                )
+        is_unused = False
+        try:
+            with opening.writing(folder, create=True) as store:
+                try:
+                    yield store
+                finally:
+                    is_unused = not is_archive and store.facts.site is None
+        finally:
+            if is_unused:  # so that the corrected command needs no further flag
+                with suppress(OSError):
+                    opening.remove_state(folder)
+                    if not existed:
+                        folder.rmdir()
+
+
+@contextmanager
+def _passing_copy(folder: Path | None) -> Iterator[Store]:
+    with tempfile.TemporaryDirectory(prefix="archiver-") as name:
+        if folder is not None:
+            (Path(name) / STATE_FOLDER).mkdir()
+            with opening.reading(folder) as real:
+                real.db.copy_to(Path(name) / STATE_FOLDER / db.DATABASE_NAME)
+        with opening.writing(Path(name), create=True) as store:
+            yield store
+
+
+def merged(saved: Settings, options: Mapping[str, object]) -> Settings:
+    settings = saved.with_options(options)
+    is_widened = options.get("hostnames") and not options.get("start_urls") and not saved.site.hostnames
+    return settings.with_options({"start_urls": ()}) if is_widened else settings
+
+
+def check_limits(settings: Settings) -> None:
+    scope, limits = settings.scope, settings.limits
+    bounds = (scope.depth, scope.external_depth, scope.max_external_hosts)
+    if scope.fetch_level == 4 and {*bounds, limits.max_files, limits.max_bytes, limits.time_limit} == {None}:
+        raise UsageError(
+            "--fetch-level 4 has no bound, so it needs a limit. Example: --fetch-level 4 --max-files 1000"
+        )
+
+
+def check_site(store: Store, request: Wanted) -> None:
+    site = store.facts.site
+    if site is None:
+        return
+    # Sites on other ports of one machine are other sites.
+    names = {host.removeprefix("www.") for host in site.names}
+    named = (origin for origin in request.origins if origin not in request.other_sites)
+    if not any(split(origin).host.removeprefix("www.") in names for origin in named):
+        raise FolderError(
+            f"{store.folder} holds an archive of {site.origin}, not of {request.origins[0]}. Choose another "
+            "--target-folder or, if the site has moved, give --hostnames its new name and then its old one."
+        )
+
+
+def check_plugins(store: Store, hooks: Hooks, *, forgets: bool = False) -> None:
+    """A plugin shapes names and pages, so going on without it would make a mixed archive."""
+    missing = [name for name in store.facts.get(Fact.PLUGINS, []) if name not in hooks.names]
+    if missing and not forgets:
+        raise PluginError(
+            f"This archive was made with the plugin {', '.join(missing)}, which is never loaded unasked. "
+            "Give it again with --plugin, or add --forget-plugins."
+        )
+
+
+def check_secrets(store: Store, settings: Settings) -> None:
+    given = set(settings.secrets_given()) | ({"auth"} if os.environ.get("ARCHIVER_AUTH") else set())
+    missing = [
+        OPTIONS[name].flag
+        for name in store.facts.get(Fact.SECRETS, [])
+        if name not in given and INTERCHANGEABLE_SECRETS.get(name) not in given
+    ]
+    if missing and not settings.access.forget_secrets:
+        raise UsageError(
+            f"This archive was made with {' and '.join(missing)}, which is never saved. "
+            "Give it again, or add --forget-secrets to go on without."
+        )
+
+
+def remember(store: Store, settings: Settings, hooks: Hooks) -> None:
+    """Save the settings, and note what their changes call for."""
+    facts, before = store.facts, opening.saved_settings(store)
+    changed = {
+        name for name in OPTIONS if OPTIONS[name].option.saved and before.value(name) != settings.value(name)
+    }
+    has_new_plugins = set(hooks.names) != set(facts.get(Fact.PLUGINS, []))
+    with store.db.transaction():
+        if store.runs.last():
+            is_rule = (
+                OPTIONS[name].section != "politeness" or name in ("robots", "user_agent") for name in changed
+            )
+            if any(is_rule) or has_new_plugins:
+                facts.set(Fact.RULES_CHANGED, True)
+            if changed & {"wordpress", "ignore_query_keys"} or has_new_plugins:
+                facts.set(Fact.READING_CHANGED, True)
+        facts.set(Fact.SETTINGS, settings.to_save())
+        facts.set(Fact.PLUGINS, hooks.names)
+        secrets = settings.secrets_given() + (["auth"] if os.environ.get("ARCHIVER_AUTH") else [])
+        earlier = [] if settings.access.forget_secrets else facts.get(Fact.SECRETS, [])
+        facts.set(Fact.SECRETS, sorted({*earlier, *secrets}))

@@ -1,0 +1,122 @@
+"""From options to a summary: plugins, the folder and the settings around one crawl."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from archiver import opening, preparation
+from archiver.crawl import Crawl
+from archiver.discovery.request import wanted
+from archiver.errors import PluginError
+from archiver.hooks import ErrorPolicy, HookFailed, Hooks
+from archiver.outcome import Outcome
+from archiver.progress import Ending, PassReport, Summary, VisitReport, Watcher
+from archiver.recording import Observer
+from archiver.settings import Settings
+from archiver.stopping import Stop
+from archiver.store.facts import Fact
+
+NOTICES_KEPT = 100
+
+
+class _Listener(Watcher):
+    """Passes everything on to the caller's watcher, keeps the notices, and lets plugins answer questions."""
+
+    def __init__(self, watcher: Watcher, hooks: Hooks, stop: Stop) -> None:
+        self._watcher, self._hooks, self._stop = watcher, hooks, stop
+        self.notices: list[str] = []
+        hooks.on_failure = self._hook_failed
+
+    def pass_started(self, report: PassReport) -> None:
+        self._watcher.pass_started(report)
+
+    def visited(self, report: VisitReport) -> None:
+        self._watcher.visited(report)
+
+    def pass_finished(self, report: PassReport) -> None:
+        self._watcher.pass_finished(report)
+
+    def writing(self, done: int, total: int) -> None:
+        self._watcher.writing(done, total)
+
+    def notice(self, text: str) -> None:
+        if len(self.notices) < NOTICES_KEPT:
+            self.notices.append(text)
+        self._watcher.notice(text)
+
+    def confirm(self, question: str) -> bool:
+        answer = None
+        with suppress(HookFailed):
+            answer = self._hooks.query(question)
+        self.raise_if_a_plugin_stopped()
+        return self._watcher.confirm(question) if answer is None else answer
+
+    def raise_if_a_plugin_stopped(self) -> None:
+        if self._stop.ending is Ending.PLUGIN:
+            raise PluginError(self._stop.reason)
+
+    def _hook_failed(self, message: str, policy: ErrorPolicy) -> None:
+        if policy is ErrorPolicy.IGNORE_EXCEPTION:
+            self.notice(message)
+        else:
+            self._stop.request(Ending.PLUGIN, message, finish_visits=policy is ErrorPolicy.REGULAR_STOP)
+
+
+def load_hooks(names: Sequence[str], objects: Sequence[object]) -> Hooks:
+    if not names and not objects:
+        return Hooks()
+    from archiver import plugins
+
+    return plugins.load(names, objects)
+
+
+async def run(
+    folder: Path,
+    options: Mapping[str, object],
+    plugins: Sequence[object],
+    watcher: Watcher,
+    *,
+    handle_signals: bool,
+    stop: Stop | None = None,
+    observer: Observer | None = None,
+) -> Summary:
+    given = Settings().with_options(options)
+    hooks = load_hooks(given.output.plugin, plugins)
+    stop = stop or Stop()
+    listener = _Listener(watcher, hooks, stop)
+    would_save: list[str] = []
+
+    def list_only(outcome: Outcome) -> Outcome:
+        if outcome.is_new_version:
+            would_save.append(outcome.ticket.url)
+        return outcome.without_file()
+
+    with ExitStack() as stack:
+        store = stack.enter_context(preparation.target(folder, given, listener.confirm))
+        if handle_signals:
+            stack.enter_context(stop.on_signals())
+        preparation.check_plugins(store, hooks, forgets=given.output.forget_plugins)
+        settings = to_save = preparation.merged(opening.saved_settings(store), options)
+        with suppress(HookFailed):
+            settings = hooks.changed_options(settings)
+        with suppress(HookFailed):
+            hooks.decide("start", settings=settings)
+        listener.raise_if_a_plugin_stopped()
+        preparation.check_limits(settings)
+        request = wanted(settings, store.facts.get(Fact.ENTRY))
+        preparation.check_site(store, request)
+        if store.facts.site is None:  # a kill before the site answers must not lose the settings
+            preparation.remember(store, to_save, hooks)
+        if observer:  # it wants every body, which a dry run would not fetch
+            settings = settings.with_options({"dry_run": False})
+        observer = observer or (list_only if given.update.dry_run else None)
+        summary = await Crawl(store, settings, request, hooks, listener, stop, observer).run(to_save)
+    summary = replace(
+        summary, folder=str(folder), notices=tuple(listener.notices), would_save=tuple(would_save)
+    )
+    with suppress(HookFailed):
+        hooks.tell("end", summary=summary)
+    if stop.ending is Ending.PLUGIN:
+        summary = replace(summary, ending=Ending.PLUGIN, reason=stop.reason)
+    return summary

@@ -1,0 +1,39 @@
+"""A run's summary, from the store."""
+
+from collections import Counter
+
+from archiver import opening
+from archiver.pathmap import FRONT_PAGE
+from archiver.progress import Ending, Summary
+from archiver.records import State
+from archiver.store import status
+from archiver.store.runs import Change, Run
+from archiver.store.store import Store
+
+
+def summarise(store: Store, run: Run | None, ending: Ending, reason: str | None) -> Summary:
+    """Where the archive stands, and what `run` has changed."""
+    changes = status.change_counts(store, run) if run else Counter[Change]()
+    front_page = store.folder / FRONT_PAGE
+    return Summary(
+        status=status.status(store),
+        ending=ending,
+        reason=reason,
+        folder=str(store.folder),
+        entry=str(front_page) if front_page.is_file() else None,
+        is_update=bool(run and run.is_update),
+        added=changes[Change.ADDED],
+        changed=changes[Change.CHANGED],
+        gone=changes[Change.GONE],
+        pruned=changes[Change.PRUNED],
+        mirror_bytes=store.files.total_size(),
+        state_bytes=opening.state_size(store),
+        skipped_by_rule=status.skipped_by_rule(store),
+        outside_hosts=status.outside_hosts(store),
+        dead_links=status.problems(store, State.DEAD),
+        failures=status.problems(store, State.FAILED),
+        cut_by_trap_guard=status.cut_by_trap_guard(store),
+        unparsed=status.refused_as_input(store),
+        locked=status.locked_posts(store),
+        uses_modules=status.uses_modules(store),
+    )
