@@ -1,7 +1,6 @@
 """The `archiver` command: parse the arguments, run one command, and turn errors into exit codes."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 
@@ -9,7 +8,7 @@ import typer
 
 from archiver.errors import ArchiverError
 from archiver.terminal.app import command_for
-from archiver.terminal.output import tell
+from archiver.terminal.output import discard, tell
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141  # what a shell reports for any program whose reader has left
@@ -53,10 +52,8 @@ def main() -> None:
         # A site's text may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     code = run(sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except OSError:
-            # Python flushes again on its way out, and would report the same error with exit code 120.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    try:
+        sys.stdout.flush()
+    except OSError:
+        discard(sys.stdout)  # `run` has dealt with it, and Python would report it again on its way out
     sys.exit(code)

@@ -2,11 +2,12 @@
 
 import dataclasses
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import TextIO
 
 # Controls, line breaks, characters that reorder a line, and halves of surrogate pairs.
 UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,8 +38,16 @@ def show_json(result: object) -> None:
 
 def tell(message: str) -> None:
     """Print one line of progress or a message. The work goes on when nobody reads them any more."""
-    with suppress(OSError):
+    try:
         print(safe(message), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send a broken stream nowhere. It still holds its text, so every later flush would fail again."""
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _plain(value: object) -> object:

@@ -51,7 +51,7 @@ def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
     status = summary.status
     yield _listing("Dead links on the site", _problems(summary.dead_links), status.dead)
     yield _listing("Failed, and tried again by the next run", _problems(summary.failures), status.failed)
-    yield _listing("Saved, but not searched for links", _problems(summary.unparsed))
+    yield _listing("Past a limit on input, so not searched for links", _problems(summary.unparsed))
     yield _listing("Behind a password, so only the form is saved", summary.locked)
     if summary.cut_by_trap_guard:
         yield [

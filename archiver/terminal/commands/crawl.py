@@ -34,6 +34,8 @@ def crawl(context: typer.Context, config: Config = None, version: Version = Fals
             watcher.log(line)
 
     lines = summary_lines(summary, settings, watcher.told)
+    if not settings.output.quiet and not settings.output.json:
+        tell("")
     if settings.output.json:
         show_json(summary_json(summary, settings))
     elif settings.update.dry_run:
@@ -41,7 +43,5 @@ def crawl(context: typer.Context, config: Config = None, version: Version = Fals
         for line in lines:
             tell(line)
     else:
-        if not settings.output.quiet:
-            tell("")
         show(*lines)
     return summary.exit_code
