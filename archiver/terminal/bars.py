@@ -18,6 +18,7 @@ from archiver.terminal.output import safe
 # Later passes share bars, each as many as all before it, so a chain of 1,000 passes leaves 22 lines.
 PASSES_WITH_OWN_BAR = 16
 WIDEST = 100
+SPARE = 4  # for the terminal's echo of two Ctrl-Cs, which would otherwise wrap and leave a stale bar
 NARROW = 72  # below this there is no room for the rate
 
 
@@ -129,7 +130,7 @@ class BarDisplay(Display):
     def _row(
         self, label: str, done: int, total: int, size: str = "", rate: str = "", timing: str = ""
     ) -> Table:
-        width = min(self._console.width, WIDEST)
+        width = min(self._console.width - SPARE, WIDEST)
         done = min(done, total)
         figures = [
             (f"{done:,}/{total:,}", 15, ""),

@@ -125,7 +125,9 @@ def _entry(summary: Summary) -> Path:
 
 def _what_remains(summary: Summary) -> str:
     status = summary.status
-    reason = summary.reason or EARLY_ENDINGS.get(summary.ending)
+    reason = EARLY_ENDINGS.get(summary.ending)
+    if summary.reason and summary.ending is not Ending.INTERRUPTED:
+        reason = summary.reason
     parts = [reason.rstrip(".")] if reason else []
     if status.pending:
         parts.append(f"{count(status.pending, 'URL')} still to visit")

@@ -12,7 +12,7 @@ MEANINGS = {
     "dead": "dead; only --update asks for it again",
     "failed": "failed; --reuse-target-folder tries it again",
     "pending": "pending; --reuse-target-folder visits it",
-    "unknown": "unknown; no page that was read links to it",
+    "unknown": "unknown",
 }
 
 Url = Annotated[str, typer.Argument(metavar="URL", help="A URL, or a path on the site such as /about/.")]
