@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from archiver import preparation
@@ -35,11 +34,10 @@ from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.summarising import summarise
 from archiver.urls import split
-from archiver.visit import Visiting, Visitor
+from archiver.visit import Visitor
+from archiver.ways import Equipment, visiting
 from archiver.workers import Workers
 
-# Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
-SPARE_VISITS = 24
 WITNESS_ATTEMPTS = 3
 
 
@@ -209,8 +207,19 @@ class Crawl:
         )
         captures = Captures(store, plan.admission, plan.judge, run)
         self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
-        async with self._visiting(plain) as visitor:
-            window = settings.politeness.concurrency + SPARE_VISITS
+        equipment = Equipment(
+            settings,
+            plan.rules,
+            plan.judge.scope,
+            hooks,
+            plain,
+            self._fetcher,
+            self._manners,
+            self._workers,
+            store.folder / STATE_FOLDER / "spool",
+            self._watcher.notice,
+        )
+        async with visiting(equipment) as (visitor, window):
             loop = Loop(
                 store.frontier, visitor, sentry, Budget(settings.limits), self._recorder, stop, window
             )
@@ -225,10 +234,6 @@ class Crawl:
         if sentry.site_has_answered or (await self._witness(plain)).state is not State.FAILED:
             with store.db.transaction():
                 Endings(store).count_failures(self._started_at)
-
-    @asynccontextmanager
-    async def _visiting(self, plain: Visitor) -> AsyncIterator[Visiting]:
-        yield plain
 
     async def _witness(self, visitor: Visitor) -> Outcome:
         """What the front page says now."""

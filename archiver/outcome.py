@@ -19,6 +19,8 @@ class Copy:
     is_current: bool = True  # false once the site has answered with something else
     etag: str | None = None
     last_modified: str | None = None
+    snapshot: str | None = None  # its digest
+    screenshot: str | None = None
 
 
 class Content(NamedTuple):
@@ -55,6 +57,11 @@ class Ticket:
         return self.pass_number, self.rank, self.url
 
 
+class Packed(NamedTuple):
+    digest: str
+    packed: bytes
+
+
 @dataclass(frozen=True, slots=True)
 class Examined:
     """What reading a document gave."""
@@ -63,6 +70,8 @@ class Examined:
     links: tuple[Link, ...] = ()
     packed: bytes | None = None  # the original, compressed; None for a file that is saved as it came
     has_words: bool = True  # whether it passes --word-filter
+    snapshot: Packed | None = None  # UTF-8 with a byte order mark, which outranks the original's header
+    screenshot: Packed | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -112,6 +112,10 @@ async def run(
             settings = settings.with_options({"dry_run": False})
         observer = observer or (list_only if given.update.dry_run else None)
         summary = await Crawl(store, settings, request, hooks, listener, stop, observer).run(to_save)
+        if settings.update.verify_downloaded and not observer and not stop.is_interrupted:
+            from archiver.mirror.verifying import verify
+
+            summary = replace(summary, faults=verify(store).faults)
     summary = replace(
         summary, folder=str(folder), notices=tuple(listener.notices), would_save=tuple(would_save)
     )

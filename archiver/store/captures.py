@@ -52,7 +52,7 @@ class _Batch:
     endings: dict[int, str | None]  # of redirects' targets
     urls: list[dict[str, Any]] = field(default_factory=list)
     captures: list[dict[str, Any]] = field(default_factory=list)
-    bodies: list[tuple[str, bytes]] = field(default_factory=list)
+    bodies: list[tuple[str | bytes, ...]] = field(default_factory=list)
     links: list[tuple[int, int, int]] = field(default_factory=list)
     relinked: list[int] = field(default_factory=list)
     changes: list[tuple[int, int, str]] = field(default_factory=list)
@@ -192,6 +192,8 @@ class Captures:
         body = response.body if packed is not None or outcome.state is State.SAVED else None
         if body and packed is not None:
             batch.bodies.append((body.digest, packed))
+        snapshot, screenshot = outcome.examined.snapshot, outcome.examined.screenshot
+        batch.bodies += [tuple(extra) for extra in (snapshot, screenshot) if extra]
         batch.last_capture += 1
         batch.captures.append(
             {
@@ -208,6 +210,8 @@ class Captures:
                 "digest": body and body.digest,
                 "size": body.size if body else 0,
                 "is_packed": packed is not None,
+                "snapshot": snapshot and snapshot.digest,
+                "screenshot": screenshot and screenshot.digest,
                 "title": reading.title or None,
                 "fingerprint": reading.fingerprint or None,
                 "text_hash": reading.text_hash or None,

@@ -10,7 +10,7 @@ from archiver.db import Database, among, listed
 from archiver.outcome import Content
 from archiver.records import Cause, State
 from archiver.store.facts import Facts
-from archiver.store.schema import bodies, captures, files, links, urls
+from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
 
 
 class Kind(StrEnum):
@@ -54,7 +54,7 @@ _DUE = (
     )
     .outerjoin(urls, urls.c.id == files.c.owner_id)
     .outerjoin(captures, captures.c.id == urls.c.capture_id)
-    .outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == captures.c.digest))
+    .outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == shown_digest))
     .where(files.c.due_at.is_not(None), files.c.id.not_in(among("busy")))
     .order_by(files.c.id)
     .limit(bindparam("most"))

@@ -14,7 +14,7 @@ CLAIMED_AT_ONCE = 256
 
 _TICKETS = select(
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
-    *captures.c["digest", "media_type", "fingerprint", "text_hash", "title"],
+    *captures.c["digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
 ).outerjoin(captures, captures.c.id == urls.c.capture_id)
 _CLAIM = (
     _TICKETS.where(
@@ -78,10 +78,22 @@ class Frontier:
 
 
 def _ticket(row: Record, number: int) -> Ticket:
-    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, digest, media_type, *texts = row
+    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, digest, *rest = row
     copy = None
     if digest is not None:
+        media_type, snapshot, screenshot, *texts = rest
         is_current = gone_in is None and state != State.REDIRECT
         fingerprint, text_hash, title = (text or "" for text in texts)
-        copy = Copy(digest, media_type, fingerprint, text_hash, title, is_current, etag, modified)
+        copy = Copy(
+            digest,
+            media_type,
+            fingerprint,
+            text_hash,
+            title,
+            is_current,
+            etag,
+            modified,
+            snapshot,
+            screenshot,
+        )
     return Ticket(key, url, roles, number, rank, written, encoding, copy)

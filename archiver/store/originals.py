@@ -11,7 +11,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, select, union
 
 from archiver.db import Database, among, listed
 from archiver.packing import unpack
@@ -78,7 +78,9 @@ class Originals:
                     (self._shelf / name).unlink()
 
     def sweep_documents(self) -> None:
-        named = select(captures.c.digest).where(captures.c.digest.is_not(None))
+        named = union(
+            *(select(c).where(c.is_not(None)) for c in captures.c["digest", "snapshot", "screenshot"])
+        )
         self._db.run(delete(bodies).where(bodies.c.digest.not_in(named)))
 
     def _shelf_names(self) -> Iterator[list[str]]:

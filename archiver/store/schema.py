@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, text
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, func, text
 
 metadata = MetaData()
 
@@ -117,6 +117,8 @@ captures = Table(
     Column("digest", Text),
     _count("size"),
     _flag("is_packed"),  # the body is in `bodies`; otherwise in the mirror or in `.archiver/files`
+    Column("snapshot", Text),  # the digest in `bodies` of the page as a browser left it
+    Column("screenshot", Text),  # the digest in `bodies` of a JPEG
     Column("title", Text),
     Column("fingerprint", Text),
     Column("text_hash", Text),
@@ -124,6 +126,9 @@ captures = Table(
     _flag("is_locked"),
     _flag("uses_modules"),
 )
+
+# The body that the mirror shows for a capture.
+shown_digest = func.coalesce(captures.c.snapshot, captures.c.digest)
 
 bodies = Table(
     "bodies",

@@ -31,6 +31,8 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), nullable=True),
         sa.Column("size", sa.Integer(), server_default=sa.text("0"), nullable=False),
         sa.Column("is_packed", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=True),
+        sa.Column("screenshot", sa.Text(), nullable=True),
         sa.Column("title", sa.Text(), nullable=True),
         sa.Column("fingerprint", sa.Text(), nullable=True),
         sa.Column("text_hash", sa.Text(), nullable=True),

@@ -4,13 +4,31 @@ The function's docstring is its help, and it returns an exit code, or None for 0
 its body, because `--help` loads every one of these files.
 """
 
-COMMANDS = (
+from pathlib import Path
+
+_PLANNED = (
     "crawl",
     "status",
     "why",
+    "verify",
+    "rebuild",
+    "serve",
+    "changes",
+    "search",
+    "links",
+    "report",
     "find",
     "config",
+    "export site",
+    "export redirects",
+    "export warc",
+    "export wacz",
+    "export jsonl",
+    "export graph",
+    "export elasticsearch",
+    "export neo4j",
 )
+COMMANDS = tuple(n for n in _PLANNED if Path(__file__).with_name(n.replace(" ", "_") + ".py").exists())
 
 # Help for the first word of a two-word command.
 GROUPS = {"export": "Write the archive in another form."}
