@@ -108,7 +108,9 @@ class Fetcher:
                 break
             await asyncio.sleep(wait)
         outage = host.health.outage
-        fault = fault or outage or Fault(Cause.CONNECTION, f"{parts.host} was down. Try again later.")
+        if fault is None:
+            message = f"It was not asked for, as the host seemed down. {outage or ''}".strip()
+            fault = Fault(outage.cause if outage else Cause.CONNECTION, message)
         return Failure(request.url, fault.cause, fault.message, fault.status, host_down=outage is not None)
 
 
