@@ -1,0 +1,68 @@
+"""Outputs that appear whole or not at all: each is written beside its place, then renamed."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from archiver.errors import ExportError, FolderError
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Yield an empty file to write. It replaces `path` if the block succeeds, and is removed if not."""
+    with _explained(path):
+        place = path.resolve()
+        if place.is_dir():
+            raise ExportError(f"{path} is a folder. Give --output the name of a file.")
+        if place.exists() and not place.is_file():
+            raise ExportError(f"{path} is a device or a pipe. Give --output the name of an ordinary file.")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        draft = _sibling(place)
+        draft.touch(exist_ok=False)
+        try:
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(place)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder to fill. It becomes `path` if the block succeeds, and is removed if not."""
+    with _explained(path):
+        place = path.resolve()
+        if place.exists() and not place.is_dir():
+            raise FolderError(f"{path} is a file. Give --output the name of a new or empty folder.")
+        if place.exists() and any(place.iterdir()):
+            raise FolderError(f"{path} is not empty. Give --output the name of a new or empty folder.")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        draft = _sibling(place)
+        draft.mkdir()
+        try:
+            yield draft
+            with suppress(FileNotFoundError):
+                place.rmdir()  # Windows does not rename onto a folder, even an empty one
+            draft.rename(place)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _sibling(place: Path) -> Path:
+    # Not mkstemp or mkdtemp: only the owner could read what they make, and outputs get published.
+    return place.with_name(f".{place.name[:40]}.{secrets.token_hex(4)}.part")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ExportError(
+            f"Could not write {path}: {error.strerror or error}. "
+            "Check its permissions and the free space, or choose another --output."
+        ) from error
