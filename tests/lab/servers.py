@@ -30,7 +30,7 @@ http {{
     include /etc/nginx/mime.types; default_type application/octet-stream; access_log {scratch}/access.log;
     client_body_temp_path {scratch}/1; fastcgi_temp_path {scratch}/2; proxy_temp_path {scratch}/3;
     scgi_temp_path {scratch}/4; uwsgi_temp_path {scratch}/5;
-    server {{ listen {host}; root "{root}"; {directives} }}
+    server {{ listen {host}; root "{root}"; log_not_found off; {directives} }}
 }}"""
 
 

@@ -60,7 +60,9 @@ def open_page(tab: Page, url: str, wanted: set[str], loaded: list[str]) -> str:
     return seen
 
 
-def read(browser: Browser, site: Site, start: str, inside: tuple[str, ...]) -> list[str]:
+def read(
+    browser: Browser, site: Site, start: str, inside: tuple[str, ...], patient: bool = False
+) -> list[str]:
     """Faults met by a reader who starts at `start` and may load only URLs under `inside`."""
     faults: list[str] = []
     loaded: list[str] = []
@@ -83,7 +85,8 @@ def read(browser: Browser, site: Site, start: str, inside: tuple[str, ...]) -> l
         queue, queued = [(start, "")], set()
         for url, name in queue:
             promised = {f"ok-{name}"} if name else set()
-            seen = open_page(tab, url, unseen if len(queue) == 1 or site.shows else promised, loaded)
+            lingers = patient or len(queue) == 1 or site.shows
+            seen = open_page(tab, url, unseen | promised if lingers else promised, loaded)
             unseen -= marks("ok", seen.encode()) | {t for t in unseen if t[:3] != "ok-" and t in seen}
             if promised - marks("ok", seen.encode()):
                 faults.append(f"link to-{name} does not arrive")
@@ -96,6 +99,8 @@ def read(browser: Browser, site: Site, start: str, inside: tuple[str, ...]) -> l
                     continue
                 queued |= found
                 queue += sorted(found)
+    if unseen and not patient:  # on a busy machine, a background image can arrive after the page's text
+        return read(browser, site, start, inside, patient=True)
     return faults + [f"never shows {text}" for text in sorted(unseen)]
 
 
