@@ -59,12 +59,14 @@ class Crawl:
         self._started_at = time.time()
         known = store.facts.site
         hosts = {*wanted.hosts, *(known.hosts if known else ())}
+        # A twin that the site redirected to was never named, and so may not be a private address.
+        named = {*wanted.hosts, *(known.hosts - known.names if known else ()), *settings.scope.asset_hosts}
         self._fetcher = Fetcher(
             settings.politeness,
             settings.access,
             spool=store.folder / STATE_FOLDER / "spool",
             site_hosts=hosts,
-            named_hosts=(*hosts, *settings.scope.asset_hosts),
+            named_hosts=named,
             secure_site=(known.live_origin if known else wanted.origins[0]).startswith("https:"),
         )
         self._manners = Manners(self._fetcher, settings.politeness, hosts.__contains__, hooks)
@@ -90,6 +92,8 @@ class Crawl:
             run = None if stop.ending else await self._plan_and_visit(arrival, lacking, settings_to_save)
             if self._mirror:
                 await finish(store, self._mirror, self._settings.update, stop, self._watcher)
+            else:
+                store.facts.set(Fact.UNSETTLED, False)
         if run:
             store.runs.end(run, stop.ending or Ending.FINISHED, stop.reason)
         store.facts.set(Fact.WRITING_SINCE, None)

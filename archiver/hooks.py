@@ -30,6 +30,8 @@ class ErrorPolicy(IntEnum):
     IGNORE_EXCEPTION = 1
 
 
+IMMEDIATE_STOP, REGULAR_STOP, IGNORE_EXCEPTION = ErrorPolicy
+
 Answer = Decision | bool | None
 
 

@@ -30,7 +30,7 @@ ACTED_ON = re.compile(
     re.I,
 )
 RUN_BY_SERVERS = re.compile(
-    r"\.(?=(php\d?|phtml?|pht|phar|phps|f?cgi|shtml?|stm|aspx?|ashx|asmx|jspx?|cfml?)(\.|\Z))", re.I
+    r"\.(?=(php\d?|phtml?|pht|phar|phps|f?cgi|shtml?|stm|aspx?|ashx|asmx|jspx?|cfml?)([.@]|\Z))", re.I
 )
 EXTENSION = re.compile(r"(?<=.)\.((?=\d*[a-z])[a-z\d]{1,5}|webmanifest|geojson|torrent)\Z", re.I)
 

@@ -4,11 +4,13 @@ Outcomes that would replace a good copy, and refusals, are held back until the f
 shows that the site is still itself.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
-from archiver.documents import is_page
+from archiver.documents import Document, is_page, page_text
 from archiver.outcome import Outcome
+from archiver.packing import unpack
 from archiver.records import Cause, State
 from archiver.site import Site
 from archiver.urls import split
@@ -17,6 +19,7 @@ HELD_AT_MOST = 25
 REFUSALS_IN_A_ROW = 8
 REFUSALS_AFTER_THE_FRONT_PAGE = 30
 LOOK_ALIKES = 3
+WORD = re.compile(r"\w+")
 OVERRULE = "If the site has really changed so, add --accept-changes."
 
 
@@ -134,10 +137,16 @@ def _have_merged(first: Outcome, second: Outcome) -> bool:
     was, other_was = first.ticket.copy, second.ticket.copy
     if not (was and other_was and now.text_hash and other.text_hash):
         return False
-    if now.text_hash == other.text_hash:
-        return was.text_hash != other_was.text_hash
-    # Such pages often quote the address that was asked for, and so share only their title.
-    return bool(now.title) and now.title == other.title and was.title != other_was.title
+    if was.text_hash == other_was.text_hash:
+        return False
+    titles_merged = bool(now.title) and now.title == other.title and was.title != other_was.title
+    return titles_merged or now.text_hash == other.text_hash or _own_words(first) == _own_words(second)
+
+
+def _own_words(outcome: Outcome) -> set[str]:
+    """A page's words, less those of its address, which parking pages often quote."""
+    page = Document(unpack(outcome.examined.packed or b""), outcome.ticket.url, outcome.media_type)
+    return set(WORD.findall(page_text(page).text)) - set(WORD.findall(outcome.ticket.url))
 
 
 def _without_look_alikes(outcomes: list[Outcome]) -> list[Outcome]:

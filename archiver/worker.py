@@ -1,6 +1,7 @@
 """A helper process: it runs the calls that arrive on its input, and ends when that closes."""
 
 import gc
+import importlib
 import os
 import pickle
 import struct
@@ -18,8 +19,8 @@ def frame(value: object) -> bytes:
 def main() -> None:
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    import archiver.mirror.composing  # noqa: F401  # loaded before we say that we are ready
-
+    for module in sys.argv[1:]:  # loaded before we say that we are ready
+        importlib.import_module(module)
     gc.freeze()
     if hasattr(os, "nice"):
         os.nice(5)  # the process that keeps the connections busy goes first

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from archiver.worker import LENGTH, frame
 
 T = TypeVar("T")
+PRELOADED = ("archiver.mirror.composing",)
 MOST_WORKERS = 4
 INLINE_SECONDS = 0.04
 INLINE_BYTES = 1 << 20  # a larger document would hold up the connections and Ctrl-C
@@ -96,7 +97,7 @@ class Workers:
     async def _serve(self, worker: _Worker) -> bool:
         """Run one process until it dies. False if it never became ready."""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "archiver.worker"),
+            *(sys.executable, "-P", "-m", "archiver.worker", *PRELOADED),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

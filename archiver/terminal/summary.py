@@ -40,6 +40,8 @@ def summary_lines(summary: Summary, settings: Settings, told: Collection[str] = 
 def next_command(summary: Summary, settings: Settings) -> str | None:
     if settings.update.dry_run or _is_complete(summary):
         return None
+    if settings.update.update and not summary.is_update and summary.status.runs:  # it never began
+        return resume_command(settings, "--update")
     return resume_command(settings)
 
 

@@ -83,6 +83,9 @@ def find(
     tell(f"Found {files} among {count(found.visited, 'URL')} in {found.seconds:.3f} seconds.")
     if found.interrupted:
         return 130
+    if found.unfinished:
+        tell(f"The search was cut short: {found.unfinished}")
+        return 3
     if len(found.urls) < wanted and settings.scope.fetch_level != 4:
         tell(f"That is fewer than {wanted:,}. To search other sites too, add --fetch-level 4.")
     return 0
