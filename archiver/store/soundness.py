@@ -1,0 +1,107 @@
+"""Whether the database agrees with itself, and still has every body that its captures name."""
+
+import hashlib
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, Table, exists, func, select, text
+from zstandard import ZstdError
+
+from archiver.db import Database
+from archiver.packing import unpack
+from archiver.store.originals import Originals, digest_of
+from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
+from archiver.store.store import Store
+
+DOCUMENTS_AT_ONCE = 16
+
+_BODY_COLUMNS = captures.c["digest", "snapshot", "screenshot"]
+_VERSIONS = select(urls.c.url, captures.c.run_id).join_from(captures, urls, urls.c.id == captures.c.url_id)
+
+
+def sound_document(originals: Originals, digest: str) -> bytes | None:
+    """A stored document, unless it is missing or no longer has its digest."""
+    try:
+        body = originals.document(digest)
+    except ZstdError:
+        return None
+    return body if body is not None and hashlib.sha256(body).hexdigest() == digest else None
+
+
+def sound_file(originals: Originals, digest: str, size: int) -> Path | None:
+    """The file that holds any other body, unless it is missing or no longer has its digest."""
+    path = originals.file(digest, size)
+    return path if path and digest_of(path) == digest else None
+
+
+def page_faults(db: Database) -> list[str]:
+    """What SQLite finds wrong with its own file."""
+    findings = [finding for (finding,) in db.rows(text("PRAGMA integrity_check(10)"))]
+    return [f"The database is damaged: {finding}" for finding in findings if finding != "ok"]
+
+
+def row_faults(db: Database) -> Iterator[str]:
+    """Rows that name a row which is not there."""
+    pointers: tuple[tuple[ColumnElement[int], Table, str], ...] = (
+        (urls.c.capture_id, captures, "URLs whose capture"),
+        (urls.c.file_id, files, "URLs whose file's record"),
+        (urls.c.redirect_id, urls, "redirects whose target"),
+        (captures.c.url_id, urls, "captures whose URL"),
+        (files.c.owner_id, urls, "files whose URL"),
+        (links.c.target_id, urls, "links whose target"),
+    )
+    for pointer, table, what in pointers:
+        known = select(table.alias().c.id)
+        if number := db.value(select(func.count()).where(pointer.is_not(None), pointer.not_in(known))):
+            yield f"The database is damaged: {what} is missing: {number:,}"
+
+
+def document_faults(db: Database) -> Iterator[str]:
+    for key, digest, packed in chain.from_iterable(db.pages(select(bodies), DOCUMENTS_AT_ONCE)):
+        if not _has_digest(packed, digest):
+            named = [column == digest for column in _BODY_COLUMNS]
+            version = db.row(_VERSIONS.where(named[0] | named[1] | named[2]).limit(1))
+            whose = f"{version.url} from run {version.run_id}" if version else f"document {key}"
+            yield f"The stored original of {whose} is damaged"
+    for column in _BODY_COLUMNS:
+        is_lost = captures.c.is_packed & column.is_not(None) & column.not_in(select(bodies.c.digest))
+        for url, run in db.stream(_VERSIONS.where(is_lost)):
+            yield f"The stored original of {url} from run {run} is missing"
+
+
+def shelf_faults(store: Store) -> Iterator[str]:
+    """Bodies that belong in `.archiver/files`, because no file of the mirror stands for them."""
+    for url, run, digest, size in store.db.stream(_shelved()):
+        path = store.originals.shelved(digest, size)
+        if path is None or digest_of(path) != digest:
+            yield f"The stored original of {url} from run {run} is {'damaged' if path else 'missing'}"
+
+
+def damaged_documents(db: Database) -> Iterator[str]:
+    """The URLs whose good copy is stored but cannot be used."""
+    shown = (
+        select(urls.c.id, urls.c.url, bodies.c.digest, bodies.c.packed)
+        .join(captures, captures.c.id == urls.c.capture_id)
+        .join(bodies, bodies.c.digest == shown_digest)
+        .where(captures.c.is_packed, ~urls.c.is_pruned)
+    )
+    rows = chain.from_iterable(db.pages(shown, DOCUMENTS_AT_ONCE))
+    return (row.url for row in rows if not _has_digest(row.packed, row.digest))
+
+
+def _shelved() -> Select[*tuple[Any, ...]]:
+    in_mirror = exists().where(files.c.is_original, files.c.digest == captures.c.digest)
+    return (
+        _VERSIONS.add_columns(captures.c.digest, captures.c.size)
+        .where(~captures.c.is_packed, captures.c.digest.is_not(None), ~in_mirror)
+        .group_by(captures.c.digest)
+    )
+
+
+def _has_digest(packed: bytes, digest: str) -> bool:
+    try:
+        return hashlib.sha256(unpack(packed)).hexdigest() == digest
+    except ZstdError:
+        return False

@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from archiver.terminal.advice import command_on
+from archiver.terminal.amounts import count
+from archiver.terminal.output import show, show_json
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+
+if TYPE_CHECKING:
+    from archiver.mirror.verifying import Verification
+
+SHOWN = 50
+HOLDERS_SHOWN = 3
+
+
+def verify(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> int:
+    """Check the copy offline: every file, every local link, and the stored originals."""
+    from archiver.mirror.verifying import verify_archive
+
+    found = verify_archive(target_folder)
+    if json:
+        show_json({"ok": not found.exit_code, **asdict(found)})
+    else:
+        show(*_findings(found), *_verdict(found, target_folder))
+    return found.exit_code
+
+
+def _findings(found: Verification) -> Iterator[str]:
+    if found.dead_links:
+        yield f"Dead links on the site itself ({found.dead_link_count:,}):"
+        for dead in found.dead_links[:SHOWN]:
+            yield f"  {dead.url}  {dead.reason}"
+            yield from _holders(dead.pages, dead.page_count)
+        yield from _end_of_list(found.dead_link_count)
+    if found.live_links:
+        yield f"Still pointing at the live site ({count(found.live_references, 'reference')}):"
+        for live in found.live_links[:SHOWN]:
+            yield f"  {live.url}  {live.reason}"
+            yield from _holders(live.files, live.file_count)
+        yield from _end_of_list(len(found.live_links))
+    if found.outside_hosts:
+        yield f"The copy loads files from other hosts: {', '.join(found.outside_hosts)}."
+        yield "A crawl with --external-assets saves them."
+        yield ""
+    if found.faults:
+        yield f"Faults ({found.fault_count:,}):"
+        yield from (f"  {fault}" for fault in found.faults[:SHOWN])
+        yield from _end_of_list(found.fault_count)
+
+
+def _holders(first: Sequence[str], total: int) -> Iterator[str]:
+    yield from (f"    on {holder}" for holder in first[:HOLDERS_SHOWN])
+    if total > HOLDERS_SHOWN:
+        yield f"    and on {total - HOLDERS_SHOWN:,} more"
+
+
+def _end_of_list(total: int) -> Iterator[str]:
+    if total > SHOWN:
+        yield "  and more, which --json lists"
+    yield ""
+
+
+def _verdict(found: Verification, folder: Path) -> Iterator[str]:
+    resume = command_on(folder, "--reuse-target-folder")
+    yield f"Checked {count(found.files, 'file')} and {count(found.references, 'local reference')}."
+    if found.faults:
+        yield "The copy is damaged."
+        yield f"To write its pages again: {command_on(folder, 'rebuild')}"
+        yield f"To fetch lost files again: {resume}"
+    if found.unfinished:
+        yield f"The crawl is not finished ({found.unfinished})."
+        if found.awaited_references:
+            yield f"References to files that it has still to write: {found.awaited_references:,}."
+        yield f"To go on: {resume}"
+    if not found.exit_code:
+        yield "The copy is whole."
