@@ -1,0 +1,46 @@
+"""An `.htaccess` file for Apache 2.4 with mod_rewrite."""
+
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
+from archiver.export.hosts.patterns import path_pattern, query_pattern
+from archiver.store.site_plan import Action, Rule
+
+LONGEST_LINE = 8000  # one above 8 KiB makes every request fail
+
+
+class Apache(Host):
+    rules_file = ".htaccess"
+
+    def can_hold(self, rule: Rule) -> bool:
+        # Apache answers 404 to these escapes before it reads any rule.
+        is_refused = "%00" in rule.path or "%2F" in rule.path.upper()
+        return not is_refused and all(len(line.encode()) < LONGEST_LINE for line in self._lines(rule))
+
+    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+        yield "# Written by archiver. It needs mod_rewrite and AllowOverride FileInfo."
+        yield "RewriteEngine On"
+        for rule in rules:
+            yield from self._lines(rule)
+
+    def site_lines(self) -> Iterator[str]:
+        yield f"ErrorDocument 404 {self.base_path}{NOT_FOUND_PAGE}"
+
+    def _lines(self, rule: Rule) -> Iterator[str]:
+        if rule.query:
+            yield f"RewriteCond %{{QUERY_STRING}} {query_pattern(rule)}"
+        below_base = rule.path.removeprefix(self.base_path).lstrip("/")
+        yield f"RewriteRule ^{path_pattern(below_base)}$ {_substitution(rule)}"
+
+
+def _substitution(rule: Rule) -> str:
+    target = rule.target.replace("%", r"\%")  # %1 would be a back-reference
+    match rule.action:
+        case Action.TYPE:
+            return f"- [T={rule.media_type},L]"
+        case Action.SERVE:
+            return f"{unquote(rule.target)} [L,QSD]"
+        case Action.SEARCH:
+            return f"{target} [R={rule.status},L,NE]"
+    return f"{target} [R={rule.status},L,NE,QSD]"

@@ -1,0 +1,7 @@
+"""GitHub Pages, which has no rules."""
+
+from archiver.export.hosts.host import Host
+
+
+class GitHub(Host):
+    other_files = (".nojekyll",)  # without it, folders that start with "_" are not published

@@ -1,0 +1,35 @@
+"""What every host has in common."""
+
+from collections.abc import Iterable, Iterator
+
+from archiver.store.site_plan import Plan, Rule
+
+NOT_FOUND_PAGE = "404.html"
+
+
+class Host:
+    """Any static host. It holds no rules, so forwarding pages do all the work."""
+
+    rules_file: str | None = None
+    other_files: tuple[str, ...] = ()
+    most_rules: int | None = None
+    most_files: int | None = None
+    largest_file: int | None = None
+    reads_top_folder_only = False  # its rules count only at the top of the published folder
+
+    def __init__(self, base_path: str) -> None:
+        self.base_path = base_path
+
+    def can_hold(self, rule: Rule) -> bool:
+        return False
+
+    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+        return iter(())
+
+    def site_lines(self) -> Iterator[str]:
+        """What the rules file holds besides rules, when it is part of an exported site."""
+        return iter(())
+
+    def other_lines(self, name: str, plan: Plan) -> Iterator[str]:
+        """The text of one of `other_files`."""
+        return iter(())

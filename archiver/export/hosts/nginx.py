@@ -1,0 +1,62 @@
+"""Directives for nginx, to be included in a `server` block."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from urllib.parse import unquote
+
+from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
+from archiver.export.hosts.patterns import path_pattern, query_pattern
+from archiver.store.site_plan import Action, Rule
+
+LONGEST_WORD = 4000  # nginx refuses a file in which one does not fit its 4 KiB buffer
+UNQUOTABLE = frozenset('"\\$\ufffd')
+
+
+class Nginx(Host):
+    rules_file = ".nginx.conf"
+
+    def can_hold(self, rule: Rule) -> bool:
+        words = (_location(rule.path), query_pattern(rule), rule.target)
+        return "%00" not in rule.path and all(len(word.encode()) < LONGEST_WORD for word in words)
+
+    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+        yield "# Written by archiver. Include this file in the site's server block."
+        # nginx refuses two blocks for one location.
+        for _, group in groupby(rules, lambda rule: rule.place):
+            for number, rule in enumerate(group):
+                if number == 0:
+                    yield f"location {_location(rule.path)} {{"
+                directive = _directive(rule)
+                if rule.query:
+                    directive = f'if ($args ~ "{query_pattern(rule)}") {{ {directive} }}'
+                yield f"    {directive}"
+            yield "}"
+
+    def site_lines(self) -> Iterator[str]:
+        top = path_pattern(self.base_path)
+        yield f"location {_location(f'{self.base_path}{self.rules_file}')} {{ return 404; }}"
+        # Browsers refuse a module of the wrong type, and nginx's own table lacks this one.
+        yield f'location ~ "^{top}.*\\.mjs$" {{ types {{}} default_type text/javascript; }}'
+        not_found = f'error_page 404 "{unquote(self.base_path)}{NOT_FOUND_PAGE}";'
+        # The server block may have a `location /` of its own.
+        yield (
+            not_found if self.base_path == "/" else f'location "{unquote(self.base_path)}" {{ {not_found} }}'
+        )
+
+
+def _location(path: str) -> str:
+    decoded = unquote(path)
+    if decoded.isprintable() and UNQUOTABLE.isdisjoint(decoded) and "//" not in decoded:
+        return f'= "{decoded}"'
+    return f'~ "^{path_pattern(path)}$"'
+
+
+def _directive(rule: Rule) -> str:
+    match rule.action:
+        case Action.TYPE:
+            return f"types {{}} default_type {rule.media_type};"
+        case Action.SERVE:
+            return f'rewrite ^ "{unquote(rule.target)}?" last;'
+        case Action.SEARCH:
+            return f'return {rule.status} "{rule.target}?$args";'
+    return f'return {rule.status} "{rule.target}";'

@@ -1,0 +1,141 @@
+"""Forwarding pages and scripts, for the rules that a host cannot hold."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import chain, groupby
+from pathlib import Path
+
+from archiver import documents, pathmap
+from archiver.export.hosts.host import NOT_FOUND_PAGE
+from archiver.export.redirect_rules import Tally
+from archiver.export.site.base import Base
+from archiver.store.site_plan import Action, Plan, Rule
+
+SCRIPTS_FOLDER = "_forwarding"
+SCRIPT_OF = "script"  # the plan's topic: the address of the script that a page must load
+
+# `unescape` gives one character a byte, so addresses in any encoding compare as a server would compare them.
+SCRIPT_START = """(function (rules) {
+  const plain = (text) => unescape(text.replace(/\\+/g, " "));
+  const asked = location.search.slice(1).split("&").map(plain);
+  for (const [path, pairs, target, isSearch] of rules) {
+    if (path && unescape(path) !== unescape(location.pathname)) continue;
+    if (isSearch && asked.some((pair) => pair.startsWith("s="))) {
+      return location.replace(target + location.search);
+    }
+    if (!isSearch && pairs.every((pair) => asked.includes(plain(pair)))) {
+      return location.replace(target.includes("#") ? target : target + location.hash);
+    }
+  }
+})([
+"""
+SCRIPT_END = "]);\n"
+# The table can be long, so a page fetches it only when there is a query to look up.
+LOADER = (
+    '<script>if(location.search)document.head.appendChild(document.createElement("script")).src={}</script>'
+)
+SCRIPTED_PAGE = """<!DOCTYPE html>
+<html><head><meta charset="utf-8"><title>Moved</title><meta name="robots" content="noindex">
+<script src="{script}"></script>
+</head><body><p>This page has moved. <a href="{fallback}">Go on</a>.</p></body></html>
+"""
+
+
+def forwarding_markup(plan: Plan, path: str) -> str:
+    """What the head of the page at `path` needs, to forward the old addresses that end up there."""
+    script = plan.noted(SCRIPT_OF, path)
+    if script is None:
+        return ""
+    return (
+        f'<script src="{script}"></script>' if path == NOT_FOUND_PAGE else LOADER.format(json.dumps(script))
+    )
+
+
+class Forwarder:
+    def __init__(self, plan: Plan, base: Base, folder: Path) -> None:
+        self._plan, self._base, self._folder = plan, base, folder
+        self.forwarded = 0
+        self.scripted_pages = Tally()  # the site's own pages that must load a script
+        self._feeds, self._files = Tally(), Tally()
+
+    def write(self) -> None:
+        self._add_script(NOT_FOUND_PAGE, self._write_pages(), with_paths=True)
+
+    def notices(self) -> Iterator[str]:
+        if self._feeds.count:
+            yield (
+                "Feed readers do not follow forwarding pages, and no rule keeps these feeds at their old "
+                f"addresses. Tell their subscribers, or use a --host that can: {self._feeds}."
+            )
+        if self._files.count:
+            yield f"Without a rule, these addresses give the file that has no query: {self._files}."
+
+    def _write_pages(self) -> Iterator[Rule]:
+        """Yields the rules whose paths no file can stand at. The not-found page forwards those."""
+        rules = (rule for rule in self._plan.rules(for_host=False) if rule.action != Action.TYPE)
+        for _, group in groupby(rules, lambda rule: rule.page):
+            for first in group:
+                yield from self._write_page(first, chain([first], group))  # noqa: B031  # takes the rest
+
+    def _write_page(self, first: Rule, rules: Iterator[Rule]) -> Iterator[Rule]:
+        path = self._base.file_at(first.path)
+        if not self._plan.file(path) and not path.endswith((".html", ".htm")):
+            path = f"{path}/{pathmap.FRONT_PAGE}"
+        holder = self._plan.file(path)
+        if holder and not holder.is_page:
+            for rule in rules:
+                self._files.add(rule.source)
+        elif holder:
+            # A rule with no query would send away the visitors of the page that stands here.
+            self._add_script(path, (rule for rule in rules if rule.query))
+        elif _is_safe(path) and self._plan.is_free(path):
+            self._plan.claim(path)
+            self._new_file(path).write_bytes(self._page(path, first, rules))
+        else:
+            yield from rules
+
+    def _page(self, path: str, first: Rule, rules: Iterator[Rule]) -> bytes:
+        if first.query:
+            script = self._write_script(path, rules, with_paths=False)
+            return SCRIPTED_PAGE.format(script=script, fallback=escape(self._base.path)).encode()
+        self._count(first)
+        return documents.forwarding_page(first.target)
+
+    def _add_script(self, page: str, rules: Iterator[Rule], *, with_paths: bool = False) -> None:
+        if first := next(rules, None):
+            script = self._write_script(page, chain([first], rules), with_paths=with_paths)
+            self._plan.note(SCRIPT_OF, page, script)
+            self.scripted_pages.add(page)
+
+    def _write_script(self, page: str, rules: Iterable[Rule], *, with_paths: bool) -> str:
+        name = hashlib.sha256(f"{page}{with_paths}".encode()).hexdigest()[:12]
+        path = f"{SCRIPTS_FOLDER}/{name}.js"
+        self._plan.claim(path)
+        with self._new_file(path).open("w", encoding="ascii", newline="\n") as script:
+            script.write(SCRIPT_START)
+            for rule in rules:
+                self._count(rule)
+                row = [rule.path if with_paths else "", rule.pairs, rule.target, rule.action == Action.SEARCH]
+                script.write(json.dumps(row, separators=(",", ":")) + ",\n")
+            script.write(SCRIPT_END)
+        return self._base.path + path
+
+    def _count(self, rule: Rule) -> None:
+        self.forwarded += 1
+        if rule.action == Action.SERVE:
+            self._feeds.add(f"{rule.source} is now {rule.target}")
+
+    def _new_file(self, path: str) -> Path:
+        file = self._folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return file
+
+
+def _is_safe(path: str) -> bool:
+    """Whether every disk can hold the path as it is. A folder may be called `page.php`: nothing runs it."""
+    *folders, name = path.split("/")
+    names = [*(pathmap.RUN_BY_SERVERS.sub("_", folder) for folder in folders), name]
+    fits = len(path) <= pathmap.PATH_CHARACTERS and all(len(n.encode()) <= pathmap.NAME_BYTES for n in names)
+    return fits and "\ufffd" not in path and all(pathmap.safe_name(name) == name for name in names)

@@ -1,0 +1,105 @@
+"""Working out the rules that keep a site's old addresses working, for any host."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
+
+from archiver import documents, pathmap
+from archiver.export.hosts.host import Host
+from archiver.export.site.base import Base
+from archiver.site import Site
+from archiver.store import forwards
+from archiver.store.facts import Fact
+from archiver.store.site_contents import OldAddress, old_addresses, shown_files
+from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.store import Store
+from archiver.urls import split
+
+FEED_TYPES = frozenset(
+    {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
+    | {"application/xml", "text/xml"}
+)
+TEMPORARY_STATUSES = (302, 303, 307)
+# Servers take the name of a file to serve decoded, so only such names can be written safely.
+PLAIN_FILE = re.compile(r"[\w/.~@=+-]+")
+# No quote, space, backslash, brace or dollar sign: nothing that ends a word or starts a variable.
+SAFE_IN_RULES = "%/:?#[]@!&()*+,;=~"
+LISTED = 100
+
+
+@dataclass
+class Tally:
+    """A count, and the first few of what was counted."""
+
+    count: int = 0
+    first: list[str] = field(default_factory=list)
+
+    def add(self, item: str) -> None:
+        self.count += 1
+        if len(self.first) < LISTED:
+            self.first.append(item)
+
+    def __str__(self) -> str:
+        more = f" and {self.count - 5:,} more" if self.count > 5 else ""
+        return ", ".join(self.first[:5]) + more
+
+
+def claim_contents(store: Store, plan: Plan) -> None:
+    for path, content, _ in shown_files(store.db):
+        plan.claim(path, is_page=documents.is_page(content.media_type))
+
+
+def home_path(store: Store, base: Base) -> str:
+    """The new path of the folder in which the crawl started."""
+    path = split(store.facts.get(Fact.ENTRY, "")).path
+    return base.path + path[1 : path.rfind("/") + 1]
+
+
+class RulePlanner:
+    """Puts rules in the plan, whose names must be claimed first."""
+
+    def __init__(self, plan: Plan, base: Base, host: Host) -> None:
+        self._plan, self._base, self._host = plan, base, host
+        self.taken = Tally()  # old addresses at which another file now stands
+
+    def add(self, rule: Rule) -> None:
+        target = quote(rule.target, safe=SAFE_IN_RULES)
+        rule = rule._replace(path=quote(rule.path, safe=SAFE_IN_RULES + "$'|^"), target=target)
+        self._plan.add(rule, is_for_host=self._host.can_hold(rule))
+
+    def add_old_addresses(self, store: Store, site: Site) -> None:
+        for old in old_addresses(store.db):
+            if site.owns(old.url):
+                for rule in self._rules_for(old):
+                    self.add(rule)
+        entry = forwards.ending_of(store.db, store.facts.get(Fact.ENTRY, ""))
+        if entry and not self._plan.file(pathmap.FRONT_PAGE):
+            self.add(Rule(self._base.path, "", self._base.address(entry), Action.FOUND))
+        self._plan.settle(self._host.most_rules)
+
+    def _rules_for(self, old: OldAddress) -> Iterator[Rule]:
+        # As the site wrote it, for hosts that compare escapes letter by letter.
+        parts = split(old.written or old.url)
+        path, target = self._base.path + parts.path[1:], self._base.address(old.ending)
+        rule = Rule(path, parts.query if parts.query.strip("&") else "", target)
+        is_feed = old.media_type in FEED_TYPES and bool(PLAIN_FILE.fullmatch(unquote(target)))
+        if is_feed:
+            yield Rule(target, "", target, Action.TYPE, old.media_type or "")
+        # Every host ignores a query, and adds the slash to a folder's name.
+        if unquote(target, "latin-1") in (rule.place, f"{rule.place}/"):
+            return
+        # A rule here would hide a file, or loop when the server looks for a folder's index.html.
+        if not rule.query and (file := self._plan.file(self._base.file_at(path))):
+            if self._base.address_of_file(file.path) != target.partition("#")[0]:
+                self.taken.add(old.url)
+        elif is_feed:
+            yield rule._replace(action=Action.SERVE, media_type=old.media_type or "")
+        elif old.media_type is None and old.status in TEMPORARY_STATUSES:
+            yield rule._replace(action=Action.FOUND)
+        else:
+            yield rule
+
+    def notices(self) -> Iterator[str]:
+        if self.taken.count:
+            yield f"Another of the site's files has the name that these addresses lead to: {self.taken}."

@@ -1,0 +1,44 @@
+"""The rules as JSON and CSV, for hosts and tools that have no format here."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from archiver.export.hosts.host import Host
+from archiver.store.site_plan import Action, Rule
+
+COLUMNS = ("source", "target", "status", "media_type")
+# Every cell starts with a slash, a scheme or a digit, but some spreadsheets start a new cell at a semicolon.
+BEFORE_FORMULA = re.compile(r';(?=[=+\-@"])')
+
+
+class Table(Host):
+    def can_hold(self, rule: Rule) -> bool:
+        return rule.action != Action.TYPE
+
+
+class JsonTable(Table):
+    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+        waiting, separator = "[", ""
+        for rule in rules:
+            yield waiting + separator
+            row = (rule.source, rule.target, rule.status, rule.media_type or None)
+            waiting, separator = "  " + json.dumps(dict(zip(COLUMNS, row, strict=True))), ","
+        yield waiting
+        yield "]"
+
+
+class CsvTable(Table):
+    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+        yield _csv_line(COLUMNS)
+        for rule in rules:
+            source, target = (BEFORE_FORMULA.sub("%3B", url) for url in (rule.source, rule.target))
+            yield _csv_line((source, target, rule.status, rule.media_type))
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(cells)
+    return line.getvalue()

@@ -1,0 +1,70 @@
+"""`archiver export redirects`: the rules alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from archiver import opening
+from archiver.errors import UsageError
+from archiver.export.hosts import HOSTS
+from archiver.export.hosts.host import Host
+from archiver.export.output import whole_file, whole_folder
+from archiver.export.redirect_pages import Forwarder, forwarding_markup
+from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
+from archiver.export.redirect_tables import CsvTable, JsonTable
+from archiver.export.site.base import Base, archived_site, chosen_base
+from archiver.export.site.draft import refuse_archive, write_lines
+from archiver.store.site_plan import Action, Plan, planning
+
+FORMATS: dict[str, type[Host]] = {**HOSTS, "json": JsonTable, "csv": CsvTable}
+FOLDER_FORMAT = "github"
+
+
+@dataclass(frozen=True, slots=True)
+class RedirectExport:
+    output: Path
+    format: str
+    rules: int
+    left_out: int  # rules that the format cannot hold
+    left_out_examples: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+def export_redirects(
+    folder: str | PathLike[str], *, format: str, output: str | PathLike[str], base_url: str | None = None
+) -> RedirectExport:
+    """Write the rules that keep old addresses working: a file or, for github, a folder of pages."""
+    if format not in FORMATS:
+        raise UsageError(f"--format cannot be {format!r}. Choose one of: {', '.join(FORMATS)}.")
+    folder, output = Path(folder).expanduser(), Path(output).expanduser()
+    with opening.reading(folder) as store, store.db.transaction("DEFERRED"), planning() as plan:
+        refuse_archive(output, folder)
+        site = archived_site(store)
+        base = chosen_base(base_url, site)
+        host = FORMATS[format](base.path)
+        claim_contents(store, plan)
+        planner = RulePlanner(plan, base, host)
+        planner.add_old_addresses(store, site)
+        notices, left_out = list(planner.notices()), Tally()
+        if format == FOLDER_FORMAT:
+            with whole_folder(output) as draft:
+                forwarder = Forwarder(plan, base, draft)
+                forwarder.write()
+            count = forwarder.forwarded
+            notices += [*forwarder.notices(), *_script_advice(forwarder, plan, base)]
+        else:
+            with whole_file(output) as draft:
+                write_lines(draft, host.rule_lines(plan.rules(for_host=True)))
+            count = sum(rule.action != Action.TYPE for rule in plan.rules(for_host=True))
+            for rule in plan.rules(for_host=False):
+                if rule.action != Action.TYPE:
+                    left_out.add(rule.source)
+    return RedirectExport(output, format, count, left_out.count, tuple(left_out.first), tuple(notices))
+
+
+def _script_advice(forwarder: Forwarder, plan: Plan, base: Base) -> Iterator[str]:
+    for page in forwarder.scripted_pages.first:
+        yield f"Add this to the head of {base.path}{page}: {forwarding_markup(plan, page)}"
+    if unlisted := forwarder.scripted_pages.count - len(forwarder.scripted_pages.first):
+        yield f"{unlisted:,} more pages need such a line. `archiver export site` adds them all."

@@ -1,0 +1,71 @@
+"""Where an exported site will live, and so the address of each of its files."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from archiver import pathmap
+from archiver.errors import ExportError, UsageError
+from archiver.site import Site
+from archiver.store.store import Store
+from archiver.urls import split, typed_url
+
+# The path is written into servers' configuration, pages and scripts.
+PLAIN_PATH = re.compile(r"/([\w.~@+=-]+/)*")
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    origin: str
+    path: str  # percent-encoded, with a slash at both ends
+
+    @property
+    def url(self) -> str:
+        return self.origin + self.path
+
+    def address(self, ending: str) -> str:
+        """The clean address for an href from the top of the mirror. Another site's URL stays as it is."""
+        href, mark, fragment = ending.partition("#")
+        if "://" in href:
+            return ending
+        if href.rpartition("/")[2] == pathmap.FRONT_PAGE:
+            href = href.removesuffix(pathmap.FRONT_PAGE)
+        return self.path + href + mark + fragment
+
+    def address_of_file(self, path: str) -> str:
+        return self.address(pathmap.href(path))
+
+    def file_at(self, path: str) -> str:
+        """The file that a static host looks for when it is asked for a path below this base."""
+        name = unquote(path.removeprefix(self.path))
+        return name + pathmap.FRONT_PAGE if path.endswith("/") else name
+
+
+def archived_site(store: Store) -> Site:
+    if store.facts.site is None:
+        raise ExportError(f"The archive in {store.folder} holds nothing yet. Archive a site first.")
+    return store.facts.site
+
+
+def chosen_base(typed: str | None, site: Site) -> Base:
+    if typed is None and site.live_origin.startswith("ftp:"):
+        raise UsageError("An FTP site needs a web address. Example: --base-url https://new.example/")
+    try:
+        return _base(f"{site.live_origin}/" if typed is None else typed)
+    except ValueError as error:
+        shown = "that" if "@" in (typed or "") else repr(typed)
+        raise UsageError(
+            f"--base-url cannot be {shown}: {error}. Example: --base-url https://new.example/blog/"
+        ) from None
+
+
+def _base(typed: str) -> Base:
+    if not typed.lower().startswith(("http://", "https://")):
+        raise ValueError("it must start with https:// or http://")
+    if "?" in typed or "#" in typed:
+        raise ValueError("it must name a folder, with no query or fragment")
+    parts = split(typed_url(typed))
+    path = unquote(parts.path).rstrip("/") + "/"
+    if not PLAIN_PATH.fullmatch(path):
+        raise ValueError("its path may hold only letters, digits and . _ - ~ @ + =")
+    return Base(parts.origin, pathmap.href(path))

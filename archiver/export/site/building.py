@@ -1,0 +1,125 @@
+"""Putting every file of an exported site into its draft."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from archiver import documents, pathmap
+from archiver.documents import Document, Edits
+from archiver.errors import MissingFilesError
+from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
+from archiver.export.redirect_pages import Forwarder
+from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents, home_path
+from archiver.export.site import crawlers
+from archiver.export.site.base import Base
+from archiver.export.site.draft import Draft, write_lines
+from archiver.export.site.pages import Pages
+from archiver.export.site.search import SearchIndex, free_search_folder, search_form
+from archiver.hooks import Hooks
+from archiver.site import Site
+from archiver.store.facts import Fact
+from archiver.store.site_contents import shown_files
+from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.store import Store
+
+
+class Builder:
+    def __init__(self, store: Store, site: Site, base: Base, host: Host, plan: Plan, draft: Draft) -> None:
+        self._store, self._site, self._base, self._host = store, site, base, host
+        self._plan, self._draft = plan, draft
+        host_files = (*filter(None, [host.rules_file]), *host.other_files)
+        # These replace any that the site had, which would name the old host or become the new one's rules.
+        self._generated = {crawlers.SITEMAP, crawlers.ROBOTS, *host_files}
+        self._planner = RulePlanner(plan, base, host)
+        self._forwarder = Forwarder(plan, base, draft.folder)
+        self._too_large = Tally()
+        self.pages = self.rules = self.indexed = 0
+
+    @property
+    def forwarded(self) -> int:
+        return self._forwarder.forwarded
+
+    def build(self, edits: Edits, hooks: Hooks, pagefind: Path | None) -> None:
+        claim_contents(self._store, self._plan)
+        has_not_found_page = self._plan.holder(NOT_FOUND_PAGE) is not None
+        for path in (*self._generated, NOT_FOUND_PAGE):
+            self._plan.claim(path)
+        search_folder = free_search_folder(self._plan) if pagefind else None
+        if search_folder:
+            self._plan.claim(f"{search_folder}/{pathmap.FRONT_PAGE}", is_page=True)
+            edits = replace(edits, search_action=f"{self._base.path}{search_folder}/")
+        self._write_rules(edits.search_action)
+        pages = Pages(self._store, self._site, self._base, self._plan, edits, hooks)
+        if pagefind and search_folder:
+            self._write_contents_with_search(pages, pagefind, search_folder, edits.banner)
+        else:
+            self._write_contents(pages, None)
+        if not has_not_found_page:
+            self._draft.place(NOT_FOUND_PAGE).write_bytes(pages.not_found())
+        crawlers.write_sitemap(self._store, self._site, self._base, self._draft.folder)
+        crawlers.write_robots(self._store, self._base, self._draft.folder)
+
+    def notices(self) -> Iterator[str]:
+        yield from self._planner.notices()
+        yield from self._forwarder.notices()
+        if self._too_large.count:
+            yield f"These files are larger than the host takes: {self._too_large}."
+
+    def _write_rules(self, search_address: str | None) -> None:
+        host, plan, home = self._host, self._plan, home_path(self._store, self._base)
+        if search_address:
+            self._planner.add(Rule(home, "s=", search_address, Action.SEARCH))
+        if self._store.facts.get(Fact.IS_WORDPRESS):
+            for name in crawlers.WORDPRESS_SITEMAPS:
+                if not plan.holder(self._base.file_at(home + name)):
+                    rule = Rule(home + name, "", self._base.path + crawlers.SITEMAP)
+                    if host.can_hold(rule):  # search engines ask for these, and follow no forwarding page
+                        self._planner.add(rule)
+        self._planner.add_old_addresses(self._store, self._site)
+        self.rules = sum(rule.action != Action.TYPE for rule in plan.rules(for_host=True))
+        if host.rules_file:
+            lines = chain(host.rule_lines(plan.rules(for_host=True)), host.site_lines())
+            write_lines(self._draft.place(host.rules_file), lines)
+        for name in host.other_files:
+            write_lines(self._draft.place(name), host.other_lines(name, plan))
+        self._forwarder.write()
+
+    def _write_contents_with_search(
+        self, pages: Pages, pagefind: Path, folder: str, banner: str | None
+    ) -> None:
+        with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
+            index = SearchIndex(pagefind, self._plan, Path(scratch), banner)
+            self._write_contents(pages, index)
+            path = f"{folder}/{pathmap.FRONT_PAGE}"
+            self._draft.place(path).write_bytes(pages.new(path, "Search", search_form(self._base, folder)))
+            index.write(self._draft.folder / folder)
+        self.indexed = index.pages
+
+    def _write_contents(self, pages: Pages, index: SearchIndex | None) -> None:
+        missing = Tally()
+        for file in shown_files(self._store.db):
+            path, content, document = file
+            if pathmap.fold(path) in self._generated:
+                continue
+            if self._host.largest_file and content.size > self._host.largest_file:
+                self._too_large.add(path)
+            if document is None:
+                if source := self._store.originals.file(content.digest, content.size):
+                    self._draft.copy(path, source, content.digest)
+                else:
+                    missing.add(path)
+            elif not missing.count:  # the export is lost, and only the list of files is still wanted
+                body = pages.saved(file)
+                self._draft.place(path).write_bytes(body)
+                is_page = documents.is_page(content.media_type)
+                self.pages += is_page
+                if index and is_page and self._site.owns(content.url) and path != NOT_FOUND_PAGE:
+                    index.add(path, Document(body, content.url, content.media_type))
+        if missing.count:
+            raise MissingFilesError(
+                f"The archive's only copy of these files is missing or changed in {self._store.folder}: "
+                f"{missing}. Put them back, or fetch them again with --reuse-target-folder. "
+                "Nothing was exported."
+            )

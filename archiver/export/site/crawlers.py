@@ -1,0 +1,66 @@
+"""The sitemap and robots.txt of an exported site."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from itertools import chain, count, islice
+from pathlib import Path
+
+from archiver import documents
+from archiver.export.site.base import Base
+from archiver.export.site.draft import write_lines
+from archiver.site import Site
+from archiver.store import probes
+from archiver.store.site_contents import shown_files
+from archiver.store.store import Store
+
+SITEMAP, ROBOTS = "sitemap.xml", "robots.txt"
+WORDPRESS_SITEMAPS = ("wp-sitemap.xml", "sitemap_index.xml")
+MOST_URLS = 50_000  # in one sitemap, by its protocol
+NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
+ROBOTS_RULE = re.compile(r"\s*(user-agent|allow|disallow|crawl-delay)\s*:\s*([^#]*)", re.IGNORECASE)
+
+
+def write_sitemap(store: Store, site: Site, base: Base, folder: Path) -> None:
+    """One sitemap or, for a large site, an index of several."""
+    pages = (
+        base.origin + base.address_of_file(path)
+        for path, content, _ in shown_files(store.db)
+        if site.owns(content.url) and documents.is_page(content.media_type) and path != "404.html"
+    )
+    parts: list[str] = []
+    for number in count(1):
+        first = list(islice(pages, 1))
+        if parts and not first:
+            break
+        parts.append(f"sitemap-part-{number}.xml")
+        write_lines(folder / parts[-1], _listing("urlset", "url", chain(first, islice(pages, MOST_URLS - 1))))
+    if len(parts) == 1:
+        (folder / parts[0]).replace(folder / SITEMAP)
+    else:
+        write_lines(
+            folder / SITEMAP, _listing("sitemapindex", "sitemap", (base.url + part for part in parts))
+        )
+
+
+def write_robots(store: Store, base: Base, folder: Path) -> None:
+    """The old rules stay in force: a move should not open to crawlers what their owner had closed."""
+    rules = list(_old_rules(store, base)) or ["User-agent: *", "Disallow:"]
+    write_lines(folder / ROBOTS, [*rules, "", f"Sitemap: {base.url}{SITEMAP}"])
+
+
+def _listing(root: str, item: str, urls: Iterator[str]) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield f'<{root} xmlns="{NAMESPACE}">'
+    yield from (f"<{item}><loc>{escape(url)}</loc></{item}>" for url in urls)
+    yield f"</{root}>"
+
+
+def _old_rules(store: Store, base: Base) -> Iterator[str]:
+    probe = store.probes.get(probes.ROBOTS)
+    text = probe.body.decode("utf-8-sig", errors="replace") if probe and probe.status == 200 else ""
+    for line in text.splitlines():
+        if rule := ROBOTS_RULE.match(line):
+            value = rule[2].strip()
+            moved = base.path + value[1:] if value.startswith("/") else value
+            yield f"{rule[1].capitalize()}: {moved}".rstrip()

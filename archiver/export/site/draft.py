@@ -1,0 +1,167 @@
+"""Building a site aside, then changing in the output folder only what differs."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from archiver import opening, pathmap
+from archiver.errors import FolderError
+from archiver.export.output import whole_folder
+from archiver.export.redirect_rules import Tally
+from archiver.store.originals import digest_of
+from archiver.store.site_ledger import Ledger
+from archiver.store.site_plan import Plan
+
+DRAFT_FOLDER = ".archiver-export.part"
+EXPORTED = "exported"  # the plan's topic: the paths of this export
+# People write their own, and the site works as well with theirs.
+YIELDING = frozenset({"robots.txt", "sitemap.xml", "404.html", ".nojekyll"})
+
+
+def write_lines(file: Path, lines: Iterable[str]) -> None:
+    with file.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(f"{line}\n" for line in lines)
+
+
+def refuse_archive(output: Path, archive: Path) -> None:
+    place, archive = output.resolve(), archive.resolve()
+    if place.is_relative_to(archive):
+        raise FolderError(f"{output} is inside the archive. Give --output a place outside {archive}.")
+    if archive.is_relative_to(place) or opening.is_archive(place):
+        raise FolderError(f"{output} holds an archive. Give --output a folder of its own.")
+
+
+class Draft:
+    """Whatever is put in `folder` becomes the output. Nothing there changes before `publish`."""
+
+    def __init__(self, folder: Path, output: Path, plan: Plan, ledger: Ledger) -> None:
+        self.folder, self._output, self._plan, self._ledger = folder, output, plan, ledger
+        self.written = self.unchanged = self.removed = self.size = 0
+        self.kept: list[str] = []  # the user's own files that stand in for ours
+
+    def place(self, path: str) -> Path:
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return file
+
+    def copy(self, path: str, source: Path, digest: str) -> None:
+        """Large files seldom change, so one that the output has already is not copied."""
+        if self._digest_in_output(path) == digest:
+            self._count(path, digest, source, is_changed=False)
+        else:
+            shutil.copyfile(source, self.place(path))
+
+    def compare(self, *, overwrite: bool) -> None:
+        """Drop what the output has already, and refuse if anything of the user's is in the way."""
+        edited, blocked = Tally(), Tally()
+        for path, file in _files(self.folder):
+            digest, present = digest_of(file), self._digest_in_output(path)
+            is_theirs = present not in (None, digest) and not self._ledger.has(path, present or "")
+            if is_theirs and not overwrite and path in YIELDING:
+                self.kept.append(path)
+                file.unlink()
+                continue
+            if is_theirs and not overwrite:
+                edited.add(path)
+            self._count(path, digest, file, is_changed=present != digest)
+            if present == digest:
+                file.unlink()
+        for path, _ in _files(self.folder):
+            if obstacle := self._obstacle(path):
+                blocked.add(obstacle)
+        if blocked.count:
+            raise FolderError(
+                f"The site needs names that other files, folders or links have in {self._output}: "
+                f"{blocked}. Move them away, or choose another --output. Nothing was changed."
+            )
+        if edited.count:
+            raise FolderError(
+                f"{self._output} holds files that were edited, or not exported from this archive: {edited}. "
+                "Move them away, or add --overwrite to replace them. Nothing was changed."
+            )
+
+    def publish(self) -> None:
+        """Old files go first: a new one may need the name, if only on a disk that ignores case."""
+        for path in self._ledger.paths():
+            if self._is_stale(path):
+                (self._output / path).unlink()
+                self.removed += 1
+                with suppress(OSError):  # ends at the first folder that is not empty
+                    for folder in reversed(pathmap.folders_of(path)):
+                        (self._output / folder).rmdir()
+        for path, file in _files(self.folder):
+            (self._output / path).parent.mkdir(parents=True, exist_ok=True)
+            file.replace(self._output / path)
+
+    def _count(self, path: str, digest: str, file: Path, *, is_changed: bool) -> None:
+        self._plan.note(EXPORTED, path)
+        self._ledger.add(path, digest)
+        self.size += file.stat().st_size
+        self.written += is_changed
+        self.unchanged += not is_changed
+
+    def _digest_in_output(self, path: str) -> str | None:
+        file = self._output / path
+        return digest_of(file) if file.is_file() and not self._link_on_the_way(path) else None
+
+    def _link_on_the_way(self, path: str) -> str | None:
+        return next((n for n in (*pathmap.folders_of(path), path) if (self._output / n).is_symlink()), None)
+
+    def _is_stale(self, path: str) -> bool:
+        if self._plan.noted(EXPORTED, path) is not None:
+            return False
+        # On a disk that ignores case, an old spelling finds the file that is exported under a new one.
+        twin = self._plan.holder(path)
+        digest = self._digest_in_output(path)
+        if digest is None or not self._ledger.has(path, digest):
+            return False
+        namesake = self._output / twin.path if twin and twin.path != path else None
+        return not (namesake and namesake.exists() and namesake.samefile(self._output / path))
+
+    def _obstacle(self, path: str) -> str | None:
+        if link := self._link_on_the_way(path):
+            return link
+        for folder in pathmap.folders_of(path):
+            if (self._output / folder).is_file() and not self._is_stale(folder):
+                return folder
+        if (self._output / path).is_dir():
+            inside = [self._is_stale(f"{path}/{name}") for name, _ in _files(self._output / path)]
+            return None if inside and all(inside) else path
+        return None
+
+
+@contextmanager
+def drafting(output: Path, plan: Plan, ledger: Ledger, *, overwrite: bool) -> Iterator[Draft]:
+    """A draft that becomes the output if the block succeeds."""
+    is_new = not output.exists()
+    if not is_new and not output.is_dir():
+        raise FolderError(f"{output} is a file. Give --output the name of a folder.")
+    with whole_folder(output) if is_new else _folder_inside(output) as folder:
+        draft = Draft(folder, output, plan, ledger)
+        # Committed before any file moves, so that an export which is killed can be finished by the next.
+        with ledger.db.transaction():
+            yield draft
+            draft.compare(overwrite=overwrite)
+        if not is_new:
+            draft.publish()
+
+
+@contextmanager
+def _folder_inside(output: Path) -> Iterator[Path]:
+    # Not beside it: a web root is often a mount point, or in a folder that we may not write to.
+    folder = output / DRAFT_FOLDER
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _files(top: Path) -> Iterator[tuple[str, Path]]:
+    for folder, _, names in os.walk(top):
+        prefix = Path(folder).relative_to(top).as_posix() + "/"
+        for name in names:
+            yield prefix.removeprefix("./") + name, Path(folder, name)

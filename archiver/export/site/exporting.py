@@ -1,0 +1,133 @@
+"""`archiver export site`: from options to a result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from archiver import documents, opening
+from archiver.documents import Edits
+from archiver.errors import PluginError, UsageError
+from archiver.export.hosts import HOSTS
+from archiver.export.hosts.host import Host
+from archiver.export.redirect_rules import home_path
+from archiver.export.site.base import Base, archived_site, chosen_base
+from archiver.export.site.building import Builder
+from archiver.export.site.draft import Draft, drafting, refuse_archive
+from archiver.export.site.search import pagefind_program
+from archiver.hooks import HookFailed
+from archiver.mirror.mirror import saved_edits
+from archiver.preparation import check_plugins
+from archiver.running import load_hooks
+from archiver.store.site_ledger import site_ledger
+from archiver.store.site_plan import planning
+from archiver.store.status import status
+from archiver.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class SiteExport:
+    output: Path
+    base_url: str
+    host: str | None
+    pages: int
+    written: int  # files that are new or changed
+    unchanged: int
+    removed: int
+    bytes: int
+    rules: int  # old addresses that the host's rules keep working
+    forwarded: int  # and those that forwarding pages and scripts do
+    indexed: int  # pages that search can find
+    archive_is_complete: bool
+    notices: tuple[str, ...]
+
+
+def export_site(
+    folder: str | PathLike[str],
+    *,
+    output: str | PathLike[str],
+    base_url: str | None = None,
+    host: str | None = None,
+    search: bool = False,
+    remove: Sequence[str] = (),
+    banner: str | None = None,
+    overwrite: bool = False,
+    plugin: Sequence[str] = (),
+    plugins: Sequence[object] = (),
+    forget_plugins: bool = False,
+) -> SiteExport:
+    """Write the archive as a static site. `plugin` names plugins, and `plugins` holds plugin objects."""
+    folder, output = Path(folder).expanduser(), Path(output).expanduser()
+    if host is not None and host not in HOSTS:
+        raise UsageError(f"--host cannot be {host!r}. Choose one of: {', '.join(HOSTS)}.")
+    selectors = _checked_selectors(remove)
+    pagefind = pagefind_program() if search else None
+    hooks = load_hooks([plugin] if isinstance(plugin, str) else plugin, plugins)
+    # One transaction, so that a crawl which runs meanwhile cannot make the parts disagree.
+    with opening.reading(folder) as store, store.db.transaction("DEFERRED"):
+        refuse_archive(output, folder)
+        check_plugins(store, hooks, forgets=forget_plugins)
+        site = archived_site(store)
+        base = chosen_base(base_url, site)
+        server = (HOSTS[host] if host else Host)(base.path)
+        with (
+            site_ledger(folder) as ledger,
+            planning() as plan,
+            drafting(output, plan, ledger, overwrite=overwrite) as draft,
+        ):
+            builder = Builder(store, site, base, server, plan, draft)
+            try:
+                builder.build(_edits(store, selectors, banner), hooks, pagefind)
+            except HookFailed as failure:
+                raise PluginError(f"{failure}. Nothing was exported.") from failure
+        notices = [*builder.notices(), *_notices(store, base, server, draft)]
+        if not ledger.lasts:
+            notices.append("The archive is read-only, so a later export cannot tell these files from yours.")
+        return SiteExport(
+            output=output,
+            base_url=base.url,
+            host=host,
+            pages=builder.pages,
+            written=draft.written,
+            unchanged=draft.unchanged,
+            removed=draft.removed,
+            bytes=draft.size,
+            rules=builder.rules,
+            forwarded=builder.forwarded,
+            indexed=builder.indexed,
+            archive_is_complete=status(store).complete,
+            notices=tuple(notices),
+        )
+
+
+def _checked_selectors(remove: Sequence[str]) -> tuple[str, ...]:
+    selectors = (remove,) if isinstance(remove, str) else tuple(remove)
+    for selector in selectors:
+        try:
+            documents.check_selector(selector)
+        except ValueError as error:
+            raise UsageError(
+                f"--remove cannot be {selector!r}: {error}. Example: --remove '#cookie-notice'"
+            ) from None
+    return selectors
+
+
+def _edits(store: Store, remove: tuple[str, ...], banner: str | None) -> Edits:
+    saved = saved_edits(store, opening.saved_settings(store))
+    return replace(saved, remove=saved.remove + remove, banner=saved.banner if banner is None else banner)
+
+
+def _notices(store: Store, base: Base, host: Host, draft: Draft) -> Iterator[str]:
+    if draft.kept:
+        yield f"Kept your own {', '.join(sorted(draft.kept))}. To replace such files, add --overwrite."
+    if host.reads_top_folder_only and base.path != "/":
+        names = " and ".join((host.rules_file or "", *host.other_files))
+        yield f"The host reads {names} only at the top of what you publish: copy them there from {base.path}."
+    if host.most_files and draft.written + draft.unchanged > host.most_files:
+        yield f"The site has more than {host.most_files:,} files, which is the limit of the host's free plan."
+    home = home_path(store, base)
+    if base.path != "/" and home == base.path + base.path[1:]:
+        yield (
+            f"The site was in {base.path} already, so it is now at {base.origin}{home}. "
+            f"To keep its paths, use --base-url {base.origin}/"
+        )

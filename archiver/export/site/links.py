@@ -1,0 +1,40 @@
+"""Where each reference leads in an exported site."""
+
+from archiver import pathmap
+from archiver.documents import Relink
+from archiver.export.site.base import Base
+from archiver.mirror.composing import EndingOf
+from archiver.records import Reference, Role
+from archiver.site import Site
+from archiver.urls import split
+
+
+def published_links(base: Base, site: Site, ending_of: EndingOf) -> Relink:
+    """Links start at the top of the host, so a page works at any address, as a not-found page must."""
+
+    def address_for(reference: Reference) -> str | None:
+        url = site.canonical(reference.url)
+        if reference.tag == "atom:link" and split(url).host == split(site.live_origin).hostname:
+            url = site.origin + split(url).target  # WordPress leaves the port out of a feed's own address
+        if reference.role & Role.FOLDER:
+            if split(url).host not in site.hosts:
+                return None
+            return base.path + pathmap.href(pathmap.folder_path(url, own_host=site.owns(url)))
+        if ending := ending_of(url):
+            return base.address(ending)
+        if reference.role & Role.GUESS:  # it may be no URL at all
+            return None
+        if site.owns(url):  # not saved, and the old host is going away
+            return base.path + split(reference.url).target.lstrip("/")
+        return reference.url if reference.may_be_relative else None
+
+    def relink(reference: Reference) -> str | None:
+        address = address_for(reference)
+        # Other sites read og:image and its kin, and do not resolve them against the page.
+        needs_origin = not reference.may_be_relative or (reference.tag, reference.attribute) == (
+            "meta",
+            "content",
+        )
+        return base.origin + address if address and needs_origin and address.startswith("/") else address
+
+    return relink

@@ -1,0 +1,82 @@
+"""Turning stored documents into the files of an exported site."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from urllib.parse import unquote
+
+from archiver import documents
+from archiver.documents import Document, Edits
+from archiver.examining import document_of
+from archiver.export.hosts.host import NOT_FOUND_PAGE
+from archiver.export.redirect_pages import forwarding_markup
+from archiver.export.site import look
+from archiver.export.site.base import Base
+from archiver.export.site.leftovers import Leftovers
+from archiver.export.site.links import published_links
+from archiver.filetypes import HTML
+from archiver.hooks import Hooks
+from archiver.mirror.composing import EndingOf, compose
+from archiver.records import decoded_headers, header
+from archiver.site import Site
+from archiver.store import forwards, probes
+from archiver.store.facts import Fact
+from archiver.store.site_contents import ShownFile, shown_file
+from archiver.store.site_plan import Plan
+from archiver.store.store import Store
+
+
+class Pages:
+    def __init__(self, store: Store, site: Site, base: Base, plan: Plan, edits: Edits, hooks: Hooks) -> None:
+        self._store, self._site, self._base, self._plan = store, site, base, plan
+        self._edits, self._hooks = edits, hooks
+        self._leftovers = Leftovers(site, base)
+        self._any_ending = partial(forwards.ending_of, store.db)
+
+    def saved(self, file: ShownFile) -> bytes:
+        endings = self._store.files.endings([file.content.url_id])
+        return self._composed(self._stored(file), file.path, endings.get)
+
+    def not_found(self) -> bytes:
+        if self._own_not_found:
+            return self._composed(self._own_not_found, NOT_FOUND_PAGE, self._any_ending)
+        advice = (
+            f'<p>There is no page at this address. Try the <a href="{self._base.path}">front page</a>.</p>'
+        )
+        return self.new(NOT_FOUND_PAGE, "Page not found", advice)
+
+    def new(self, path: str, title: str, content: str) -> bytes:
+        """A page in the site's look."""
+        frame = self._composed(self._frame, path, self._any_ending, look.HEAD)
+        return look.filled(frame, title, content)
+
+    @cached_property
+    def _own_not_found(self) -> Document | None:
+        """None for a site that answers unknown addresses with its front page, or not with a page."""
+        probe = self._store.probes.get(probes.NOT_FOUND)
+        if probe is None or probe.status not in (404, 410) or not probe.body:
+            return None
+        is_html = (header(probe.headers, "content-type") or "").lower().startswith(HTML)
+        return document_of(probe.body, probe.url, HTML, probe.headers, None) if is_html else None
+
+    @cached_property
+    def _frame(self) -> Document:
+        """A themed not-found page has nothing of its own to take out; a server's default one has no look."""
+        page = self._own_not_found
+        if page is None or b"stylesheet" not in page.body:
+            entry = self._any_ending(self._store.facts.get(Fact.ENTRY, "")) or ""
+            front = shown_file(self._store.db, unquote(entry.partition("#")[0]))
+            page = self._stored(front) if front and front.document else None
+        return look.frame_from(page, f"{self._site.origin}/")
+
+    def _stored(self, file: ShownFile) -> Document:
+        content = file.content
+        body = self._store.originals.document(file.document or "") or b""
+        headers = decoded_headers(content.headers)
+        return document_of(body, content.url, content.media_type, headers, content.encoding)
+
+    def _composed(self, document: Document, path: str, ending_of: EndingOf, head: str = "") -> bytes:
+        edits = self._edits
+        if documents.is_page(document.media_type):
+            edits = replace(edits, head_html=head + forwarding_markup(self._plan, path))
+        relink = published_links(self._base, self._site, ending_of)
+        return self._leftovers.moved(compose(document, path, relink, edits, self._hooks), document.media_type)

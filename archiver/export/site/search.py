@@ -1,0 +1,122 @@
+"""Search for an exported site: a Pagefind index of each page's main text, and a page for the results."""
+
+import hashlib
+import re
+import shutil
+import subprocess
+from collections import Counter
+from html import escape
+from itertools import chain, count
+from pathlib import Path
+
+from archiver import documents
+from archiver.documents import Document
+from archiver.documents.blog import is_wordpress
+from archiver.errors import ExportError, MissingExtraError
+from archiver.export.site.base import Base
+from archiver.store.site_plan import Plan
+
+SCRIPT = Path(__file__).with_name("search.js")
+INDEXED = "indexed"  # the plan's topic: digests of the texts that are in the index
+BODY_CLASSES = re.compile(rb"""<body\b[^<>]*?\sclass\s*=\s*["']([^"']*)""", re.IGNORECASE)
+# WordPress's names for pages that only repeat parts of others.
+LISTING_CLASSES = frozenset({b"blog", b"archive", b"search", b"search-results", b"error404"})
+LANGUAGE = re.compile(r"[a-z]{2,3}(?![a-z])")
+UNUSED_PARTS = re.compile(r"pagefind-(.+-)?(ui|highlight)\.")  # Pagefind's own widgets
+FORM = """
+<form role="search" action="{address}" method="get" style="display:flex;gap:.5em;margin:1.5em 0">
+<input id="archiver-words" type="search" name="s" aria-label="Search for"
+ style="flex:1;min-width:0;margin:0;padding:.5em;font:inherit">
+<button type="submit" style="margin:0;padding:.5em 1em;font:inherit">Search</button>
+</form>
+<p id="archiver-status" role="status"></p>
+<noscript><p>Search needs JavaScript.</p></noscript>
+<div id="archiver-results" data-base="{base}"></div>
+<button id="archiver-more" type="button"
+ style="display:none;padding:.5em 1em;font:inherit">More results</button>
+<script type="module" src="{address}search.js"></script>
+"""
+
+
+def pagefind_program() -> Path:
+    try:
+        from pagefind.service import get_executable
+    except ImportError:
+        program = None
+    else:
+        program = get_executable()
+    if program is None:
+        raise MissingExtraError("--search", "pagefind[bin]")
+    return program
+
+
+def free_search_folder(plan: Plan) -> str:
+    """`search`, unless the site has something of that name."""
+    names = chain(["search", "site-search"], (f"site-search-{number}" for number in count(2)))
+    return next(name for name in names if not plan.holder(name) and not plan.holder(f"{name}.html"))
+
+
+def search_form(base: Base, folder: str) -> str:
+    return FORM.format(base=base.path, address=f"{base.path}{folder}/")
+
+
+class SearchIndex:
+    """Pagefind reads plain stand-ins for the pages, so no markup is added to the site or skipped in it."""
+
+    def __init__(self, program: Path, plan: Plan, scratch: Path, banner: str | None) -> None:
+        self._program, self._plan, self._scratch = program, plan, scratch
+        self._banner = " ".join((banner or "").split())
+        self._languages: Counter[str] = Counter()
+        self.pages = 0
+
+    def add(self, path: str, page: Document) -> None:
+        if _is_listing(page.body):
+            return
+        words = documents.page_text(page)
+        lines = [line for line in words.main_text.splitlines() if line != self._banner]
+        # The first page of a post's comments is the post over again.
+        digest = hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()
+        if not lines or not self._plan.note(INDEXED, digest):
+            return
+        if language := LANGUAGE.match(words.meta.get("lang", "").lower()):
+            self._languages[language[0]] += 1
+        paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
+        title = escape(words.title or lines[0][:100])
+        stand_in = self._scratch / f"{path}.html"
+        stand_in.parent.mkdir(parents=True, exist_ok=True)
+        markup = f"<html><head><title>{title}</title></head><body>{paragraphs}</body></html>"
+        stand_in.write_bytes(markup.encode(errors="replace"))
+        self.pages += 1
+
+    def write(self, folder: Path) -> None:
+        """The index and the results page's script."""
+        if not self.pages:
+            raise ExportError("The archive has no page with text to search. Export it without --search.")
+        bundle = folder.absolute() / "pagefind"
+        # One index for all: otherwise a search finds only pages in the results page's language.
+        language = self._languages.most_common(1)[0][0] if self._languages else "en"
+        options = ["--site", ".", "--output-path", str(bundle), "--force-language", language]
+        done = subprocess.run(
+            [self._program.absolute(), *options, "--keep-index-url", "--silent"],
+            cwd=self._scratch,  # it would read a pagefind.yml in the user's folder
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if done.returncode or not (bundle / "pagefind.js").exists():
+            said = (done.stderr or done.stdout).strip()[-300:] or f"exit code {done.returncode}"
+            raise ExportError(f"Pagefind failed ({said}). Reinstall it, or export without --search.")
+        for part in bundle.iterdir():
+            if UNUSED_PARTS.match(part.name):
+                part.unlink()
+        shutil.copyfile(SCRIPT, folder / SCRIPT.name)
+
+
+def _is_listing(page: bytes) -> bool:
+    """On other sites than WordPress, a class such as "blog" may well mark a post."""
+    classes = BODY_CLASSES.search(page)
+    if classes is None or LISTING_CLASSES.isdisjoint(classes[1].split()):
+        return False
+    return is_wordpress(page.decode(errors="replace"))

@@ -1,0 +1,59 @@
+"""Each path and digest that a site export has written, kept in the archive so that outputs hold no state.
+
+A file is ours if its path and its bytes are listed. That stays true when either folder is moved or cloned,
+and stops being true when somebody edits the file.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Column, MetaData, Table, Text, bindparam, select
+
+from archiver.db import Database, locked
+from archiver.pathmap import STATE_FOLDER
+
+_metadata = MetaData()
+_written = Table(
+    "written",
+    _metadata,
+    Column("path", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+_ENTRY = select(_written).where(
+    _written.c.path == bindparam("path"), _written.c.digest == bindparam("digest")
+)
+
+
+class Ledger:
+    def __init__(self, db: Database, *, lasts: bool) -> None:
+        self.db = db
+        self.lasts = lasts  # False for an archive on a read-only disk
+
+    def add(self, path: str, digest: str) -> None:
+        self.db.insert_tuples(_written, ("path", "digest"), [(path, digest)], on_clash="IGNORE")
+
+    def has(self, path: str, digest: str) -> bool:
+        return self.db.row(_ENTRY, path=path, digest=digest) is not None
+
+    def paths(self) -> Iterator[str]:
+        return (path for (path,) in self.db.stream(select(_written.c.path).distinct()))
+
+
+@contextmanager
+def site_ledger(folder: Path) -> Iterator[Ledger]:
+    """The ledger of the archive in a folder, for one export at a time."""
+    with ExitStack() as stack:
+        lasts = os.access(folder / STATE_FOLDER, os.W_OK)
+        if lasts:
+            home = folder / STATE_FOLDER / "exports"
+            home.mkdir(exist_ok=True)
+        else:
+            home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="archiver-")))
+        stack.enter_context(locked(home))
+        db = stack.enter_context(closing(Database(home / "site.db", writable=True)))
+        _metadata.create_all(db.connection)
+        yield Ledger(db, lasts=lasts)

@@ -1,0 +1,59 @@
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from archiver.errors import UsageError
+from archiver.terminal.commands.export_site import BaseUrl
+from archiver.terminal.output import show, show_json, tell
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+
+WORK_REMAINS = 3
+Format = Annotated[
+    str,
+    typer.Option("--format", metavar="NAME", help="nginx, apache, netlify, cloudflare, github, json or csv."),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", metavar="PATH", help="The file to write; for github, a folder. Default: stdout."
+    ),
+]
+
+
+def export_redirects(
+    format: Format,
+    output: Output = None,
+    base_url: BaseUrl = None,
+    target_folder: TargetFolder = DEFAULT_FOLDER,
+    json: Json = False,
+) -> int | None:
+    """Write the rules that keep the site's old addresses working."""
+    from archiver.export import redirects
+
+    if output is None and format == redirects.FOLDER_FORMAT:
+        raise UsageError("GitHub Pages has no rules, only forwarding pages. Give --output a folder for them.")
+    if output is None and json:
+        raise UsageError("--json reports on a file, so it needs --output. For JSON rules: --format json")
+    with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
+        place = output or Path(scratch, "rules")
+        done = redirects.export_redirects(target_folder, format=format, output=place, base_url=base_url)
+        if output is None:
+            with place.open("rb") as rules:
+                shutil.copyfileobj(rules, sys.stdout.buffer)
+        elif json:
+            show_json(done)
+        else:
+            show(f"Wrote the rules for {done.rules:,} old addresses to {done.output}")
+    for notice in done.notices:
+        tell(notice)
+    if not done.left_out:
+        return None
+    tell(
+        f"Rules for {format} cannot hold {done.left_out:,} of the addresses, such as "
+        f"{done.left_out_examples[0]}. `archiver export site --host {format}` forwards those with pages."
+    )
+    return WORK_REMAINS

@@ -1,0 +1,99 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from archiver.terminal.advice import command_on
+from archiver.terminal.output import show, show_fields, show_json, tell
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+
+Output = Annotated[
+    Path, typer.Option("--output", metavar="PATH", help="The folder to write, or to bring up to date.")
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option("--base-url", metavar="URL", help="Where the site will live. Default: where it was."),
+]
+HostName = Annotated[
+    str | None,
+    typer.Option(
+        "--host",
+        metavar="NAME",
+        help="Write rules for nginx, apache, netlify, cloudflare or github. Default: forwarding pages.",
+    ),
+]
+Search = Annotated[bool, typer.Option("--search", help="Add a search page, and point search forms at it.")]
+Remove = Annotated[
+    list[str] | None,
+    typer.Option("--remove", metavar="SELECTOR", help="Drop the elements that match. Repeatable."),
+]
+Banner = Annotated[
+    str | None, typer.Option("--banner", metavar="TEXT", help="Show a notice at the top of every page.")
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files in the output that archiver did not write.")
+]
+Plugin = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--plugin", metavar="PLUGIN", help="A plugin's file, or an installed one's name. Repeatable."
+    ),
+]
+ForgetPlugins = Annotated[
+    bool, typer.Option("--forget-plugins", help="Export without the plugins that made the archive.")
+]
+
+
+def export_site(
+    context: typer.Context,
+    output: Output,
+    base_url: BaseUrl = None,
+    host: HostName = None,
+    search: Search = False,
+    remove: Remove = None,
+    banner: Banner = None,
+    overwrite: Overwrite = False,
+    plugin: Plugin = None,
+    forget_plugins: ForgetPlugins = False,
+    target_folder: TargetFolder = DEFAULT_FOLDER,
+    json: Json = False,
+) -> None:
+    """Write a static site to deploy, on which the old addresses and search keep working."""
+    from archiver.export.site import exporting
+
+    done = exporting.export_site(
+        target_folder,
+        output=output,
+        base_url=base_url,
+        host=host,
+        search=search,
+        remove=remove or (),
+        banner=banner,
+        overwrite=overwrite,
+        plugin=plugin or (),
+        plugins=context.obj or (),
+        forget_plugins=forget_plugins,
+    )
+    for notice in done.notices:
+        tell(notice)
+    if not done.archive_is_complete:
+        resume = command_on(target_folder, "--reuse-target-folder")
+        tell(f"The archive is not complete, so the site may have holes. To go on: {resume}")
+    if json:
+        show_json(done)
+        return
+    show(f"Exported {done.base_url} to {done.output}")
+    show_fields(
+        [
+            ("Pages", f"{done.pages:,}"),
+            ("Files", f"{done.written:,} written, {done.unchanged:,} unchanged, {done.removed:,} removed"),
+            ("Old addresses", f"{done.rules:,} by the host's rules, {done.forwarded:,} by forwarding"),
+            ("Searchable pages", f"{done.indexed:,}" if search else None),
+        ]
+    )
+    if host == "nginx":
+        rules = done.output.absolute() / ".nginx.conf"
+        show(
+            "",
+            f"Add to the site's server block, and reload nginx: include {rules};",
+        )
