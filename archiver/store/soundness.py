@@ -79,16 +79,29 @@ def shelf_faults(store: Store) -> Iterator[str]:
             yield f"The stored original of {url} from run {run} is {'damaged' if path else 'missing'}"
 
 
-def damaged_documents(db: Database) -> Iterator[str]:
-    """The URLs whose good copy is stored but cannot be used."""
+def damaged_documents(db: Database) -> Iterator[tuple[int, str]]:
+    """The ids and URLs of the mirror's documents whose stored original is missing or damaged."""
     shown = (
-        select(urls.c.id, urls.c.url, bodies.c.digest, bodies.c.packed)
+        select(urls.c.id, urls.c.url, shown_digest, bodies.c.packed)
         .join(captures, captures.c.id == urls.c.capture_id)
-        .join(bodies, bodies.c.digest == shown_digest)
+        .outerjoin(bodies, bodies.c.digest == shown_digest)
         .where(captures.c.is_packed, ~urls.c.is_pruned)
     )
-    rows = chain.from_iterable(db.pages(shown, DOCUMENTS_AT_ONCE))
-    return (row.url for row in rows if not _has_digest(row.packed, row.digest))
+    for key, url, digest, packed in chain.from_iterable(db.pages(shown, DOCUMENTS_AT_ONCE)):
+        if packed is None or not _has_digest(packed, digest):
+            yield key, url
+
+
+def damaged_files(store: Store) -> Iterator[tuple[int, str]]:
+    """The same for the mirror's other files."""
+    shown = (
+        select(urls.c.id, urls.c.url, captures.c.digest, captures.c.size)
+        .join(captures, captures.c.id == urls.c.capture_id)
+        .where(~captures.c.is_packed, ~urls.c.is_pruned)
+    )
+    for key, url, digest, size in chain.from_iterable(store.db.pages(shown)):
+        if sound_file(store.originals, digest, size) is None:
+            yield key, url
 
 
 def _shelved() -> Select[*tuple[Any, ...]]:

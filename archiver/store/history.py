@@ -1,0 +1,108 @@
+"""What each run changed, and every answer that a URL has given."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import Select, bindparam, exists, func, select
+
+from archiver.db import Database
+from archiver.store.runs import Change
+from archiver.store.schema import captures, changes, shown_digest, urls
+
+_target = urls.alias("target")
+# Of one URL's changes. One run can both prune and restore it, so their runs do not tell which came last.
+ENDS_PRUNED = func.count().filter(changes.c.kind == Change.PRUNED) > func.count().filter(
+    changes.c.kind == Change.RESTORED
+)
+
+
+class Answer(NamedTuple):
+    run_id: int
+    fetched_at: float
+    status: int
+    headers: str
+    media_type: str | None
+    size: int
+    is_packed: bool
+    digest: str | None  # of the body that the mirror shows
+    encoding: str | None
+    redirect: str | None
+
+
+def changed_urls(db: Database, run_id: int, kind: Change) -> tuple[str, ...]:
+    return tuple(url for (url,) in db.stream(_changed(run_id, kind)))
+
+
+def moves(db: Database, run_id: int) -> list[tuple[str, str]]:
+    """Each URL that moved in a run, with the URL that it then redirected to."""
+    then_target = (
+        select(_target.c.url)
+        .where(captures.c.url_id == urls.c.id, captures.c.run_id <= run_id)
+        .where(_target.c.id == captures.c.redirect_id)
+        .order_by(captures.c.id.desc())
+        .limit(1)
+    )
+    moved = _changed(run_id, Change.MOVED).add_columns(then_target.scalar_subquery())
+    return [(url, target) for url, target in db.rows(moved)]
+
+
+def counts_by_run(db: Database) -> dict[int, Counter[str]]:
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    grouped = select(changes.c.run_id, changes.c.kind, func.count()).group_by(
+        changes.c.run_id, changes.c.kind
+    )
+    for run_id, kind, number in db.rows(grouped):
+        counts[run_id][kind] = number
+    return counts
+
+
+def answers(db: Database, url: str) -> list[Answer]:
+    """The different answers that are kept for a URL, the oldest first."""
+    kept = (
+        select(
+            *captures.c["run_id", "fetched_at", "status", "headers", "media_type", "size", "is_packed"],
+            *(shown_digest, urls.c.encoding, _target.c.url),
+        )
+        .join_from(captures, urls, urls.c.id == captures.c.url_id)
+        .outerjoin(_target, _target.c.id == captures.c.redirect_id)
+        .where(urls.c.url == bindparam("url"))
+        .order_by(captures.c.id)
+    )
+    return [Answer(*row) for row in db.rows(kept, url=url)]
+
+
+def runs_that_saved(db: Database, url: str) -> list[int]:
+    """The runs that got a new version of a URL, whether or not that version is still kept."""
+    saved = select(changes.c.run_id).distinct().join(urls, urls.c.id == changes.c.url_id)
+    saved = saved.where(urls.c.url == url, changes.c.kind.in_((Change.ADDED, Change.CHANGED)))
+    return [run_id for (run_id,) in db.rows(saved.order_by(changes.c.run_id))]
+
+
+def dropped_versions(db: Database, run_id: int) -> Iterator[tuple[int, str]]:
+    """The ids and URLs whose version as of a run has since been dropped by --keep-versions."""
+    last_saved = func.max(changes.c.run_id).filter(changes.c.kind.in_((Change.ADDED, Change.CHANGED)))
+    last_moved = func.max(changes.c.run_id).filter(changes.c.kind == Change.MOVED)
+    shown = (
+        select(changes.c.url_id, last_saved.label("run_id"))
+        .where(changes.c.run_id <= run_id)
+        .group_by(changes.c.url_id)
+        .having(last_saved > func.coalesce(last_moved, 0), ~ENDS_PRUNED)
+        .subquery()
+    )
+    is_kept = exists().where(
+        captures.c.url_id == shown.c.url_id,
+        captures.c.run_id == shown.c.run_id,
+        captures.c.status.between(200, 299),
+    )
+    dropped = select(urls.c.id, urls.c.url).join(shown, shown.c.url_id == urls.c.id).where(~is_kept)
+    return ((key, url) for key, url in db.stream(dropped))
+
+
+def _changed(run_id: int, kind: Change) -> Select[str]:
+    return (
+        select(urls.c.url)
+        .join(changes, changes.c.url_id == urls.c.id)
+        .where(changes.c.run_id == run_id, changes.c.kind == kind)
+        .order_by(urls.c.url)
+    )

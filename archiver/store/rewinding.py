@@ -1,0 +1,126 @@
+"""Turning a passing copy of the database back to an earlier run. Never for an archive's own database."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from sqlalchemy import and_, case, delete, exists, func, select, update
+
+from archiver.db import DATABASE_NAME, Database, among, listed
+from archiver.outcome import Content
+from archiver.pathmap import STATE_FOLDER
+from archiver.records import State, decoded_headers, header
+from archiver.redirects import target_of
+from archiver.site import Link
+from archiver.store.files import Kind
+from archiver.store.history import ENDS_PRUNED
+from archiver.store.originals import Originals
+from archiver.store.runs import Change
+from archiver.store.schema import bodies, captures, changes, files, links, runs, shown_digest, urls
+from archiver.store.soundness import DOCUMENTS_AT_ONCE, damaged_documents, damaged_files
+from archiver.store.store import Store
+
+_OF_URL = captures.c.url_id == urls.c.id
+
+
+class BorrowedOriginals(Originals):
+    """For a copy of the database: files are found in the real archive, and so are copied and never moved."""
+
+    def __init__(self, copy: Store, archive: Store) -> None:
+        super().__init__(copy.db, copy.folder)
+        self._lender = archive.originals
+
+    def file(self, digest: str, size: int) -> Path | None:
+        return self._lender.file(digest, size)
+
+
+def copy_database(archive: Store, folder: Path) -> None:
+    (folder / STATE_FOLDER).mkdir()
+    archive.db.copy_to(folder / STATE_FOLDER / DATABASE_NAME)
+
+
+def forget_the_disk(copy: Store) -> None:
+    """Every file is still to be written, and no URL is still to be visited."""
+    db = copy.db
+    db.run(delete(files).where(files.c.kind.in_((Kind.FOREIGN, Kind.FOREIGN_FOLDER))))
+    unwritten = dict.fromkeys(("written_at", "digest", "replaced_digest", "size", "mtime"))
+    due_at = case((files.c.kind.in_((Kind.CONTENT, Kind.FORWARD)), copy.facts.tick()))
+    db.run(update(files).values(**unwritten, is_original=False, due_at=due_at))
+    db.run(update(urls).where(urls.c.queued_for.is_not(None)).values(queued_for=None))
+
+
+def rewind(db: Database, run_id: int) -> None:
+    """Give each URL the copy, the redirect and the place in the mirror that it had after a run."""
+    db.run(delete(captures).where(captures.c.run_id > run_id))
+    db.run(delete(changes).where(changes.c.run_id > run_id))
+    _rewind_copies(db)
+    _rewind_redirects(db)
+    pruned = select(changes.c.url_id).group_by(changes.c.url_id).having(ENDS_PRUNED)
+    db.run(update(urls).values(is_pruned=urls.c.id.in_(pruned)))
+    needs_name = and_(urls.c.capture_id.is_not(None), urls.c.file_id.is_(None))
+    db.run(update(urls).values(unnamed_in=case((needs_name, 0))))
+
+
+def leave_out(db: Database, url_ids: Iterable[int]) -> None:
+    """Treat URLs as never saved, so that links to them go to the live site."""
+    chosen = update(urls).where(urls.c.id.in_(among("ids")))
+    db.run(chosen.values(capture_id=None, unnamed_in=None), ids=listed(url_ids))
+
+
+def leave_out_lost(copy: Store) -> list[str]:
+    """Leave out the URLs whose bodies are missing or damaged, and give them."""
+    lost = dict([*damaged_documents(copy.db), *damaged_files(copy)])
+    leave_out(copy.db, lost)
+    return list(lost.values())
+
+
+def unlinked_documents(db: Database) -> Iterator[Content]:
+    """The documents whose links `rewind` took away, as those were a later version's."""
+    shown = (
+        select(*urls.c["id", "url", "encoding"], *captures.c["digest", "size", "media_type", "headers"])
+        .add_columns(bodies.c.packed)
+        .join(captures, captures.c.id == urls.c.capture_id)
+        .join(bodies, bodies.c.digest == shown_digest)
+        .where(captures.c.is_packed, ~urls.c.is_pruned, ~exists().where(links.c.source_id == urls.c.id))
+    )
+    return (Content(*row) for page in db.pages(shown, DOCUMENTS_AT_ONCE) for row in page)
+
+
+def link(db: Database, source_id: int, found: Sequence[Link]) -> None:
+    known = select(urls.c.url, urls.c.id).where(urls.c.url.in_(among("urls")))
+    ids = db.pairs(known, urls=listed(target.url for target in found))
+    rows = [(source_id, ids[target.url], target.roles) for target in found if target.url in ids]
+    db.insert_tuples(links, ("source_id", "target_id", "roles"), rows)
+
+
+def _rewind_copies(db: Database) -> None:
+    is_copy = and_(captures.c.status.between(200, 299), captures.c.digest.is_not(None))
+    # The runs are listed so that the search can use the key of `changes`, which starts with the run.
+    later_runs = select(runs.c.id).where(runs.c.id >= captures.c.run_id).correlate(captures)
+    moved_since = exists().where(
+        changes.c.run_id.in_(later_runs),
+        changes.c.url_id == captures.c.url_id,
+        changes.c.kind == Change.MOVED,
+    )
+    then = select(func.max(captures.c.id)).where(_OF_URL, is_copy, ~moved_since).scalar_subquery()
+    differs = urls.c.capture_id.is_distinct_from(then)
+    db.run(delete(links).where(links.c.source_id.in_(select(urls.c.id).where(differs))))
+    db.run(update(urls).where(differs).values(capture_id=then))
+
+
+def _rewind_redirects(db: Database) -> None:
+    last_answer = select(captures.c.redirect_id).where(_OF_URL).order_by(captures.c.id.desc()).limit(1)
+    was_answered = exists().where(_OF_URL)
+    # A shortlink is recorded without a request, and leads nowhere until its post is saved.
+    is_implied = and_(urls.c.state == State.REDIRECT, urls.c.status.is_(None), ~was_answered)
+    db.run(update(urls).where(~is_implied).values(redirect_id=last_answer.scalar_subquery(), fragment=None))
+    last_headers = last_answer.with_only_columns(captures.c.headers).scalar_subquery()
+    for page in db.pages(
+        select(urls.c.id, last_headers).where(urls.c.redirect_id.is_not(None), was_answered)
+    ):
+        db.update(urls, ({"id": key, "fragment": _fragment(headers)} for key, headers in page))
+
+
+def _fragment(headers: str) -> str | None:
+    location = header(decoded_headers(headers), "location") or ""
+    target = target_of("http://any.invalid/", location.encode("latin-1", "replace").decode(errors="replace"))
+    return target[1] if target else None
