@@ -1,0 +1,50 @@
+"""The link graph as a file: every link, not only those by which pages were found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from archiver import opening
+from archiver.errors import UsageError
+from archiver.export.graph_formats import WRITERS, Arrow
+from archiver.export.records_output import Output, opened
+from archiver.store.graph import Graph, Node, kind_of
+
+BY_EXTENSION = {".csv": "csv", ".dot": "dot", ".gv": "dot"}
+
+
+@dataclass(frozen=True, slots=True)
+class GraphExport:
+    format: str
+    nodes: int
+    edges: int
+
+
+def export_graph(
+    folder: Path, *, output: Output, format: str | None = None, pages_only: bool = False
+) -> GraphExport:
+    """Write GraphML, CSV or DOT. Without `format` the file's extension decides; failing that, GraphML."""
+    if format is None:
+        format = BY_EXTENSION.get(output.suffix.lower() if isinstance(output, Path) else "", "graphml")
+    if format not in WRITERS:
+        raise UsageError(f"--format is one of {', '.join(WRITERS)}, not {format!r}.")
+    with opening.reading(folder) as store, opened(store, output) as stream:
+        graph = Graph(store)
+        nodes = {node.id: node for node in graph.all_nodes() if node.is_page or not pages_only}
+        arrows = _Arrows(graph, nodes)
+        stream.writelines(line.encode() for line in WRITERS[format](nodes, arrows))
+    return GraphExport(format, len(nodes), arrows.count)
+
+
+class _Arrows:
+    """The edges among some nodes, counted as they pass."""
+
+    def __init__(self, graph: Graph, nodes: dict[int, Node]) -> None:
+        self._graph, self._nodes = graph, nodes
+        self.count = 0
+
+    def __iter__(self) -> Iterator[Arrow]:
+        for source, target, roles in self._graph.edges_from(self._graph.with_copies(self._nodes)):
+            if target in self._nodes:
+                self.count += 1
+                yield source, target, kind_of(roles)

@@ -1,0 +1,62 @@
+"""One JSON record a page: as lines, or as a file each."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from archiver import opening
+from archiver.errors import UsageError
+from archiver.export.output import whole_folder
+from archiver.export.records import Page, pages_in, record_of, url_hash
+from archiver.export.records_output import Output, opened, refuse_own_file
+from archiver.searching.reading import Progress
+
+# JSON allows these as they are, but terminals act on them, or readers take them for the end of a line.
+RISKY = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class JsonlExport:
+    pages: int
+
+
+def export_jsonl(
+    folder: Path, *, output: Output, split: bool = False, progress: Progress | None = None
+) -> JsonlExport:
+    """Write to a file or a binary stream or, with `split`, HASH.json for each page in a new folder."""
+    with opening.reading(folder) as store, closing(pages_in(store, progress)) as pages:
+        if not split:
+            with opened(store, output) as stream:
+                return JsonlExport(_write_lines(pages, stream))
+        if not isinstance(output, Path):
+            raise UsageError("--split writes a file a page, so it needs a folder. Example: --output pages")
+        refuse_own_file(store, output)
+        return JsonlExport(_write_each(pages, output))
+
+
+def json_line(value: object) -> bytes:
+    text = json.dumps(value, ensure_ascii=False)
+    if not text.isascii() or "\x7f" in text:
+        text = RISKY.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return f"{text}\n".encode()
+
+
+def _write_lines(pages: Iterable[Page], stream: BinaryIO) -> int:
+    written = 0
+    for page in pages:
+        stream.write(json_line(record_of(page)))
+        written += 1
+    return written
+
+
+def _write_each(pages: Iterable[Page], output: Path) -> int:
+    written = 0
+    with whole_folder(output) as draft:
+        for page in pages:
+            (draft / f"{url_hash(page.url)}.json").write_bytes(json_line(record_of(page)))
+            written += 1
+    return written

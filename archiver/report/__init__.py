@@ -1,0 +1,1 @@
+"""One self-contained HTML page about an archive, or about a folder of archives."""

@@ -1,0 +1,44 @@
+"""Writing the report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from archiver import opening
+from archiver.export.output import whole_file
+from archiver.export.records_output import opened, refuse_own_file
+from archiver.report.collection import archives_in, card_for
+from archiver.report.contents import contents_of
+from archiver.report.rendering import render, way_to
+
+DEFAULT_OUTPUT = Path("report.html")
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    output: Path
+    archives: int
+    whole: bool  # all of them
+    unreadable: tuple[str, ...] = ()  # an error for each archive of a folder that could not be opened
+
+
+def write_report(folder: Path, *, output: Path = DEFAULT_OUTPUT) -> Report:
+    """Write the report on an archive or, for a folder of archives, a front page that lists them."""
+    if not opening.is_archive(folder) and (archives := archives_in(folder)):
+        return _write_front_page(folder, archives, output)
+    with opening.reading(folder) as store, opened(store, output) as stream:
+        contents = contents_of(store)
+        stream.writelines(render("report.html", contents=contents, mirror=way_to(folder, output)))
+    return Report(output, 1, contents.verdict.is_whole)
+
+
+def _write_front_page(folder: Path, archives: list[Path], output: Path) -> Report:
+    cards = [card_for(archive) for archive in archives]
+    for card in cards:
+        if card.verdict and output.resolve().is_relative_to(card.folder.resolve()):
+            with opening.reading(card.folder) as store:
+                refuse_own_file(store, output)
+    linked = [(card, way_to(card.folder, output)) for card in cards]
+    with whole_file(output) as draft:
+        draft.write_bytes(b"".join(render("collection.html", name=folder.resolve().name, cards=linked)))
+    whole = all(card.verdict and card.verdict.is_whole for card in cards)
+    return Report(output, len(cards), whole, tuple(card.error for card in cards if card.error))

@@ -1,0 +1,36 @@
+"""Whether an archive is whole."""
+
+import os
+from dataclasses import dataclass
+
+from archiver.progress import Status
+from archiver.store.status import status
+from archiver.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    stop_reason: str | None  # why the last run ended early
+    missing: tuple[str, ...]  # files that we wrote, and that are no longer there
+    altered: tuple[str, ...]  # files of another size than we wrote
+
+    @property
+    def is_whole(self) -> bool:
+        return self.status.complete and not self.missing and not self.altered
+
+
+def verdict_on(store: Store) -> Verdict:
+    """The crawl's own account, checked against the disk by size. `verify` reads the bytes."""
+    missing, altered = [], []
+    for file in (file for batch in store.files.on_disk() for file in batch):
+        try:
+            # pathlib would take several times as long.
+            if os.path.getsize(f"{store.folder}/{file.path}") != file.size:  # noqa: PTH202
+                altered.append(file.path)
+        except (FileNotFoundError, NotADirectoryError):
+            missing.append(file.path)
+    last = store.runs.last()
+    return Verdict(
+        status(store), last.reason if last and last.is_open else None, tuple(missing), tuple(altered)
+    )

@@ -1,0 +1,74 @@
+"""Bringing the search index into line with the archive's pages."""
+
+import json
+import unicodedata
+from contextlib import closing
+from typing import NamedTuple
+
+from archiver.outcome import Content
+from archiver.packing import pack, unpack
+from archiver.searching.folding import fold
+from archiver.searching.reading import Progress, read_each, text_of
+from archiver.store import pages
+from archiver.store.search_index import Entry, SearchIndex
+from archiver.store.store import Store
+from archiver.version import VERSION
+
+# Raise the number when the tables, the folding or the reading of a page's text change.
+LAYOUT = f"1 archiver {VERSION} Unicode {unicodedata.unidata_version}"
+PAGES_A_COMMIT = 1000
+CHARACTERS_A_COMMIT = 8_000_000
+
+
+class IndexedText(NamedTuple):
+    title: str
+    description: str
+    main: str
+    surroundings: str  # menus, sidebars and footers, which count for little
+
+
+def unpacked(packed: bytes) -> IndexedText:
+    return IndexedText(*json.loads(unpack(packed)))
+
+
+def columns_of(packed: bytes) -> list[str]:
+    return [fold(text) for text in unpacked(packed)]
+
+
+def refresh(index: SearchIndex, store: Store, progress: Progress | None) -> None:
+    """Index the pages that are new or have changed, and forget those that have left the archive."""
+    version = pages.version_mark(store)
+    if version is not None and index.mark("pages") == version:
+        return
+    wanted, indexed = pages.distinct_digests(store), index.digests()
+    if left := indexed.keys() - wanted.keys():
+        index.remove(sorted(left))
+    if stale := [key for key, digest in wanted.items() if indexed.get(key) != digest]:
+        _add(index, store, stale, progress)
+    index.set_mark("pages", version)
+
+
+def _add(index: SearchIndex, store: Store, ids: list[int], progress: Progress | None) -> None:
+    """Commit as it goes, so that an interrupted first search loses little."""
+    batch: list[Entry] = []
+    characters = 0
+    with closing(read_each(store, ids, _entry)) as entries:
+        for done, (_, entry) in enumerate(entries, 1):
+            batch.append(entry)
+            characters += sum(map(len, entry.columns))
+            if len(batch) == PAGES_A_COMMIT or characters > CHARACTERS_A_COMMIT:
+                index.put(batch)
+                batch, characters = [], 0
+            if progress:
+                progress(done, len(ids))
+    index.put(batch)
+
+
+def _entry(content: Content) -> Entry:
+    page = text_of(content)
+    in_main = set(page.main_text.split("\n"))
+    surroundings = "\n".join(line for line in page.text.split("\n") if line not in in_main)
+    parts = (page.title, page.description, page.main_text, surroundings)
+    texts = [unicodedata.normalize("NFC", text) for text in parts]
+    packed = pack(json.dumps(texts).encode())
+    return Entry(content.url_id, content.digest, packed, [fold(text) for text in texts])

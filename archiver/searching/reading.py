@@ -1,0 +1,82 @@
+"""Reading the text of many stored pages, on every core."""
+
+import asyncio
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from itertools import islice
+from threading import Thread
+from typing import TypeVar
+
+from archiver import documents
+from archiver.documents import PageText
+from archiver.errors import ArchiverError
+from archiver.mirror.composing import stored_document
+from archiver.outcome import Content
+from archiver.store.pages import contents
+from archiver.store.store import Store
+from archiver.workers import WorkerDied, Workers
+
+T = TypeVar("T")
+PAGES_A_CALL = 16
+
+# Is told how many pages are done, and how many there are.
+Progress = Callable[[int, int], None]
+
+
+def text_of(content: Content) -> PageText:
+    return documents.page_text(stored_document(content)) if content.packed else PageText()
+
+
+def read_each(
+    store: Store, ids: Iterable[int], read: Callable[[Content], T]
+) -> Generator[tuple[int, T], None, None]:
+    """Each page's id, in order, with what `read`, a module's function, makes of its shown body."""
+    waiting = iter(sorted(ids))
+    calls: deque[tuple[str, Future[list[tuple[int, T]]]]] = deque()
+    with _running_workers() as (workers, loop):
+        while True:
+            while len(calls) < 3 * workers.count and (some := list(islice(waiting, PAGES_A_CALL))):
+                if batch := contents(store, some):
+                    call = workers.run(sum(content.size for content in batch), _read_all, read, batch)
+                    calls.append((batch[0].url, asyncio.run_coroutine_threadsafe(call, loop)))
+            if not calls:
+                return
+            first_url, answer = calls.popleft()
+            try:
+                yield from answer.result()
+            except WorkerDied:
+                raise ArchiverError(
+                    f"The process that was reading {first_url} and the pages after it died. "
+                    "Free some memory and try again."
+                ) from None
+
+
+def _read_all(read: Callable[[Content], T], batch: list[Content]) -> list[tuple[int, T]]:
+    return [(content.url_id, read(content)) for content in batch]
+
+
+@contextmanager
+def _running_workers() -> Iterator[tuple[Workers, asyncio.AbstractEventLoop]]:
+    # In a thread of its own, because the caller's may be running a loop already.
+    workers, loop = Workers(), asyncio.new_event_loop()
+    thread = Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield workers, loop
+    finally:
+        if not sys.is_finalizing():  # an iterator left open ends after its thread has been frozen
+            asyncio.run_coroutine_threadsafe(_end_calls(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.close()
+
+
+async def _end_calls() -> None:
+    """Cancel the calls that nobody will read, and the tasks that keep the workers."""
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,104 @@
+"""The saved pages: what search, the report and the data exports list."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from sqlalchemy import and_, case, func, or_, select
+
+from archiver.db import among, listed
+from archiver.documents.media import HTML, XHTML
+from archiver.outcome import Content
+from archiver.pathmap import fold
+from archiver.store.facts import Fact
+from archiver.store.files import Kind
+from archiver.store.schema import bodies, captures, files, runs, shown_digest, urls
+from archiver.store.store import Store
+
+HAS_COPY = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
+IS_PAGE = and_(HAS_COPY, captures.c.media_type.in_((HTML, XHTML)))
+# Each URL beside its good copy and its file, if it has them.
+URLS_WITH_COPIES = urls.outerjoin(captures, captures.c.id == urls.c.capture_id).outerjoin(
+    files, files.c.id == urls.c.file_id
+)
+# None until a stopped crawl has written the file.
+WRITTEN_PATH = case((and_(HAS_COPY, files.c.digest.is_not(None)), files.c.path))
+
+
+class SavedPage(NamedTuple):
+    id: int
+    url: str
+    title: str
+    path: str | None
+    status: int
+    fetched_at: float
+    is_gone: bool
+
+
+_PAGES = (
+    select(
+        *urls.c["id", "url"],
+        func.coalesce(captures.c.title, ""),
+        WRITTEN_PATH,
+        *captures.c["status", "fetched_at"],
+        urls.c.gone_in.is_not(None),
+    )
+    .select_from(URLS_WITH_COPIES)
+    .where(IS_PAGE)
+)
+_CONTENTS = (
+    select(
+        *urls.c["id", "url", "encoding"],
+        shown_digest,
+        *captures.c["size", "media_type", "headers"],
+        bodies.c.packed,
+    )
+    .join(captures, captures.c.id == urls.c.capture_id)
+    .outerjoin(bodies, bodies.c.digest == shown_digest)
+    .where(urls.c.id.in_(among("ids")))
+    .order_by(urls.c.id)
+)
+
+
+def saved_pages(store: Store) -> Iterator[SavedPage]:
+    """Every page, in the order in which they were found."""
+    for batch in store.db.pages(_PAGES):
+        yield from map(SavedPage._make, batch)
+
+
+def pages_by_id(store: Store, ids: Collection[int]) -> dict[int, SavedPage]:
+    rows = store.db.rows(_PAGES.where(urls.c.id.in_(among("ids"))), ids=listed(ids))
+    return {row.id: SavedPage(*row) for row in rows}
+
+
+def count_pages(store: Store) -> int:
+    return int(store.db.value(select(func.count()).select_from(URLS_WITH_COPIES).where(IS_PAGE)))
+
+
+def contents(store: Store, ids: Collection[int]) -> list[Content]:
+    """The bodies that the mirror shows for these pages."""
+    return [Content(*row) for row in store.db.rows(_CONTENTS, ids=listed(ids))]
+
+
+def distinct_digests(store: Store) -> dict[int, str]:
+    """Each page's shown digest. Of the URLs that share a file, only its owner is there."""
+    is_owner = or_(urls.c.file_id.is_(None), files.c.owner_id == urls.c.id)
+    return store.db.pairs(
+        select(urls.c.id, shown_digest).select_from(URLS_WITH_COPIES).where(IS_PAGE, is_owner)
+    )
+
+
+def version_mark(store: Store) -> str | None:
+    """A text that stays the same while the pages do. None while a crawl may be changing them."""
+    if store.facts.get(Fact.WRITING_SINCE):
+        return None
+    last_run = store.db.row(select(runs.c.started_at, runs.c.ended_at).order_by(runs.c.id.desc()).limit(1))
+    last_capture = store.db.value(select(func.max(captures.c.id)))
+    return json.dumps([store.facts.get(Fact.OPENINGS), last_capture, *(last_run or ())])
+
+
+def is_mirror_file(store: Store, path: str) -> bool:
+    ours = select(files.c.id).where(
+        files.c.fold == fold(path), files.c.kind.in_((Kind.CONTENT, Kind.FORWARD))
+    )
+    return store.db.row(ours) is not None

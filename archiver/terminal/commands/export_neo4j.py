@@ -1,0 +1,49 @@
+import os
+from typing import Annotated
+
+import typer
+
+from archiver.terminal import amounts
+from archiver.terminal.commands.export_elasticsearch import KeepGone
+from archiver.terminal.commands.search import counting
+from archiver.terminal.output import show, show_json
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+
+Url = Annotated[str, typer.Option("--url", metavar="URL", help="The server, such as bolt://localhost:7687.")]
+User = Annotated[
+    str,
+    typer.Option(
+        "--user", metavar="NAME", help="Log in as this user, with the password in ARCHIVER_NEO4J_PASSWORD."
+    ),
+]
+Database = Annotated[
+    str | None, typer.Option("--database", metavar="NAME", help="The database. Default: the user's own.")
+]
+
+
+def export_neo4j(
+    url: Url,
+    user: User = "neo4j",
+    database: Database = None,
+    keep_gone: KeepGone = False,
+    target_folder: TargetFolder = DEFAULT_FOLDER,
+    json: Json = False,
+) -> None:
+    """Send the pages and their links to Neo4j."""
+    from archiver.export import neo4j
+
+    with counting("Exporting") as progress:
+        result = neo4j.export_neo4j(
+            target_folder,
+            url=url,
+            user=user,
+            password=os.environ.get("ARCHIVER_NEO4J_PASSWORD") or os.environ.get("NEO4J_PASSWORD"),
+            database=database,
+            keep_gone=keep_gone,
+            progress=progress,
+        )
+    if json:
+        show_json(result)
+    else:
+        sent = f"{amounts.count(result.pages, 'page')} and {amounts.count(result.links, 'link')}"
+        show(f"Sent {sent}, and removed {amounts.count(result.removed, 'page')}.")
