@@ -1,5 +1,6 @@
 """The `archiver` command: parse the arguments, run one command, and turn errors into exit codes."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -48,6 +49,10 @@ def _invoke(argv: Sequence[str], plugins: Sequence[object]) -> int:
 
 
 def main() -> None:
+    # The collector's usual pace would spend a fifth of the start-up looking through freshly loaded modules.
+    gc.set_threshold(50_000, 20, 20)
+    # httpx loads its own command line, and with it rich and pygments, unless that cannot be imported.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A site's text may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -56,4 +61,5 @@ def main() -> None:
         sys.stdout.flush()
     except OSError:
         discard(sys.stdout)  # `run` has dealt with it, and Python would report it again on its way out
+    gc.freeze()  # spares the last collection
     sys.exit(code)

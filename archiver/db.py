@@ -140,20 +140,27 @@ class Database:
         unfinished.replace(path)
 
     def migrate(self) -> None:
-        """Bring the schema up to date, after a backup."""
+        """Bring the schema up to date."""
         stored = self.revision()
         if stored == REVISION:
             return
+        if stored is None:
+            # The revisions' result, ready made: loading Alembic would take longer than a small site does.
+            self._driver.executescript((migrations_folder() / "head.sql").read_text())
+        else:
+            self.run_revisions()
+        self._driver.execute("PRAGMA wal_checkpoint").fetchall()
+
+    def run_revisions(self) -> None:
+        """Run the Alembic revisions that the database lacks, after a backup, all or nothing."""
         from alembic import command
         from alembic.config import Config
         from alembic.script import ScriptDirectory
 
         config = Config(attributes={"connection": self.connection})
         config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
-        if stored is not None:
-            if stored not in {
-                script.revision for script in ScriptDirectory.from_config(config).walk_revisions()
-            }:
+        if (stored := self.revision()) is not None:
+            if stored not in {one.revision for one in ScriptDirectory.from_config(config).walk_revisions()}:
                 raise StateError(
                     f"{self.path} was written by a newer archiver (format {stored}; this one knows "
                     f"{REVISION}). Upgrade archiver. Nothing was changed."
@@ -161,7 +168,6 @@ class Database:
             self.copy_to(self.path.with_name(f"state-{stored}.backup.db"))
         with self.transaction():
             command.upgrade(config, "head")
-        self._driver.execute("PRAGMA wal_checkpoint").fetchall()
 
     @property
     def _driver(self) -> sqlite3.Connection:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 SAMPLE_SECONDS = 0.1
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled too
 
 
 @dataclass(frozen=True)

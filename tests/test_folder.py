@@ -11,6 +11,7 @@ from archiver.archive import Archive
 from archiver.errors import FolderError, SiteError, StateError, UsageError
 from archiver.progress import Watcher
 from archiver.store.schema import metadata
+from scripts import schema_sql
 from tests.lab.copies import asked, clicked, crawl, mirror, resume, times, update
 from tests.lab.site import Reply, leaf, link, menu, page, png
 
@@ -26,7 +27,7 @@ def site(serve, tmp_path):
 
 
 def test_a_folder_with_content_needs_one_of_two_flags(site, tmp_path):
-    with pytest.raises(FolderError, match="--reuse-target-folder.*--delete-target-folder"):
+    with pytest.raises(FolderError, match=r"--reuse-target-folder.*--delete-target-folder"):
         crawl(site, tmp_path)
 
 
@@ -174,6 +175,10 @@ def test_the_migrations_make_the_declared_schema(tmp_path):
     with opening.writing(tmp_path, create=True) as store:
         assert store.db.revision() == db.REVISION
         assert compare_metadata(MigrationContext.configure(store.db.connection), metadata) == []
+
+
+def test_a_new_database_is_what_the_revisions_make():
+    assert (db.migrations_folder() / "head.sql").read_text() == schema_sql.dump(), "run scripts/schema_sql.py"
 
 
 LATER_REVISION = """
