@@ -17,6 +17,7 @@ from archiver.hooks import HookFailed, Hooks
 from archiver.loop import Loop
 from archiver.manners import Manners
 from archiver.mirror.mirror import Mirror
+from archiver.noise import NoiseFilter
 from archiver.outcome import Outcome
 from archiver.pathmap import STATE_FOLDER
 from archiver.plan import Plan, make_plan
@@ -34,7 +35,7 @@ from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.summarising import summarise
 from archiver.urls import split
-from archiver.visit import Visitor
+from archiver.visit import Visiting, Visitor
 from archiver.ways import Equipment, visiting
 from archiver.workers import Workers
 
@@ -203,9 +204,10 @@ class Crawl:
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
+        witness = NoiseFilter(plain, store.originals, self._workers)
         sentry = Sentry(
             plan.site,
-            lambda: self._witness(plain),
+            lambda: self._witness(witness),
             trusts_changes=settings.update.accept_changes,
             has_copies=run.is_update or store.files.count() > 50,
         )
@@ -225,7 +227,13 @@ class Crawl:
         )
         async with visiting(equipment) as (visitor, window):
             loop = Loop(
-                store.frontier, visitor, sentry, Budget(settings.limits), self._recorder, stop, window
+                store.frontier,
+                NoiseFilter(visitor, store.originals, self._workers),
+                sentry,
+                Budget(settings.limits),
+                self._recorder,
+                stop,
+                window,
             )
             await loop.run()
             if not stop.ending and (hops := Endings(store).cookie_loops()):
@@ -235,11 +243,11 @@ class Crawl:
             stop.withdraw()
         if stop.ending or not store.frontier.has_failures():
             return
-        if sentry.site_has_answered or (await self._witness(plain)).state is not State.FAILED:
+        if sentry.site_has_answered or (await self._witness(witness)).state is not State.FAILED:
             with store.db.transaction():
                 Endings(store).count_failures(self._started_at)
 
-    async def _witness(self, visitor: Visitor) -> Outcome:
+    async def _witness(self, visitor: Visiting) -> Outcome:
         """What the front page says now."""
         entry = self._store.facts.get(Fact.ENTRY)
         start = self._store.frontier.ticket(entry)

@@ -19,6 +19,7 @@ class ReadingRules:
     site: Site
     wordpress: bool = True
     word_filter: tuple[str, ...] = ()
+    with_fingerprints: bool = False
 
 
 def document_of(body: bytes, url: str, media_type: str, headers: Headers, encoding: str | None) -> Document:
@@ -35,7 +36,7 @@ def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) ->
         if hooks.decide("check_html", url=document.url, html=html) is Decision.REFUSE:
             return None
     edited = edited_by("preprocess_html", document, hooks)
-    reading = documents.read(edited, rules.wordpress)
+    reading = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
     references = reading.references
     if "link_detected" in hooks:
         references = tuple(filter(None, (detected(ref, document.url, hooks) for ref in references)))

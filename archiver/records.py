@@ -52,7 +52,7 @@ class Reading:
 
     references: tuple[Reference, ...] = ()  # distinct, in document order
     title: str = ""
-    fingerprint: str = ""  # of the markup less nonces, tokens and generated-at comments; pages only
+    fingerprint: str = ""  # of the markup less nonces, tokens and generated-at comments; on request
     text_hash: str = ""  # of the visible text and the images; pages only
     shape_hash: str = ""  # the same with the text's numbers and date words left out
     shortlink: str | None = None

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from archiver import opening, preparation
+from archiver import opening, preparation, ways
 from archiver.crawl import Crawl
 from archiver.discovery.request import wanted
 from archiver.errors import PluginError
@@ -106,6 +106,10 @@ async def run(
         preparation.check_limits(settings)
         request = wanted(settings, store.facts.get(Fact.ENTRY))
         preparation.check_site(store, request)
+        if store.facts.site is None or given.update.update:  # a resume may have nothing to visit
+            await ways.check(settings, hooks)
+        if store.runs.last() and (advice := ways.advice(opening.saved_settings(store), to_save)):
+            listener.notice(advice)
         if store.facts.site is None:  # a kill before the site answers must not lose the settings
             preparation.remember(store, to_save, hooks)
         if observer:  # it wants every body, which a dry run would not fetch

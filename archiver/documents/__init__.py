@@ -5,7 +5,7 @@ Reading runs the same function with a linker that only takes notes, so the two c
 """
 
 from archiver.documents.charset import decode
-from archiver.documents.formats import read, rewrite
+from archiver.documents.formats import differ_only_in_noise, read, rewrite
 from archiver.documents.forwarding import forwarding_page
 from archiver.documents.media import is_document, is_page, media_type
 from archiver.documents.page import page_text
@@ -21,6 +21,7 @@ __all__ = [
     "Sitemap",
     "check_selector",
     "decode",
+    "differ_only_in_noise",
     "forwarding_page",
     "is_document",
     "is_page",

@@ -18,8 +18,7 @@ NOISE = (
     re.compile(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
     # PHP's uniqid(), with which WordPress and its plugins number elements.
     re.compile(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
-)
-SCRIPT_NOISE = (
+    # What Cloudflare and New Relic add to each answer.
     re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),
     re.compile(rb"data-cf-beacon='[^']*'"),
     re.compile(rb"NREUM\.info=\{[^{}]*\}"),
@@ -60,12 +59,12 @@ def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]
 
 
-def fingerprint(markup: str, text_hash: str, has_scripts: bool) -> str:
+def fingerprint(markup: str, text_hash: str) -> str:
     """The visible text counts in full, so that an edit which looks like a token is not missed."""
     source = markup.encode()
-    if has_scripts and (key := ROCKET_LOADER_KEY.search(source)):
+    if key := ROCKET_LOADER_KEY.search(source):
         source = source.replace(key[1], b"")
-    for noise in NOISE + (SCRIPT_NOISE if has_scripts else ()):
+    for noise in NOISE:
         source = noise.sub(b"", source)
     kept, position = [], 0
     for start, end in sorted(_token_spans(source.lower())):

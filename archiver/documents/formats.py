@@ -10,12 +10,14 @@ from archiver.documents.cloudflare import with_readable_addresses
 from archiver.documents.css import relink_css
 from archiver.documents.declaration import encoded
 from archiver.documents.feeds import relink_feed
+from archiver.documents.fingerprints import fingerprint
+from archiver.documents.glance import describe
 from archiver.documents.html import relink_markup
 from archiver.documents.linker import Linker
 from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
-from archiver.documents.nesting import is_too_deep
-from archiver.documents.page import describe, with_end_tags
+from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
+from archiver.documents.page import with_end_tags
 from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.documents.values import Document, Edits, Relink
 from archiver.records import Reading, Reference
@@ -26,7 +28,7 @@ TOO_DEEP = f"elements nested more than {limits.NESTING_DEPTH:,} deep"
 USUAL_EDITS = Edits()
 
 
-def read(document: Document, wordpress: bool = True) -> Reading:
+def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool = False) -> Reading:
     """The document's references and, for a page, its title, digests and kind."""
     kind = format_of(document.media_type)
     if kind is None:
@@ -40,7 +42,7 @@ def read(document: Document, wordpress: bool = True) -> Reading:
         _relinked_file(text, kind, Linker(document.url, UTF8, found.append))
         uses_modules = any(reference.attribute == IMPORT for reference in found)
         return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding)
-    if is_too_deep(text):
+    if is_plainly_too_deep(text):
         return Reading(unparsed=TOO_DEEP, encoding=encoding)
     text = with_readable_addresses(text)
     _, site = _relinked_page(
@@ -48,9 +50,17 @@ def read(document: Document, wordpress: bool = True) -> Reading:
     )
     references = tuple(dict.fromkeys([*found, *site.discovery]) if site else found)
     reading = describe(text, kind is Format.XHTML, references)
+    if with_fingerprint:
+        reading = replace(reading, fingerprint=fingerprint(text, reading.text_hash))
     return replace(
         reading, encoding=encoding, wordpress=bool(site), shortlink=site.shortlink if site else None
     )
+
+
+def differ_only_in_noise(first: Document, second: Document) -> bool:
+    """Whether two pages are the same but for nonces, tokens and generated-at comments."""
+    marks = {read(page, with_fingerprint=True).fingerprint for page in (first, second)}
+    return len(marks) == 1 and marks != {""}
 
 
 def rewrite(document: Document, relink: Relink, edits: Edits = USUAL_EDITS) -> bytes:
@@ -62,7 +72,7 @@ def rewrite(document: Document, relink: Relink, edits: Edits = USUAL_EDITS) -> b
     original = decoded(document.body, encoding)
     if kind not in PAGES:
         text = _relinked_file(original, kind, Linker(document.url, UTF8, relink))
-    elif is_too_deep(original):
+    elif is_plainly_too_deep(original):
         return document.body
     else:
         text = _edited_page(with_readable_addresses(original), document, encoding, relink, edits)
@@ -85,7 +95,7 @@ def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
 def _edited_page(text: str, document: Document, encoding: str, relink: Relink, edits: Edits) -> str:
     is_xml = format_of(document.media_type) is Format.XHTML
     text, _ = _relinked_page(text, document, encoding, relink, edits)
-    if edits.remove:
+    if edits.remove and not is_too_deep(text):
         text = removal.without(with_end_tags(text) if is_xml else text, edits.remove)
     if edits.head_html:
         text = additions.with_head(text, edits.head_html, is_xml)

@@ -54,10 +54,15 @@ def without_formatting(text: str) -> str:
 
 
 def is_too_deep(text: str) -> bool:
-    tags = text.count("<")
-    if tags <= limits.NESTING_DEPTH:
-        return False
-    return (tags > ALWAYS_MEASURED or _may_be_too_deep(text)) and _measures_too_deep(text)
+    """For whatever builds a tree."""
+    return _measures_too_deep(text) if text.count("<") > ALWAYS_MEASURED else is_plainly_too_deep(text)
+
+
+def is_plainly_too_deep(text: str) -> bool:
+    """For the scanner, which no depth slows down. Stray end tags can hide nesting from this."""
+    return (
+        len(text) > limits.NESTING_DEPTH * len("<b>") and _may_be_too_deep(text) and _measures_too_deep(text)
+    )
 
 
 def _may_be_too_deep(text: str) -> bool:

@@ -5,15 +5,11 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from archiver import limits
-from archiver.documents import fingerprints
-from archiver.documents.challenges import challenger
 from archiver.documents.charset import decode
 from archiver.documents.media import XHTML, is_page
 from archiver.documents.nesting import is_too_deep, without_formatting
-from archiver.documents.scripts import IMPORT
 from archiver.documents.tag_patterns import RAW_TEXT
 from archiver.documents.values import Document, PageText
-from archiver.records import Reading, Reference, Role
 
 UNSEEN = ["script", "style", "template", "noscript", "iframe", "title"]
 SELF_CLOSED = re.compile(rf"<({'|'.join(sorted(RAW_TEXT))})(\s[^<>]*)?/>")
@@ -24,8 +20,6 @@ BLOCKS = (
 LINE_BREAK = "\u2028"
 MAIN_CONTENT = ("main", "[role=main]", "#content", "#main", "article")
 SURROUNDINGS = "nav,aside,form,[role=navigation],[role=banner],[role=contentinfo],[role=complementary]"
-SHELL_TEXT = 200
-SHELL_LINKS = 2
 
 
 def with_end_tags(xhtml: str) -> str:
@@ -37,41 +31,11 @@ def _tree(markup: str, is_xml: bool) -> LexborHTMLParser:
     return LexborHTMLParser(without_formatting(with_end_tags(markup) if is_xml else markup))
 
 
-def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Reading:
-    tree = _tree(markup, is_xml)
-    title = _title(tree)
-    scripts = [script.attributes for script in tree.tags("script")]
-    has_code = any("json" not in (script.get("type") or "") for script in scripts)
-    tree.strip_tags(UNSEEN, recursive=True)
-    text = tree.body.text() if tree.body else ""
-    # As written, not resolved: under a growing path, one relative image has a new URL on every page.
-    images = [_picture(image) for image in tree.tags("img")]
-    text_hash, shape_hash = fingerprints.text_and_shape_hashes(text, images)
-    is_short = len(text) < 20_000
-    links = len(tree.tags("a")) if is_short else len(references)
-    is_bare = has_code and is_short and links <= SHELL_LINKS and len("".join(text.split())) < SHELL_TEXT
-    return Reading(
-        references=references,
-        title=title,
-        fingerprint=fingerprints.fingerprint(markup, text_hash, bool(scripts)),
-        text_hash=text_hash,
-        shape_hash=shape_hash,
-        locked="post_password" in markup and _is_locked(tree),
-        challenge=challenger(markup, title, text, links),
-        uses_modules=any((script.get("type") or "").lower() == "module" for script in scripts)
-        or (has_code and any(found.attribute == IMPORT for found in references)),
-        is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),
-    )
-
-
-def _picture(image: LexborNode) -> str:
-    return " ".join(
-        value or "" for name, value in image.attributes.items() if "src" in name or "orig" in name
-    )
-
-
-def _is_locked(tree: LexborHTMLParser) -> bool:
+def is_locked(markup: str, is_xml: bool) -> bool:
     """A list of posts shows a locked one's form too, but is not itself locked."""
+    if is_too_deep(markup):
+        return False
+    tree = _tree(markup, is_xml)
     classes = (tree.body.attributes.get("class") or "").split() if tree.body else []
     is_list = bool({"blog", "archive", "search"}.intersection(classes))
     return not is_list and tree.css_first("input[name=post_password]") is not None

@@ -9,7 +9,7 @@ from tests.documents.samples import HTML, SITE, URL, document, into_copy
 
 
 def reading(markup: str) -> Reading:
-    return read(document(markup))
+    return read(document(markup), with_fingerprint=True)
 
 
 @pytest.mark.parametrize(
@@ -74,13 +74,17 @@ def test_an_app_shell_has_scripts_and_little_else() -> None:
     assert not reading(shell + "words " * 100).is_app_shell
 
 
-@pytest.mark.parametrize(
-    "markup", ["<div>" * 100_000, "<div></x>" * 50_000, "<div/>" * 6_000, "<li><dd>" * 6_000], ids=len
-)
+@pytest.mark.parametrize("markup", ["<div>" * 100_000, "<div/>" * 6_000, "<li><dd>" * 6_000], ids=len)
 def test_a_page_nested_too_deeply_is_saved_unparsed(markup: str) -> None:
     page = document(markup)
     assert "nested" in (read(page).unparsed or "")
     assert rewrite(page, into_copy) is page.body
+    assert page_text(page).text == ""
+
+
+def test_nesting_behind_stray_end_tags_is_read_but_gets_no_tree() -> None:
+    page = document("<div></x>" * 50_000 + "<a href=/deep>words</a>")
+    assert len(read(page).references) == 1
     assert page_text(page).text == ""
 
 

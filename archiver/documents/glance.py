@@ -1,0 +1,65 @@
+"""What a crawl needs to know of every page besides its references.
+
+It is read from the source: building each page's tree would cost as much as all the rest of the reading.
+"""
+
+import html
+import re
+
+from archiver.documents import fingerprints
+from archiver.documents.challenges import challenger
+from archiver.documents.page import is_locked
+from archiver.documents.scripts import IMPORT
+from archiver.records import Reading, Reference, Role
+
+# Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
+NOTED = re.compile(
+    r"<(?=[!sitn])(?:!--.*?(?:-->|\Z)|(img)\b([^>]*+)"
+    r"|(script|style|template|noscript|iframe|title)(?=[\s>/])([^>]*+)(?:(?<=/)|>((?:[^<]++|<(?!/\3))*+))?)",
+    re.DOTALL | re.IGNORECASE | re.ASCII,
+)
+TAG = re.compile(r"<[^>]*+>?")
+PICTURE = re.compile(r"""(?:src|orig)[\w-]{0,20}+\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+)""", re.IGNORECASE)
+SCRIPT_TYPE = re.compile(r"""\btype\s*+=\s*+["']?([^"'\s]*+)""", re.IGNORECASE)
+SHORT_TEXT = 20_000
+SHELL_TEXT = 200
+SHELL_LINKS = 2
+LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
+
+
+def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Reading:
+    title: str | None = None
+    script_types, images, seen = [], [], []
+    position = 0
+    for noted in NOTED.finditer(markup):
+        seen += [markup[position : noted.start()], "<"]  # what is left of it goes with the other tags
+        position = noted.end()
+        name = (noted[1] or noted[3] or "").lower()
+        if name == "img":
+            # As written, not resolved: under a growing path, one relative image has a new URL on every page.
+            images.append(" ".join(PICTURE.findall(noted[2])))
+        elif name == "script":
+            script_types.append("".join(SCRIPT_TYPE.findall(noted[4])[:1]).lower())
+        elif name == "title" and title is None:
+            title = (
+                "" if "<svg" in markup[: noted.start()] else " ".join(html.unescape(noted[5] or "").split())
+            )
+        elif not name:
+            seen.pop()
+    text = TAG.sub("", "".join([*seen, markup[position:]]))
+    text_hash, shape_hash = fingerprints.text_and_shape_hashes(text, images)
+    has_code = any("json" not in kind for kind in script_types)
+    is_short = len(text) < SHORT_TEXT and len(references) < 100
+    links = len(LINK.findall(markup)) if is_short else len(references)
+    is_bare = has_code and is_short and links <= SHELL_LINKS and len("".join(text.split())) < SHELL_TEXT
+    return Reading(
+        references=references,
+        title=title or "",
+        text_hash=text_hash,
+        shape_hash=shape_hash,
+        locked="post_password" in markup and is_locked(markup, is_xml),
+        challenge=challenger(markup, title or "", text, links),
+        uses_modules="module" in script_types
+        or (has_code and any(found.attribute == IMPORT for found in references)),
+        is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),
+    )
