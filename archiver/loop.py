@@ -17,7 +17,7 @@ from archiver.store.names import Place
 from archiver.visit import Visiting
 
 COMMIT_SIZE = 50
-COMMIT_SECONDS = 0.25
+COMMIT_SECONDS = 0.08  # no request is sent during a commit, so many short ones cost less than a few long
 # A pass leaves its last visits behind once nothing has arrived for this long, and for several usual visits.
 PATIENCE_SECONDS = 1.0
 PATIENCE_VISITS = 4

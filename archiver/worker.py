@@ -7,8 +7,10 @@ import pickle
 import struct
 import sys
 import traceback
+from contextlib import suppress
 
 LENGTH = struct.Struct("<Q")
+PIPE_BYTES = 1 << 20
 
 
 def frame(value: object) -> bytes:
@@ -16,12 +18,24 @@ def frame(value: object) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
+def _widen_pipes() -> None:
+    """Whole documents then pass without either side waiting for the other. Only Linux can do this."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in (0, 1):
+            with suppress(OSError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+
+
 def main() -> None:
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    gc.set_threshold(50_000, 20, 20)
     for module in sys.argv[1:]:  # loaded before we say that we are ready
         importlib.import_module(module)
     gc.freeze()
+    _widen_pipes()
     if hasattr(os, "nice"):
         os.nice(5)  # the process that keeps the connections busy goes first
     answer: tuple[bool, object] = (True, None)

@@ -18,6 +18,8 @@ MOST_WORKERS = 4
 INLINE_SECONDS = 0.04
 INLINE_BYTES = 1 << 20  # a larger document would hold up the connections and Ctrl-C
 COST_OF_A_CALL = 4000  # in bytes of markup
+ENOUGH_TO_DO = 2_000_000
+TURNS_TO_SEND_A_REQUEST = 3  # of the event loop
 
 
 class WorkerDied(Exception):
@@ -47,22 +49,24 @@ class _Worker:
 class Workers:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.count = min(cores, MOST_WORKERS)
+        self.count = max(1, min(cores - 1, MOST_WORKERS))
         self._workers: list[_Worker] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._inline_seconds = 0.0
         self._can_start = bool(sys.executable)
 
-    async def run(self, size: int, function: Callable[..., T], *arguments: object) -> T:
-        """Call a module's function on about `size` bytes of markup."""
-        if (
-            not self._tasks
-            and self._can_start
-            and (size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS)
-        ):
+    def start(self) -> None:
+        if self._can_start and not self._tasks:
             self._workers = [_Worker() for _ in range(self.count)]
             self._tasks = [asyncio.create_task(self._keep(worker)) for worker in self._workers]
-        usable = [worker for worker in self._workers if worker.is_ready or size > INLINE_BYTES]
+
+    async def run(self, size: int, function: Callable[..., T], *arguments: object) -> T:
+        """Call a module's function on about `size` bytes of markup: here, if the workers are busy."""
+        for _ in range(TURNS_TO_SEND_A_REQUEST):  # the connection that brought this document goes first
+            await asyncio.sleep(0)
+        if size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS:
+            self.start()
+        usable = [w for w in self._workers if size > INLINE_BYTES or (w.is_ready and w.load < ENOUGH_TO_DO)]
         if not usable:
             started = time.perf_counter()
             result = function(*arguments)
