@@ -1,0 +1,168 @@
+"""The answer to one request. A file's path outranks a URL that spells the same: links rely on it."""
+
+import mimetypes
+from dataclasses import dataclass, replace
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import parse_qs
+
+from zstandard import ZstdError
+
+from archiver import documents, limits, opening, pathmap, redirects
+from archiver.documents.media import Format, format_of
+from archiver.examining import document_of
+from archiver.filetypes import TYPE_BY_EXTENSION
+from archiver.mirror import references
+from archiver.mirror.composing import stored_document
+from archiver.mirror.mirror import saved_edits
+from archiver.records import Role, State, decoded_headers, header
+from archiver.serving import relinking
+from archiver.serving.catalogue import Catalogue, path_of, rooted
+from archiver.site import Site
+from archiver.store import lookups, probes
+from archiver.store.facts import Fact
+from archiver.store.lookups import Known, Shown
+from archiver.store.originals import digest_of
+from archiver.store.store import Store
+from archiver.urls import split
+
+PLAIN_TEXT = "text/plain; charset=utf-8"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int = HTTPStatus.OK
+    body: bytes | Path = b""
+    content_type: str = PLAIN_TEXT
+    location: str | None = None
+
+
+class Answers:
+    """For one client's name for the server, `origin`. The store allows one request at a time."""
+
+    def __init__(self, store: Store, site: Site, origin: str) -> None:
+        self._store, self._site = store, site
+        self._catalogue = Catalogue(store, site)
+        self._settings = opening.saved_settings(store)
+        self._origin = origin
+
+    def to(self, url: str) -> Answer:
+        """`url` is the request's target on the site's origin."""
+        catalogue, parts = self._catalogue, split(url)
+        if not parts.query and (shown := catalogue.shown(path_of(url))):
+            return self._copy(shown, url)
+        known = catalogue.known(url) or catalogue.known_less_cache_busters(url)
+        answer = self._as_recorded(known, url) if known else None
+        if answer is None and not (known and known.state == State.DEAD and parts.query):
+            answer = self._ignoring_query(url) if parts.query else self._unrecorded(url)
+        return answer or self._not_found()
+
+    def _as_recorded(self, known: Known, url: str) -> Answer | None:
+        if known.path and (shown := self._catalogue.shown(known.path)):
+            return self._copy(shown, url)
+        if known.redirect is None or known.state == State.DEAD:
+            return None
+        status = known.status if known.status in redirects.STATUSES else HTTPStatus.MOVED_PERMANENTLY
+        target = self._catalogue.known(known.redirect)
+        own = self._catalogue.own_address(target) if target else None
+        location = own or self._catalogue.address(known.redirect) or self._unsaved_address(known.redirect)
+        return Answer(status, location=redirects.with_fragment(location, known.fragment or ""))
+
+    def _unsaved_address(self, url: str) -> str:
+        return rooted(split(url).target) if self._site.owns(url) else url
+
+    def _ignoring_query(self, url: str) -> Answer | None:
+        """As on a static host, unless the query picks what is shown: other content would pass for it."""
+        bare = url.partition("?")[0]
+        shown = self._catalogue.shown(path_of(url))
+        if shown is None and (known := self._catalogue.known(bare)) and known.path:
+            shown = self._catalogue.shown(known.path)
+        if shown is None:
+            return self._unrecorded(url)
+        is_static = shown.path == path_of(url)
+        if documents.is_page(shown.media_type):
+            mapped_keys = self._settings.filters.query_mapped_keys
+            picks_content = not is_static and any(key in mapped_keys for key in parse_qs(split(url).query))
+        else:
+            picks_content = not is_static or (shown.media_type.endswith("json") and "?" in shown.url)
+        return None if picks_content else self._copy(shown, url)
+
+    def _unrecorded(self, url: str) -> Answer | None:
+        """Folders' front pages, forwarding pages, and what the user has added."""
+        path, parts = path_of(url), split(url)
+        if not path or path.endswith("/"):
+            path += pathmap.FRONT_PAGE
+        elif self._catalogue.file(f"{path}/{pathmap.FRONT_PAGE}"):
+            with_slash = parts._replace(path=f"{parts.path}/")
+            return Answer(HTTPStatus.MOVED_PERMANENTLY, location=rooted(with_slash.target))
+        file = self._catalogue.file(path)
+        return Answer(body=file, content_type=_guessed_type(path)) if file else None
+
+    def _copy(self, shown: Shown, url: str) -> Answer:
+        file = self._catalogue.file(shown.path)
+        if file is None:
+            return Answer(
+                HTTPStatus.NOT_FOUND, b"Its file is missing from the mirror. See: archiver verify\n"
+            )
+        answer = Answer(body=file, content_type=_content_type(shown))
+        if shown.is_original or file.stat().st_size > limits.PARSED_BYTES:
+            return answer
+        if documents.is_page(shown.media_type):
+            is_as_written = path_of(url) == shown.path and not shown.snapshot
+            body = None if is_as_written else self._from_original(shown, file) or self._from_file(shown, file)
+        else:
+            body = self._from_file(shown, file) if self._needs_relinking(shown, file, url) else None
+        return replace(answer, body=body or file)
+
+    def _needs_relinking(self, shown: Shown, file: Path, url: str) -> bool:
+        if pathmap.folders_of(path_of(url)) != pathmap.folders_of(shown.path):
+            return True
+        if format_of(shown.media_type) is not Format.SCRIPT:
+            return False
+        code = file.read_bytes()
+        return any(host.encode() in code for host in self._site.hosts)
+
+    def _from_original(self, shown: Shown, file: Path) -> bytes | None:
+        """The exact way, as a script's strings cannot all be recognised once they are relative."""
+        store = self._store
+        content = lookups.document_content(store.db, shown.url_id)
+        if content is None or store.facts.get(Fact.PLUGINS) or digest_of(file) != shown.digest:
+            return None
+        try:
+            original = stored_document(content)
+        except ZstdError:
+            return None
+        return self._relinked_original(original)
+
+    def _relinked_original(self, original: documents.Document) -> bytes:
+        relink = relinking.for_original(self._catalogue, self._site, self._origin)
+        return documents.rewrite(original, relink, saved_edits(self._store, self._settings))
+
+    def _from_file(self, shown: Shown, file: Path) -> bytes:
+        written = references.written_document(file.read_bytes(), shown.path, shown.media_type)
+        relink = relinking.for_written(self._catalogue, self._site, self._origin)
+        return documents.rewrite(written, relink, references.NO_EDITS)
+
+    def _not_found(self) -> Answer:
+        """A site that answers every path with its app has that here, so unvisited routes still start."""
+        probe = self._store.probes.get(probes.NOT_FOUND)
+        if probe and probe.body:
+            media_type = documents.media_type(
+                header(probe.headers, "content-type"), probe.body, probe.url, Role.LINK
+            )
+            if documents.is_page(media_type):
+                page = document_of(probe.body, probe.url, media_type, probe.headers, None)
+                return Answer(HTTPStatus.NOT_FOUND, self._relinked_original(page), media_type)
+        return Answer(HTTPStatus.NOT_FOUND, b"The archive has nothing at this address.\n")
+
+
+def _content_type(shown: Shown) -> str:
+    """A rewritten document declares its own encoding. Any other file needs the charset that it came with."""
+    sent = header(decoded_headers(shown.headers), "content-type") or ""
+    is_usable = sent.isascii() and sent.isprintable() and sent.lower().startswith(shown.media_type)
+    return sent if shown.is_original and sent and is_usable else shown.media_type or _guessed_type(shown.path)
+
+
+def _guessed_type(path: str) -> str:
+    usual = TYPE_BY_EXTENSION.get(path.rpartition(".")[2].lower())
+    return usual or mimetypes.guess_type(f"/{path}")[0] or "application/octet-stream"

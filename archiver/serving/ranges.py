@@ -1,0 +1,18 @@
+"""The part of a body that a Range header asks for."""
+
+import re
+
+ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII | re.IGNORECASE)
+
+
+def requested_range(header: str | None, size: int) -> range | None:
+    """Empty if it cannot be met. None for the whole body, as for a malformed header or several ranges."""
+    found = ONE_RANGE.fullmatch((header or "").strip())
+    if found is None or not any(found.groups()):
+        return None
+    first, last = found.groups()
+    if not first:
+        return range(max(0, size - int(last)), size)
+    if last and int(last) < int(first):
+        return None
+    return range(int(first), min(int(last) + 1, size) if last else size)

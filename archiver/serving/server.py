@@ -1,0 +1,178 @@
+"""The HTTP server. It listens on loopback only, and only reads."""
+
+import errno
+import ipaddress
+import os
+import socket
+import socketserver
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+
+from archiver import db, opening
+from archiver.errors import ArchiverError, FolderError, UsageError
+from archiver.serving.answers import Answer, Answers
+from archiver.serving.ranges import requested_range
+from archiver.site import Site
+from archiver.store.store import Store
+from archiver.urls import hostname_of, join, split
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORTS = range(8000, 8020)
+CHUNK_BYTES = 256 * 1024
+IDLE_SECONDS = 300
+URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;=~|^{}`"
+
+
+@dataclass(frozen=True, slots=True)
+class Served:
+    url: str
+    port: int
+
+
+@contextmanager
+def serve(folder: Path, *, port: int | None = None) -> Iterator[Served]:
+    """Serve an archive from other threads while the block lasts. Port 0 is any that is free."""
+    if port is not None and not 0 <= port <= 65535:
+        raise UsageError(f"--port {port} is not a port. Give a number from 1 to 65535, or 0 for any.")
+    with opening.reading(folder) as store:
+        site = store.facts.site
+        if site is None:
+            raise FolderError("The archive holds nothing yet. Go on with: archiver --reuse-target-folder")
+        with _listening(store, site, port) as server:
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            try:
+                number = server.server_address[1]
+                yield Served(f"http://{LOOPBACK}:{number}/", number)
+            finally:
+                server.shutdown()
+                server.release_store()
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    """Not http.server's own, which looks up the machine's name first and can take seconds to start."""
+
+    allow_reuse_address = os.name != "nt"  # Windows would let two servers share a port
+    daemon_threads = True
+    block_on_close = False
+    request_queue_size = socket.SOMAXCONN
+
+    def __init__(self, store: Store, site: Site, port: int) -> None:
+        self.site = site
+        self._store: Store | None = store
+        self._lock = threading.Lock()
+        super().__init__((LOOPBACK, port), _Handler)
+
+    def answer(self, url: str, origin: str) -> Answer:
+        with self._lock:
+            if self._store is None:
+                return Answer(HTTPStatus.SERVICE_UNAVAILABLE, b"The server has stopped.\n")
+            try:
+                with db.clear_errors(self._store.folder):
+                    # Afresh each time, since an update or a rebuild may be changing the archive.
+                    current = Store(self._store.db, self._store.folder)
+                    return Answers(current, current.facts.site or self.site, origin).to(url)
+            except ArchiverError as error:
+                return Answer(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error}\n".encode(errors="replace"))
+
+    def release_store(self) -> None:
+        """Connections that are still open must not use it once it is closed."""
+        with self._lock:
+            self._store = None
+
+
+def _listening(store: Store, site: Site, port: int | None) -> _Server:
+    for candidate in (*USUAL_PORTS, 0) if port is None else (port,):
+        try:
+            return _Server(store, site, candidate)
+        except OSError as error:
+            cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
+    raise ArchiverError(f"Cannot listen on port {port}: {cause}. Choose another --port, or leave it out.")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    protocol_version = "HTTP/1.1"
+    server_version, sys_version = "archiver", ""
+    disable_nagle_algorithm = True
+    timeout = IDLE_SECONDS
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # players hang up whenever they have enough
+            super().handle()
+
+    def do_GET(self) -> None:
+        answer = self._answer()
+        try:
+            stream = answer.body.open("rb") if isinstance(answer.body, Path) else BytesIO(answer.body)
+        except OSError as error:
+            self.send_error(HTTPStatus.INTERNAL_SERVER_ERROR, explain=f"Cannot read it: {error.strerror}")
+            return
+        with stream:
+            self._send(answer, stream)
+
+    do_HEAD = do_GET
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def _answer(self) -> Answer:
+        site = self.server.site
+        host = self.headers.get("Host") or f"{LOOPBACK}:{self.server.server_address[1]}"
+        here = join(f"http://{host}/", "/")
+        if here is None or not _is_ours(split(here).host, site):
+            return Answer(HTTPStatus.MISDIRECTED_REQUEST, f"Open this server as {LOOPBACK}.\n".encode())
+        target = self.requestline.split()[1]  # `self.path` has lost any further slashes at its start
+        url = join(site.origin, site.origin + quote(target.encode("latin-1"), URL_PUNCTUATION))
+        if url is None or not target.startswith("/"):
+            return Answer(HTTPStatus.BAD_REQUEST, b"That is not a path.\n")
+        return self.server.answer(url.partition("#")[0], split(here).origin)
+
+    def _send(self, answer: Answer, stream: BinaryIO) -> None:
+        size = stream.seek(0, os.SEEK_END)
+        # No validator is ever sent, so none can match.
+        takes_range = answer.status == HTTPStatus.OK and "If-Range" not in self.headers
+        part = requested_range(self.headers.get("Range"), size) if takes_range else None
+        if part is None:
+            part = range(size)
+            self.send_response(answer.status)
+        elif part:
+            self.send_response(HTTPStatus.PARTIAL_CONTENT)
+            self.send_header("Content-Range", f"bytes {part.start}-{part.stop - 1}/{size}")
+        else:
+            self.send_response(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
+            self.send_header("Content-Range", f"bytes */{size}")
+        if answer.location:
+            self.send_header("Location", quote(answer.location, URL_PUNCTUATION))
+        self.send_header("Content-Type", answer.content_type)
+        self.send_header("Content-Length", str(len(part)))
+        self.send_header("Accept-Ranges", "bytes")
+        self.send_header("Cache-Control", "no-cache")  # another archive may have this port tomorrow
+        self.end_headers()
+        if self.command == "GET" and part:
+            self._copy(stream, part)
+
+    def _copy(self, stream: BinaryIO, part: range) -> None:
+        stream.seek(part.start)
+        left = len(part)
+        while left and (chunk := stream.read(min(left, CHUNK_BYTES))):
+            self.wfile.write(chunk)
+            left -= len(chunk)
+        self.close_connection = self.close_connection or bool(left)
+
+
+def _is_ours(host: str, site: Site) -> bool:
+    """A page elsewhere could point its own name at loopback, and so read a private archive."""
+    name = hostname_of(host)
+    try:
+        ipaddress.ip_address(name.strip("[]"))
+    except ValueError:
+        return f".{name}".endswith(".localhost") or name in map(hostname_of, site.hosts)
+    return True
