@@ -1,0 +1,103 @@
+"""The archive as a WARC file: every request and answer, with its true date."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from archiver import opening
+from archiver.errors import FolderError, UsageError
+from archiver.export.output import whole_file
+from archiver.export.warc_records import Placed, Records, Tally
+from archiver.history import gaps
+from archiver.history.choosing import When, run_as_of
+from archiver.history.outputs import refuse_archives_own
+from archiver.pathmap import safe_name
+from archiver.site import Site
+from archiver.store import history, status
+from archiver.store.exchanges import Exchange, exchanges
+from archiver.store.runs import Run
+from archiver.store.store import Store
+from archiver.urls import split
+
+
+@dataclass(frozen=True, slots=True)
+class WebArchive:
+    """A WARC or WACZ file that was written."""
+
+    path: Path
+    size: int
+    run: int  # the last run that it holds
+    is_complete: bool  # whether that run had finished
+    captures: int
+    revisits: int  # captures whose body an earlier record holds
+    missing: tuple[str, ...] = ()  # URLs left out under `allow_gaps`
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.missing else 0
+
+
+class WarcContent:
+    """The captures up to one run, and the count of what was written of them."""
+
+    def __init__(self, store: Store, as_of: When | None, allow_gaps: bool) -> None:
+        site, runs = store.facts.site, store.runs.all()
+        if site is None or not status.has_copies(store):
+            raise FolderError("The archive holds nothing yet. Go on with: archiver --reuse-target-folder")
+        self.site: Site = site
+        self.run: Run = runs[-1] if as_of is None else run_as_of(runs, as_of)
+        self._store, self._allows_gaps = store, allow_gaps
+        self._captures = self._revisits = 0
+        self._missing = [url for _, url in history.dropped_versions(store.db, self.run.id)]
+        if self._missing and not allow_gaps:
+            raise gaps.dropped_error(self._missing, self.run.id)
+
+    def place(self, output: Path | None, ending: str) -> Path:
+        """Where the file goes: by default, in the current folder under the site's name."""
+        path = output or Path(safe_name(split(self.site.live_origin).host) + ending)
+        refuse_archives_own(self._store, path)
+        return path
+
+    def write(
+        self,
+        out: Tally,
+        filename: str,
+        on_placed: Callable[[Placed], None] = lambda _: None,
+        on_written: Callable[[Exchange], None] = lambda _: None,
+    ) -> None:
+        records = Records(out, self._store.originals, on_placed)
+        records.write_info(filename, self.site.live_origin)
+        for exchange in exchanges(self._store.db, self.run.id):
+            if records.write(exchange):
+                self._captures += 1
+                on_written(exchange)
+            else:
+                self._missing.append(exchange.url)
+        self._revisits = records.revisits
+        if self._missing and not self._allows_gaps:
+            raise gaps.lost_error(list(dict.fromkeys(self._missing)))
+
+    def result(self, path: Path) -> WebArchive:
+        return WebArchive(
+            path=path,
+            size=path.stat().st_size,
+            run=self.run.id,
+            is_complete=not self.run.is_open,
+            captures=self._captures,
+            revisits=self._revisits,
+            missing=tuple(dict.fromkeys(self._missing)),
+        )
+
+
+def export_warc(
+    folder: Path, *, output: Path | None = None, as_of: When | None = None, allow_gaps: bool = False
+) -> WebArchive:
+    """Write every capture, or those up to a run or a date."""
+    with opening.reading(folder) as store:
+        content = WarcContent(store, as_of, allow_gaps)
+        path = content.place(output, ".warc.gz")
+        if path.suffix.lower() == ".wacz":
+            raise UsageError(f"{path} is the name of a WACZ file. For one, use: archiver export wacz")
+        with whole_file(path) as draft, draft.open("wb") as stream:
+            content.write(Tally(stream), path.name)
+        return content.result(path)

@@ -1,0 +1,206 @@
+"""Writing captures as WARC 1.1 records, each in a gzip member of its own."""
+
+import hashlib
+from collections.abc import Callable
+from datetime import UTC, datetime
+from io import BytesIO
+from typing import IO, Any, NamedTuple
+from uuid import NAMESPACE_URL, uuid5
+
+from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
+
+from archiver.export.warc_headers import request_head, response_head
+from archiver.records import decoded_headers
+from archiver.store import soundness
+from archiver.store.exchanges import Exchange
+from archiver.store.originals import Originals
+from archiver.version import VERSION
+
+SOFTWARE = f"archiver {VERSION}"
+SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
+EMPTY_DIGEST = hashlib.sha256().hexdigest()
+
+
+class Placed(NamedTuple):
+    """A record that replay can show, and where it is in the file."""
+
+    url: str
+    fetched_at: float
+    mime: str
+    status: int
+    digest: str
+    offset: int
+    length: int
+
+
+class Tally:
+    """Passes bytes on, and knows their number and digest. An entry of a zip file cannot tell either."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._hash = hashlib.sha256()
+        self.size = 0
+
+    @property
+    def digest(self) -> str:
+        return f"sha256:{self._hash.hexdigest()}"
+
+    def write(self, data: bytes) -> None:
+        self._stream.write(data)
+        self._hash.update(data)
+        self.size += len(data)
+
+    def flush(self) -> None:
+        """warcio asks for it after each record, but nobody reads the file before it is whole."""
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+class Records:
+    def __init__(self, out: Tally, originals: Originals, on_placed: Callable[[Placed], None]) -> None:
+        self._out, self._originals, self._on_placed = out, originals, on_placed
+        self._writer = WARCWriter(out, gzip=True, warc_version="1.1")
+        self._info_id = ""
+        self._lost_digests: set[str | None] = set()
+        self.revisits = 0
+
+    def write_info(self, filename: str, site: str) -> None:
+        fields = {
+            "software": SOFTWARE,
+            "format": "WARC File Format 1.1",
+            "conformsTo": SPECIFICATION,
+            "isPartOf": site,
+            "description": "Bodies are decoded; X-Archive-Orig-* headers describe them as they were sent.",
+        }
+        record = self._writer.create_warcinfo_record("".join(filter(str.isprintable, filename)), fields)
+        self._info_id = record.rec_headers.get_header("WARC-Record-ID")
+        self._writer.write_record(record)
+
+    def write(self, exchange: Exchange) -> bool:
+        """False if something is left out, because its body is missing or damaged."""
+        if exchange.digest in self._lost_digests:
+            return False
+        is_http = _is_http(exchange.url)
+        if is_http and exchange.first_id not in (None, exchange.id) and _is_http(exchange.first_url):
+            self._write_revisit(exchange)
+        elif body := self._open_body(exchange):
+            with body:
+                self._write_answer(exchange, body, is_http)
+        else:
+            self._lost_digests.add(exchange.digest)
+            return False
+        if is_http:
+            self._write_request(exchange)
+        return all([self._write_snapshot(exchange), self._write_screenshot(exchange)])
+
+    def _open_body(self, exchange: Exchange) -> IO[bytes] | None:
+        if exchange.digest is None:
+            return BytesIO()
+        if exchange.is_packed:
+            body = soundness.sound_document(self._originals, exchange.digest)
+            return None if body is None else BytesIO(body)
+        path = soundness.sound_file(self._originals, exchange.digest, exchange.size)
+        return path.open("rb") if path else None
+
+    def _write_answer(self, exchange: Exchange, body: IO[bytes], is_http: bool) -> None:
+        fields = self._fields(exchange, "answer") | {"WARC-Payload-Digest": _payload_digest(exchange)}
+        record = self._writer.create_warc_record(
+            exchange.url,
+            "response" if is_http else "resource",
+            payload=body,
+            length=exchange.size,
+            warc_content_type="" if is_http else exchange.media_type or "application/octet-stream",
+            warc_headers_dict=fields,
+            http_headers=_response_head(exchange) if is_http else None,
+        )
+        self._place(record, exchange, exchange.media_type or "unk")
+
+    def _write_revisit(self, exchange: Exchange) -> None:
+        assert exchange.first_id and exchange.first_url and exchange.first_fetched_at is not None
+        first = _record_id(exchange.first_id, exchange.first_url, exchange.first_fetched_at, "answer")
+        record = self._writer.create_revisit_record(
+            exchange.url,
+            _payload_digest(exchange),
+            exchange.first_url,
+            iso_time(exchange.first_fetched_at),
+            http_headers=_response_head(exchange),
+            warc_headers_dict=self._fields(exchange, "answer") | {"WARC-Refers-To": first},
+        )
+        self._place(record, exchange, "warc/revisit")
+        self.revisits += 1
+
+    def _write_request(self, exchange: Exchange) -> None:
+        fields = self._fields(exchange, "request") | {"WARC-Concurrent-To": _answer_id(exchange)}
+        head = request_head(exchange.url, decoded_headers(exchange.request_headers))
+        self._writer.write_record(
+            self._writer.create_warc_record(
+                exchange.url, "request", warc_headers_dict=fields, http_headers=head
+            )
+        )
+
+    def _write_snapshot(self, exchange: Exchange) -> bool:
+        """The page as a browser left it. Replay shows the original, whose scripts make the same again."""
+        if exchange.snapshot is None:
+            return True
+        fields = self._fields(exchange, "snapshot") | {"WARC-Refers-To": _answer_id(exchange)}
+        record = self._derived(
+            exchange.snapshot, exchange.url, "conversion", "text/html; charset=utf-8", fields
+        )
+        if record:
+            self._writer.write_record(record)
+        return record is not None
+
+    def _write_screenshot(self, exchange: Exchange) -> bool:
+        if exchange.screenshot is None:
+            return True
+        fields = self._fields(exchange, "screenshot") | {"WARC-Concurrent-To": _answer_id(exchange)}
+        record = self._derived(
+            exchange.screenshot, f"urn:view:{exchange.url}", "resource", "image/jpeg", fields
+        )
+        if record:
+            self._writer.write_record(record)
+        return record is not None
+
+    def _derived(self, digest: str, url: str, kind: str, content_type: str, fields: dict[str, str]) -> Any:
+        body = soundness.sound_document(self._originals, digest)
+        if body is None:
+            return None
+        return self._writer.create_warc_record(url, kind, BytesIO(body), len(body), content_type, fields)
+
+    def _fields(self, exchange: Exchange, part: str) -> dict[str, str]:
+        return {
+            "WARC-Record-ID": _record_id(exchange.id, exchange.url, exchange.fetched_at, part),
+            "WARC-Date": iso_time(exchange.fetched_at),
+            "WARC-Warcinfo-ID": self._info_id,
+        }
+
+    def _place(self, record: Any, exchange: Exchange, mime: str) -> None:
+        offset = self._out.size
+        self._writer.write_record(record)
+        length, digest = self._out.size - offset, _payload_digest(exchange)
+        self._on_placed(
+            Placed(exchange.url, exchange.fetched_at, mime, exchange.status, digest, offset, length)
+        )
+
+
+def _is_http(url: str | None) -> bool:
+    return url is not None and url.startswith("http")
+
+
+def _response_head(exchange: Exchange) -> Any:
+    return response_head(exchange.status, decoded_headers(exchange.headers), exchange.size)
+
+
+def _payload_digest(exchange: Exchange) -> str:
+    return f"sha256:{exchange.digest or EMPTY_DIGEST}"
+
+
+def _answer_id(exchange: Exchange) -> str:
+    return _record_id(exchange.id, exchange.url, exchange.fetched_at, "answer")
+
+
+def _record_id(key: int, url: str, fetched_at: float, part: str) -> str:
+    """Worked out, not drawn, so that a revisit can name its original with nothing kept in memory."""
+    return f"<{uuid5(NAMESPACE_URL, f'{url} {iso_time(fetched_at)} {key} {part}').urn}>"

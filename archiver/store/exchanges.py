@@ -1,0 +1,53 @@
+"""Every capture in the order in which it was made, for formats that record the HTTP exchanges."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import case, func, select
+
+from archiver.db import Database
+from archiver.store.schema import captures, urls
+
+
+class Exchange(NamedTuple):
+    id: int
+    url: str  # as it was asked for
+    fetched_at: float
+    status: int
+    headers: str
+    request_headers: str
+    media_type: str | None
+    digest: str | None
+    size: int
+    is_packed: bool
+    snapshot: str | None
+    screenshot: str | None
+    title: str | None
+    # The first good copy with this body, which may be this one.
+    first_id: int | None
+    first_url: str | None
+    first_fetched_at: float | None
+
+
+def exchanges(db: Database, last_run: int) -> Iterator[Exchange]:
+    # Only good copies repeat each other: replay tools may skip errors when they look for an original.
+    is_copy = captures.c.status.between(200, 299) & (captures.c.size > 0)
+    first_id = case((is_copy, func.min(captures.c.id).over(partition_by=(captures.c.digest, is_copy))))
+    order = select(captures.c.id, first_id.label("first_id")).where(captures.c.run_id <= last_run).subquery()
+    first, first_url = captures.alias("first"), urls.alias("first_url")
+    every = (
+        select(
+            captures.c.id,
+            func.coalesce(captures.c.request_url, urls.c.url),
+            *captures.c[Exchange._fields[2:-3]],
+            first.c.id,
+            func.coalesce(first.c.request_url, first_url.c.url),
+            first.c.fetched_at,
+        )
+        .join_from(order, captures, captures.c.id == order.c.id)
+        .join(urls, urls.c.id == captures.c.url_id)
+        .outerjoin(first, first.c.id == order.c.first_id)
+        .outerjoin(first_url, first_url.c.id == first.c.url_id)
+        .order_by(order.c.id)
+    )
+    return (Exchange(*row) for row in db.stream(every))
