@@ -65,7 +65,7 @@ class WarcContent:
         on_placed: Callable[[Placed], None] = lambda _: None,
         on_written: Callable[[Exchange], None] = lambda _: None,
     ) -> None:
-        records = Records(out, self._store.originals, on_placed)
+        records = Records(out, self._store.originals, on_placed, gzip=not filename.lower().endswith(".warc"))
         records.write_info(filename, self.site.live_origin)
         for exchange in exchanges(self._store.db, self.run.id):
             if records.write(exchange):

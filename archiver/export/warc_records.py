@@ -1,4 +1,4 @@
-"""Writing captures as WARC 1.1 records, each in a gzip member of its own."""
+"""Writing captures as WARC 1.1 records."""
 
 import hashlib
 from collections.abc import Callable
@@ -59,9 +59,11 @@ def iso_time(seconds: float) -> str:
 
 
 class Records:
-    def __init__(self, out: Tally, originals: Originals, on_placed: Callable[[Placed], None]) -> None:
+    def __init__(
+        self, out: Tally, originals: Originals, on_placed: Callable[[Placed], None], *, gzip: bool
+    ) -> None:
         self._out, self._originals, self._on_placed = out, originals, on_placed
-        self._writer = WARCWriter(out, gzip=True, warc_version="1.1")
+        self._writer = WARCWriter(out, gzip=gzip, warc_version="1.1")
         self._info_id = ""
         self._lost_digests: set[str | None] = set()
         self.revisits = 0

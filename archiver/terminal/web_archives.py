@@ -26,9 +26,8 @@ def report(written: WebArchive, as_json: bool) -> int:
     if as_json:
         show_json(written)
         return written.exit_code
-    show(
-        f"Wrote {written.path}: {count(written.captures, 'capture')} up to run {written.run}, {size(written.size)}."
-    )
+    captures = count(written.captures, "capture")
+    show(f"Wrote {written.path}: {captures} up to run {written.run}, {size(written.size)}.")
     if not written.is_complete:
         show("That crawl is not finished, so the file lacks what it has not saved.")
     show_missing(written.missing)

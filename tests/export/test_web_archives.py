@@ -121,6 +121,12 @@ def test_as_of_leaves_later_runs_out_and_the_site_names_the_file(archived, tmp_p
     assert [body for _, body in answers(path, f"{archived[1]}/edited")] == [leaf("first").body]
 
 
+def test_records_are_gzipped_unless_the_name_says_otherwise(archived, warc, tmp_path):
+    plain = export_warc(archived[0], output=tmp_path / "site.warc").path
+    assert (warc.read_bytes()[:2], plain.read_bytes()[:8]) == (b"\x1f\x8b", b"WARC/1.1")
+    assert len(records(plain)) == len(records(warc))
+
+
 @pytest.mark.parametrize("export", [export_warc, export_wacz])
 def test_a_lost_body_leaves_the_old_file_unless_gaps_are_allowed(serve, tmp_path, export):
     site = serve({"/": page('<img src="/a.png">'), "/a.png": png()})

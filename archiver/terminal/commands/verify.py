@@ -11,10 +11,11 @@ from archiver.terminal.output import show, show_json
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
 if TYPE_CHECKING:
-    from archiver.mirror.verifying import Verification
+    from archiver.mirror.verifying import LiveLink, Verification
 
 SHOWN = 50
 HOLDERS_SHOWN = 3
+SHOWN_FOR_A_REASON = 5
 
 
 def verify(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> int:
@@ -38,10 +39,8 @@ def _findings(found: Verification) -> Iterator[str]:
         yield from _end_of_list(found.dead_link_count)
     if found.live_links:
         yield f"Still pointing at the live site ({count(found.live_references, 'reference')}):"
-        for live in found.live_links[:SHOWN]:
-            yield f"  {live.url}  {live.reason}"
-            yield from _holders(live.files, live.file_count)
-        yield from _end_of_list(len(found.live_links))
+        yield from _by_reason(found.live_links)
+        yield ""
     if found.outside_hosts:
         yield f"The copy loads files from other hosts: {', '.join(found.outside_hosts)}."
         yield "A crawl with --external-assets saves them."
@@ -50,6 +49,19 @@ def _findings(found: Verification) -> Iterator[str]:
         yield f"Faults ({found.fault_count:,}):"
         yield from (f"  {fault}" for fault in found.faults[:SHOWN])
         yield from _end_of_list(found.fault_count)
+
+
+def _by_reason(links: Sequence[LiveLink]) -> Iterator[str]:
+    groups: dict[str, list[LiveLink]] = {}
+    for link in links:
+        groups.setdefault(link.reason, []).append(link)
+    for reason, group in groups.items():
+        yield f"  Not saved: {reason}"
+        for link in group[:SHOWN_FOR_A_REASON]:
+            others = f" and {link.file_count - 1:,} more" if link.file_count > 1 else ""
+            yield f"    {link.url}  on {link.files[0]}{others}"
+        if len(group) > SHOWN_FOR_A_REASON:
+            yield "    and more, which --json lists"
 
 
 def _holders(first: Sequence[str], total: int) -> Iterator[str]:
