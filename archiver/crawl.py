@@ -108,7 +108,7 @@ class Crawl:
             visited=self._recorder.visits if self._recorder else 0,
             bytes=self._recorder.bytes if self._recorder else 0,
             seconds=time.time() - self._started_at,
-            files_written=self._mirror.files_written if self._mirror else 0,
+            files_written=store.files.count_written_since(self._started_at),
         )
 
     async def _arrive(self) -> Arrival | None:
@@ -160,7 +160,8 @@ class Crawl:
         if plan.run and (store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
             try:
                 await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run))
-                await self._visit(plan, plan.run, arrival)
+                if not self._stop.ending:
+                    await self._visit(plan, plan.run, arrival)
             except SiteError as error:
                 self._stop_for(error)
         return plan.run

@@ -41,6 +41,7 @@ class Loop:
         self._visits: dict[asyncio.Task[Outcome], tuple[Ticket, float]] = {}  # in the order of claiming
         self._ended: list[asyncio.Task[Outcome]] = []
         self._ready: list[Outcome] = []
+        self._put_off: list[Ticket] = []  # there was no room for them in this run
         self._wake = asyncio.Event()
         self._number = 0
         self._next: Ticket | None = None  # the first of this pass that is not yet under way
@@ -119,11 +120,12 @@ class Loop:
             self._commit()
 
     def _take(self, outcome: Outcome) -> None:
-        if not self._stop.at_once.is_set() and self._budget.take(outcome):
+        if self._budget.take(outcome):
             self._recorder.visited(outcome)
             self._ready += self._sentry.sift(outcome)
         else:
             outcome.discard()
+            self._put_off.append(outcome.ticket)
         if self._budget.spent:
             self._stop.request(Ending.LIMIT, self._budget.spent)
 
@@ -155,7 +157,7 @@ class Loop:
         held = (outcome.ticket for outcome in self._sentry.held if outcome.ticket.copy is None)
         open_ = [
             ticket.place
-            for ticket in (*under_way, *held, self._next)
+            for ticket in (*under_way, *held, *self._put_off, self._next)
             if ticket and ticket.pass_number == self._number
         ]
         return min(open_, default=(self.next_pass, -(2**62), ""))

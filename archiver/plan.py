@@ -101,7 +101,7 @@ def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> S
 def _read_again(store: Store, admission: Admission, rules: ReadingRules, hooks: Hooks, number: int) -> None:
     for content, source in rereading.documents(store):
         examined = examine(stored_document(content), rules, hooks)
-        rereading.replace_links(store, admission, source, examined.links if examined else (), number)
+        rereading.add_links(store, admission, source, examined.links if examined else (), number)
     store.files.mark_documents_due()
     store.facts.set(Fact.UNSETTLED, True)
 

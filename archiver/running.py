@@ -123,6 +123,8 @@ async def run(
     summary = replace(
         summary, folder=str(folder), notices=tuple(listener.notices), would_save=tuple(would_save)
     )
+    if given.update.dry_run:
+        summary = replace(summary, status=replace(summary.status, saved=len(would_save)), entry=None)
     with suppress(HookFailed):
         hooks.tell("end", summary=summary)
     if stop.ending is Ending.PLUGIN:

@@ -91,7 +91,7 @@ class Sentry:
                 f"{host} is blocking us: even its front page now gives {witness.reason}. "
                 "Wait, then go on more gently, for example with --delay 2s."
             )
-        if witness.state in (State.FAILED, State.DEAD):
+        if witness.state is State.FAILED or (witness.state is State.DEAD and _replaces_a_copy(witness)):
             raise SiteIsNotItself(f"{host} is down: {witness.reason}")
         if self._pages_seen <= 1 and self._refusals_seen >= REFUSALS_AFTER_THE_FRONT_PAGE:
             raise SiteIsNotItself(

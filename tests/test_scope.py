@@ -134,6 +134,14 @@ def test_a_url_list_adds_start_urls_on_any_host(three, tmp_path):
     }
 
 
+def test_a_url_list_may_begin_with_a_dead_link(serve, tmp_path):
+    site = serve({"/a": leaf("a")})
+    summary = crawl(site, tmp_path, start_urls=[site.url + "gone", site.url + "a"])
+    assert (summary.status.saved, summary.status.dead, summary.exit_code) == (1, 1, 0)
+    site.routes["/a"] = leaf("newer")
+    assert Archive(tmp_path).update().changed == 1
+
+
 FILES = {
     "/docs/a": leaf("a"),
     "/docs/old": leaf("old"),

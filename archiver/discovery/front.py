@@ -50,7 +50,8 @@ async def ask_front(fetcher: Fetcher, manners: Manners, wanted: Wanted, fetch: F
     end, reading = landing.end, landing.reading()
     if isinstance(end, Failure):
         raise SiteError(f"Cannot reach {end.url}: {end.message}")
-    if landing.is_found and not reading.challenge:
+    is_dead_line_of_a_list = end.status in (404, 410) and len(wanted.starts) > 1
+    if (landing.is_found or is_dead_line_of_a_list) and not reading.challenge:
         return Front(landing, reading, end)
     landing.discard()
     raise SiteError(_refusal(start, landing, reading))

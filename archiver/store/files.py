@@ -110,6 +110,9 @@ class Files:
         """About how many names the folder holds."""
         return int(self._db.value(select(func.max(files.c.id))) or 0)
 
+    def count_written_since(self, seconds: float) -> int:
+        return int(self._db.value(select(func.count()).where(files.c.mtime >= int(seconds * 1e9))))
+
     def count_due(self) -> int:
         return int(self._db.value(select(func.count()).where(files.c.due_at.is_not(None))))
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, literal, or_, select, update
 
-from archiver.scope import FETCHED_ROLES, LOADED_ROLES
+from archiver.scope import LOADED_ROLES
 from archiver.store.facts import Fact
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, links, urls
@@ -44,7 +44,6 @@ def _wanted(store: Store) -> Select[int]:
     by_link = select(links.c.target_id).where(
         links.c.source_id == reached.c.id,
         target.c.id == links.c.target_id,
-        links.c.roles.bitwise_and(FETCHED_ROLES) != 0,
         or_(target.c.gone_in.is_(None), links.c.roles.bitwise_and(LOADED_ROLES) != 0),
     )
     by_redirect = select(source.c.redirect_id).where(

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from archiver.outcome import Content
 from archiver.site import Link
 from archiver.store.admission import Admission, Source
-from archiver.store.schema import bodies, captures, links, urls
+from archiver.store.schema import bodies, captures, links, shown_digest, urls
 from archiver.store.store import Store
 
 _DOCUMENTS = (
@@ -18,7 +18,7 @@ _DOCUMENTS = (
         *urls.c["depth", "external_depth", "descent"],
     )
     .join(captures, captures.c.id == urls.c.capture_id)
-    .join(bodies, bodies.c.digest == captures.c.digest)
+    .join(bodies, bodies.c.digest == shown_digest)
 )
 
 
@@ -29,11 +29,8 @@ def documents(store: Store) -> Iterator[tuple[Content, Source]]:
             yield Content(*row[: len(Content._fields)]), source
 
 
-def replace_links(
-    store: Store, admission: Admission, source: Source, found: Sequence[Link], number: int
-) -> None:
-    with store.db.transaction():
-        ids = admission.admit([(source, found)], number)
-        store.db.run(delete(links).where(links.c.source_id == source.id))
-        rows = [(source.id, ids[link.url], link.roles) for link in found]
-        store.db.insert_tuples(links, ("source_id", "target_id", "roles"), rows)
+def add_links(store: Store, admission: Admission, source: Source, found: Sequence[Link], number: int) -> None:
+    """The earlier links stay, because some may have come from a browser and not from the document."""
+    ids = admission.admit([(source, found)], number)
+    rows = [(source.id, ids[link.url], link.roles) for link in found]
+    store.db.insert_tuples(links, ("source_id", "target_id", "roles"), rows, on_clash="REPLACE")
