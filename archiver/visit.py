@@ -1,19 +1,18 @@
 """One URL to one Outcome. A visit never touches the database."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from copy import copy as shallow_copy
 from dataclasses import replace
 from typing import Protocol
 
 from archiver import documents, limits, redirects
+from archiver.asking import Allowing, Answer, Asker, Asking, Fetching
 from archiver.documents.formats import TOO_LARGE
 from archiver.examining import ReadingRules, document_of, examine
-from archiver.fetch import Fetcher
-from archiver.filetypes import SkippedTypes
-from archiver.hooks import Decision, HookFailed, Hooks
-from archiver.manners import Manners
-from archiver.outcome import Examined, Outcome, Ticket
+from archiver.hooks import HookFailed, Hooks
+from archiver.outcome import Copy, Examined, Outcome, Ticket
 from archiver.packing import pack
-from archiver.records import Cause, Failure, Headers, Reading, Request, Response, Role, State, header
+from archiver.records import Cause, Failure, Reading, Response, Role, State, header
 from archiver.scope import CERTAIN_ROLES, PAGE_ROLES, Refusal, Rule
 from archiver.settings import Settings
 from archiver.urls import split
@@ -26,6 +25,8 @@ FINAL_CAUSES = {
     Cause.BOMB: Rule.INPUT_LIMIT,
     Cause.PRIVATE_ADDRESS: Rule.PRIVATE_ADDRESS,
 }
+# Improves on what reading a document gave. None means that a plugin refused the page.
+LookAgain = Callable[[Response, documents.Document, Examined], Awaitable[Examined | None]]
 
 
 class Visiting(Protocol):
@@ -39,23 +40,32 @@ class Visitor:
         self,
         settings: Settings,
         rules: ReadingRules,
-        fetcher: Fetcher,
-        manners: Manners,
+        fetcher: Fetching,
+        manners: Allowing,
         workers: Workers,
         hooks: Hooks,
         is_inside: Callable[[str], bool],
     ) -> None:
         self._settings, self._rules, self._site = settings, rules, rules.site
-        self._fetcher, self._manners, self._workers, self._hooks = fetcher, manners, workers, hooks
+        self._fetcher, self._workers, self._hooks = fetcher, workers, hooks
         self._is_inside = is_inside
-        self._skipped_types = SkippedTypes(settings.filters.skip_types)
+        self._asker: Asking = Asker(settings, fetcher, manners, hooks)
         self.prefetched: dict[str, Response] = {}  # answers that discovery got, by recorded URL
 
-    async def visit(self, ticket: Ticket) -> Outcome:
+    def asking_through(self, asker: Asking) -> "Visitor":
+        twin = shallow_copy(self)
+        twin._asker = asker
+        return twin
+
+    async def visit(self, ticket: Ticket, look_again: LookAgain | None = None) -> Outcome:
+        copy = ticket.copy
+        was_rendered = copy and (copy.snapshot or copy.screenshot) and not ticket.is_witness
         try:
-            outcome = await self._visit(ticket)
+            outcome = await self._visit(afresh(ticket) if was_rendered else ticket, look_again)
         except HookFailed as failure:
             return Outcome(ticket, State.FAILED, rule=Cause.PLUGIN.value, reason=str(failure))
+        if copy and was_rendered and not look_again:
+            outcome = _no_longer_rendered(outcome, copy)
         is_missing = outcome.state in (State.DEAD, State.FAILED) or documents.is_page(outcome.media_type)
         is_guess = ticket.roles & Role.GUESS.value and not ticket.roles & CERTAIN_ROLES
         if is_guess and is_missing and not (ticket.copy or outcome.host_down):
@@ -63,7 +73,7 @@ class Visitor:
             return _skipped(ticket, Refusal(Rule.GUESS, "a script seemed to name it, but it is not there"))
         return outcome
 
-    async def _visit(self, ticket: Ticket) -> Outcome:
+    async def _visit(self, ticket: Ticket, look_again: LookAgain | None) -> Outcome:
         url = self._site.request_url(ticket.url, ticket.written)
         answer = self.prefetched.pop(ticket.url, None) or await self._ask(ticket, url)
         if isinstance(answer, Response) and answer.status == 404:
@@ -79,18 +89,18 @@ class Visitor:
         if answer.status >= 400:
             return await self._refused(ticket, answer)
         try:
-            return await self._received(ticket, answer)
+            return await self._received(ticket, answer, look_again)
         except BaseException:
             if answer.body:
                 answer.body.discard()
             raise
 
-    async def _ask(self, ticket: Ticket, url: str) -> Response | Failure | Refusal:
+    async def _ask(self, ticket: Ticket, url: str) -> Answer:
         """Fetch a URL, through any redirects that only spell it differently or set a cookie."""
         asked = set()
         while True:
             asked.add((url, self._fetcher.cookie_changes))
-            answer = await self._ask_once(ticket, url)
+            answer = await self._asker.ask(ticket, url)
             target = redirects.target_of(url, answer.location) if isinstance(answer, Response) else None
             if target is None or self._site.canonical(target[0]) != ticket.url:
                 return answer
@@ -98,59 +108,9 @@ class Visitor:
             if (url, self._fetcher.cookie_changes) in asked or len(asked) > SELF_REDIRECTS:
                 return answer
 
-    async def _ask_once(self, ticket: Ticket, url: str) -> Response | Failure | Refusal:
-        allowed = await self._manners.allows(url)
-        if isinstance(allowed, Failure):
-            return allowed
-        if not allowed:
-            return Refusal(Rule.ROBOTS, "robots.txt forbids it; --no-robots is for your own site")
-        headers: dict[str, str] = {}
-        if "send_header" in self._hooks and not self._hooks.send_header(url, headers):
-            return Refusal(Rule.PLUGIN, "a plugin's send_header refused it")
-        copy = ticket.copy if ticket.copy and ticket.copy.is_current else None
-        sizes = [size for size in (self._settings.limits.max_file_size, ticket.max_size) if size is not None]
-        request = Request(
-            url,
-            tuple(headers.items()),
-            etag=copy.etag if copy else None,
-            last_modified=copy.last_modified if copy else None,
-            max_size=min(sizes, default=None),
-            is_witness=ticket.is_witness,
-        )
-        declined: list[Refusal | HookFailed] = []
-
-        def wants_body(status: int, headers: Headers) -> bool:
-            try:
-                declined.extend(filter(None, [self._refusal_of(url, status, headers)]))
-            except HookFailed as failure:
-                declined.append(failure)
-            return not declined and not self._is_only_listed(status, headers)
-
-        answer = await self._fetcher.fetch(request, wants_body)
-        if declined and isinstance(declined[0], HookFailed):
-            raise declined[0]
-        return next((refusal for refusal in declined if isinstance(refusal, Refusal)), answer)
-
-    def _refusal_of(self, url: str, status: int, headers: Headers) -> Refusal | None:
-        if "receive_header" in self._hooks:
-            named = {name.lower(): value for name, value in headers}
-            if self._hooks.decide("receive_header", url=url, status=status, headers=named) is Decision.REFUSE:
-                return Refusal(Rule.PLUGIN, "a plugin's receive_header refused it")
-        is_filtered = status < 300 and self._settings.filters.skip_types
-        if is_filtered and (name := self._skipped_types.match_type(_declared_type(headers))):
-            return Refusal(Rule.SKIP_TYPES, f"its type matches --skip-types {name}")
-        return None
-
-    def _is_only_listed(self, status: int, headers: Headers) -> bool:
-        """A dry run needs no body that cannot lead anywhere."""
-        if not self._settings.update.dry_run or status >= 300:
-            return False
-        kind = _declared_type(headers)
-        return bool(kind) and not kind.startswith("text/") and not documents.is_document(kind)
-
     async def _under_other_name(self, ticket: Ticket, missing: Response) -> Response:
         url = self._site.other_name(ticket.written)
-        answer = await self._ask_once(ticket, url) if url else None
+        answer = await self._asker.ask(ticket, url) if url else None
         if not isinstance(answer, Response):
             return missing
         target = redirects.target_of(answer.url, answer.location)
@@ -195,7 +155,7 @@ class Visitor:
         examined = Examined(packed=None if body is None else pack(body))
         return Outcome(ticket, State.DEAD, answer, media_type, examined, reason=f"HTTP {answer.status}")
 
-    async def _received(self, ticket: Ticket, answer: Response) -> Outcome:
+    async def _received(self, ticket: Ticket, answer: Response, look_again: LookAgain | None) -> Outcome:
         body, copy = answer.body, ticket.copy
         media_type = _media_type(ticket, answer)
         saved = Outcome(ticket, State.SAVED, answer, media_type)
@@ -211,9 +171,10 @@ class Visitor:
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, examined=Examined(Reading(unparsed=unparsed)))
-        examined = await self._examine(
-            document_of(body.read(), ticket.url, media_type, answer.headers, ticket.encoding)
-        )
+        document = document_of(body.read(), ticket.url, media_type, answer.headers, ticket.encoding)
+        examined = await self.examine(document)
+        if examined and look_again:
+            examined = await look_again(answer, document, examined)
         if examined is None:
             body.discard()
             return _skipped(ticket, Refusal(Rule.PLUGIN, "a plugin's check_html refused it"))
@@ -254,7 +215,7 @@ class Visitor:
             return _skipped(ticket, Refusal(Rule.OTHER_HOST, f"it is a page of {split(ticket.url).host}"))
         return None
 
-    async def _examine(self, document: documents.Document) -> Examined | None:
+    async def examine(self, document: documents.Document) -> Examined | None:
         if self._hooks.touch_documents:
             return examine(document, self._rules, self._hooks)
         try:
@@ -263,8 +224,19 @@ class Visitor:
             return Examined(Reading(unparsed="reading it used up the memory or crashed the parser"))
 
 
-def _declared_type(headers: Headers) -> str:
-    return (header(headers, "content-type") or "").partition(";")[0].strip().lower()
+def afresh(ticket: Ticket) -> Ticket:
+    """The ticket for a visit that fetches and reads the document even if its original is unchanged."""
+    if ticket.copy is None:
+        return ticket
+    return replace(ticket, copy=replace(ticket.copy, digest="", etag=None, last_modified=None))
+
+
+def _no_longer_rendered(outcome: Outcome, copy: Copy) -> Outcome:
+    """Routes that fall back to their one unchanged shell must not be taken for a parked site."""
+    body = outcome.response.body if outcome.response else None
+    if body is None or body.digest != copy.digest:
+        return outcome
+    return replace(outcome, ticket=replace(outcome.ticket, copy=replace(copy, text_hash="", title="")))
 
 
 def _media_type(ticket: Ticket, answer: Response) -> str:

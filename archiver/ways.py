@@ -1,10 +1,12 @@
-"""Choosing how a run's visits are made."""
+"""Choosing how a run's visits are made. The browser and the cluster are imported only when they are used."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from archiver.asking import Asker
 from archiver.examining import ReadingRules
 from archiver.fetch import Fetcher
 from archiver.hooks import Hooks
@@ -14,8 +16,16 @@ from archiver.settings import Settings
 from archiver.visit import Visiting, Visitor
 from archiver.workers import Workers
 
+if TYPE_CHECKING:
+    from archiver.render.cache import Cache
+    from archiver.render.loader import Loader
+
 # Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
 SPARE_VISITS = 24
+SPARE_VISITS_A_WORKER = 8
+TABS_A_CORE = 2
+LEAST_TABS = 4
+Way = tuple[Visiting, int]  # the visitor, and how many visits it wants under way at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +44,95 @@ class Equipment:
     notice: Callable[[str], None]
 
 
+def renders(settings: Settings) -> bool:
+    wanted = settings.render
+    return bool(wanted.render or wanted.render_snapshot or wanted.render_only or wanted.screenshots)
+
+
+async def check(settings: Settings, hooks: Hooks) -> None:
+    """Raise now, before anything is fetched, what would keep `visiting` from starting."""
+    cluster = None
+    if settings.render.cluster is not None:
+        from archiver.cluster.choice import chosen
+
+        cluster = chosen(settings.render.cluster, hooks)
+    if isinstance(cluster, str):
+        from archiver.cluster.scheduler import check_scheduler
+
+        await check_scheduler(cluster)
+    elif renders(settings):
+        from archiver.render.browser import find_browser
+
+        find_browser(settings.render.browser)
+
+
+def advice(before: Settings, now: Settings) -> str | None:
+    """What to say when an archive that has copies is given other rendering settings."""
+    names = ("render", "render_snapshot", "render_only", "screenshots")
+    if now.update.update or all(before.value(name) == now.value(name) for name in names):
+        return None
+    effect = "renders them" if renders(now) else "saves them as the site sends them"
+    return f"The pages that are already saved stay as they are. --update {effect}."
+
+
 @asynccontextmanager
-async def visiting(equipment: Equipment) -> AsyncIterator[tuple[Visiting, int]]:
-    """The visitor, and how many visits it wants under way at once."""
-    yield equipment.plain, equipment.settings.politeness.concurrency + SPARE_VISITS
+async def visiting(equipment: Equipment) -> AsyncIterator[Way]:
+    settings = equipment.settings
+    if settings.render.cluster is not None:
+        async with _in_a_cluster(equipment, settings.render.cluster) as way:
+            yield way
+    elif renders(settings):
+        async with _in_a_browser(equipment) as way:
+            yield way
+    else:
+        yield equipment.plain, settings.politeness.concurrency + SPARE_VISITS
+
+
+@asynccontextmanager
+async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
+    settings, rules, hooks = equipment.settings, equipment.rules, equipment.hooks
+    await check(settings, hooks)
+    from archiver.render.visiting import rendering
+
+    tabs = max(LEAST_TABS, TABS_A_CORE * equipment.workers.count)
+    with _shared_with_tabs(equipment) as (cache, loader):
+        plain = equipment.plain.asking_through(cache)
+        async with rendering(settings, rules, hooks, plain, loader, equipment.notice, tabs) as renderer:
+            yield renderer, settings.politeness.concurrency + tabs
+
+
+@asynccontextmanager
+async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
+    from archiver.cluster.choice import chosen
+    from archiver.cluster.crew import Crew
+    from archiver.cluster.fetching import credentials_of
+    from archiver.cluster.local import local_workers
+    from archiver.cluster.scheduler import dask_workers
+    from archiver.cluster.shift import Orders
+    from archiver.cluster.visiting import Dispatcher
+
+    settings, rules, plain = equipment.settings, equipment.rules, equipment.plain
+    cluster = chosen(named, equipment.hooks)
+    orders = Orders(settings, rules, credentials_of(equipment.fetcher, settings.access), renders(settings))
+    async with AsyncExitStack() as stack:
+        cache = loader = None
+        if orders.renders:
+            cache, loader = stack.enter_context(_shared_with_tabs(equipment))
+            plain = plain.asking_through(cache)
+        crew = Crew(orders, equipment.fetcher, equipment.manners, loader, equipment.notice)
+        await stack.enter_async_context(
+            local_workers(cluster, crew) if isinstance(cluster, int) else dask_workers(cluster, crew)
+        )
+        window = settings.politeness.concurrency + SPARE_VISITS + SPARE_VISITS_A_WORKER * len(crew.members)
+        yield Dispatcher(crew, plain, rules.site, cache, equipment.spool / "tmp"), window
+
+
+@contextmanager
+def _shared_with_tabs(equipment: Equipment) -> Iterator[tuple["Cache", "Loader"]]:
+    from archiver.render.cache import Cache
+    from archiver.render.loader import Loader
+
+    settings, fetcher, hooks = equipment.settings, equipment.fetcher, equipment.hooks
+    asker = Asker(settings, fetcher, equipment.manners, hooks)
+    with closing(Cache(asker, equipment.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
+        yield cache, Loader(settings, equipment.scope, hooks, cache, equipment.notice)

@@ -1,0 +1,90 @@
+"""One request on a visit's behalf: robots.txt, the plugins and the type filters have their say."""
+
+from typing import Protocol
+
+from archiver import documents
+from archiver.fetch.exchange import WantsBody
+from archiver.filetypes import SkippedTypes
+from archiver.hooks import Decision, HookFailed, Hooks
+from archiver.outcome import Ticket
+from archiver.records import Failure, Headers, Request, Response, header
+from archiver.scope import Refusal, Rule
+from archiver.settings import Settings
+
+Answer = Response | Failure | Refusal
+
+
+class Fetching(Protocol):
+    @property
+    def cookie_changes(self) -> int: ...
+
+    async def fetch(self, request: Request, wants_body: WantsBody | None = None) -> Response | Failure: ...
+
+
+class Allowing(Protocol):
+    async def allows(self, url: str) -> bool | Failure: ...
+
+
+class Asking(Protocol):
+    async def ask(self, ticket: Ticket, url: str) -> Answer: ...
+
+
+class Asker:
+    def __init__(self, settings: Settings, fetcher: Fetching, manners: Allowing, hooks: Hooks) -> None:
+        self._settings, self._fetcher, self._manners, self._hooks = settings, fetcher, manners, hooks
+        self._skipped_types = SkippedTypes(settings.filters.skip_types)
+
+    async def ask(self, ticket: Ticket, url: str, browser_headers: Headers | None = None) -> Answer:
+        """A browser gives its `browser_headers`, and gets its body even in a dry run."""
+        allowed = await self._manners.allows(url)
+        if isinstance(allowed, Failure):
+            return allowed
+        if not allowed:
+            return Refusal(Rule.ROBOTS, "robots.txt forbids it; --no-robots is for your own site")
+        headers = dict(browser_headers or ())
+        if "send_header" in self._hooks and not self._hooks.send_header(url, headers):
+            return Refusal(Rule.PLUGIN, "a plugin's send_header refused it")
+        copy = ticket.copy if ticket.copy and ticket.copy.is_current else None
+        sizes = [size for size in (self._settings.limits.max_file_size, ticket.max_size) if size is not None]
+        request = Request(
+            url,
+            tuple(headers.items()),
+            etag=copy.etag if copy else None,
+            last_modified=copy.last_modified if copy else None,
+            max_size=min(sizes, default=None),
+            is_witness=ticket.is_witness,
+        )
+        declined: list[Refusal | HookFailed] = []
+
+        def wants_body(status: int, headers: Headers) -> bool:
+            try:
+                declined.extend(filter(None, [self._refusal_of(url, status, headers)]))
+            except HookFailed as failure:
+                declined.append(failure)
+            return not declined and (browser_headers is not None or not self._is_only_listed(status, headers))
+
+        answer = await self._fetcher.fetch(request, wants_body)
+        if declined and isinstance(declined[0], HookFailed):
+            raise declined[0]
+        return next((refusal for refusal in declined if isinstance(refusal, Refusal)), answer)
+
+    def _refusal_of(self, url: str, status: int, headers: Headers) -> Refusal | None:
+        if "receive_header" in self._hooks:
+            named = {name.lower(): value for name, value in headers}
+            if self._hooks.decide("receive_header", url=url, status=status, headers=named) is Decision.REFUSE:
+                return Refusal(Rule.PLUGIN, "a plugin's receive_header refused it")
+        is_filtered = status < 300 and self._settings.filters.skip_types
+        if is_filtered and (name := self._skipped_types.match_type(declared_type(headers))):
+            return Refusal(Rule.SKIP_TYPES, f"its type matches --skip-types {name}")
+        return None
+
+    def _is_only_listed(self, status: int, headers: Headers) -> bool:
+        """A dry run needs no body that cannot lead anywhere."""
+        if not self._settings.update.dry_run or status >= 300:
+            return False
+        kind = declared_type(headers)
+        return bool(kind) and not kind.startswith("text/") and not documents.is_document(kind)
+
+
+def declared_type(headers: Headers) -> str:
+    return (header(headers, "content-type") or "").partition(";")[0].strip().lower()

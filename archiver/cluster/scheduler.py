@@ -1,0 +1,195 @@
+"""Workers of a Dask scheduler.
+
+The scheduler says who they are. Each then gets a connection of its own, made by Dask and so with its TLS
+settings. Neither visits nor files pass through the scheduler, and no visit pays for a task.
+"""
+
+import asyncio
+import logging
+import pkgutil
+import warnings
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+from archiver.cluster.crew import Crew
+from archiver.cluster.link import ClusterError
+from archiver.cluster.shift import work
+from archiver.errors import MissingExtraError
+from archiver.version import VERSION
+
+OPERATION = "archiver_shift"
+CONNECTING_SECONDS = 10.0
+ARRIVING_SECONDS = 10.0
+POLL_SECONDS = 1.0
+
+
+def _dask() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise MissingExtraError("--cluster", "distributed") from None
+    return distributed
+
+
+@asynccontextmanager
+async def _connected(address: str) -> AsyncIterator[Any]:
+    """A client of a scheduler that has workers."""
+    dask = _dask()
+    with _quiet():
+        try:
+            client = await dask.Client(
+                address, asynchronous=True, set_as_default=False, timeout=CONNECTING_SECONDS
+            )
+        except (OSError, TypeError, ValueError, RuntimeError) as error:
+            fix = "its TLS settings" if address.startswith("tls:") else "that it runs"
+            raise ClusterError(
+                f"No Dask scheduler answers at {address}. Check the address and {fix}."
+            ) from error
+        try:
+            await _wait_for_a_worker(client, address)
+            yield client
+        finally:
+            await client.close()
+
+
+@asynccontextmanager
+async def dask_workers(address: str, crew: Crew) -> AsyncIterator[None]:
+    async with _connected(address) as client:
+        roster = _Roster(client, crew)
+        try:
+            if problems := await roster.refresh():
+                raise problems[0]
+            roster.watch()
+            yield
+        finally:
+            await roster.close()
+
+
+async def check_scheduler(address: str) -> None:
+    async with _connected(address) as client:
+        for worker in await client.nthreads():
+            await _check_version(client, worker)
+
+
+async def _check_version(client: Any, worker: str) -> None:
+    """Asked with a function of the standard library, which a worker without archiver has too."""
+    fix = f"Install archiver {VERSION} there, and restart it."
+    try:
+        version = (await client.run(pkgutil.resolve_name, "archiver.version:VERSION", workers=[worker]))[
+            worker
+        ]
+    except ImportError:
+        raise ClusterError(f"The worker {worker} has no archiver. {fix}") from None
+    except (OSError, KeyError):
+        raise ClusterError(f"The worker {worker} does not answer its scheduler. Restart it.") from None
+    if version != VERSION:
+        raise ClusterError(f"The worker {worker} runs archiver {version}. {fix}")
+
+
+async def _wait_for_a_worker(client: Any, address: str) -> None:
+    try:
+        await client.wait_for_workers(1, timeout=ARRIVING_SECONDS)
+    except TimeoutError:
+        raise ClusterError(f"The scheduler has no workers. Start some with: dask worker {address}") from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask's own logs and warnings would break up the progress display, and repeat our messages."""
+    logger = logging.getLogger("distributed")
+    loggers = {each: each.level for each in (logger, logger.getChild("client"))}
+    for each in loggers:
+        each.setLevel(logging.CRITICAL + 1)
+    warnings.filterwarnings("ignore", module=r"distributed\.")
+    try:
+        yield
+    finally:
+        for each, level in loggers.items():
+            each.setLevel(level)
+
+
+class _Roster:
+    """Follows the scheduler's list, so that workers may come and go during a run."""
+
+    def __init__(self, client: Any, crew: Crew) -> None:
+        self._client, self._crew = client, crew
+        self._employed: dict[str, tuple[asyncio.Task[None], Any]] = {}
+        self._refused: set[str] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def watch(self) -> None:
+        self._tasks.add(asyncio.create_task(self._watch()))
+
+    async def close(self) -> None:
+        tasks = [*self._tasks, *(serving for serving, _ in self._employed.values())]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        for _, comm in self._employed.values():
+            comm.abort()
+
+    async def refresh(self) -> list[ClusterError]:
+        listed = set(await self._client.nthreads())
+        self._refused &= listed
+        for worker, (serving, comm) in list(self._employed.items()):
+            if serving.done():
+                del self._employed[worker]
+            if serving.done() or worker not in listed:
+                comm.abort()
+        newcomers = sorted(listed - self._employed.keys() - self._refused)
+        return list(filter(None, await asyncio.gather(*map(self._try_to_employ, newcomers))))
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            with suppress(OSError, RuntimeError):  # the workers at hand can go on without their scheduler
+                for problem in await self.refresh():
+                    self._crew.notice(f"{problem} It is not used.")
+
+    async def _try_to_employ(self, worker: str) -> ClusterError | None:
+        try:
+            await _check_version(self._client, worker)
+            comm = await self._connect(worker)
+            try:
+                self._employed[worker] = await self._crew.enlist(worker, _DaskChannel(comm)), comm
+            except BaseException:
+                comm.abort()
+                raise
+        except ClusterError as problem:
+            self._refused.add(worker)
+            return problem
+        return None
+
+    async def _connect(self, worker: str) -> Any:
+        try:
+            await self._client.run(_accept_shifts, workers=[worker])
+            comm = await _dask().comm.connect(worker, CONNECTING_SECONDS, **self._client.connection_args)
+            await comm.write({"op": OPERATION, "reply": False})
+        except OSError:
+            fix = "Open its port (dask worker --worker-port), or run archiver inside the cluster's network."
+            raise ClusterError(f"The worker {worker} cannot be reached from here. {fix}") from None
+        return comm
+
+
+class _DaskChannel:
+    def __init__(self, comm: Any) -> None:
+        self._comm = comm
+
+    async def read(self) -> bytes:
+        return bytes(await self._comm.read())
+
+    async def write(self, data: bytes) -> None:
+        await self._comm.write(data)
+
+
+def _accept_shifts(dask_worker: Any) -> None:
+    """Runs on a worker, where Dask fills in the argument by its name."""
+
+    async def serve(comm: Any) -> None:
+        try:
+            await work(_DaskChannel(comm), dask_worker.local_directory)
+        finally:
+            comm.abort()
+
+    dask_worker.handlers[OPERATION] = serve

@@ -1,0 +1,155 @@
+"""A worker's part in one run. It lasts as long as the connection to the coordinator."""
+
+import asyncio
+import tempfile
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from archiver import limits
+from archiver.cluster.fetching import Attempted, Credentials, WorkersFetcher
+from archiver.cluster.link import Channel, Link
+from archiver.examining import ReadingRules
+from archiver.fetch import Robots
+from archiver.hooks import NO_HOOKS
+from archiver.manners import REMEMBERED_ORIGINS
+from archiver.outcome import Outcome, Ticket
+from archiver.records import Failure, Response
+from archiver.render.browser import find_browser
+from archiver.render.values import Loaded, Wish
+from archiver.scope import Scope
+from archiver.settings import Settings
+from archiver.urls import split
+from archiver.visit import Visiting, Visitor
+from archiver.workers import INLINE_BYTES, Workers
+
+T = TypeVar("T")
+TABS = 4
+CHUNK_BYTES = limits.MEBIBYTE
+REMEMBERED_BYTES = 64 * limits.MEBIBYTE
+COST_OF_AN_ANSWER = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Orders:
+    settings: Settings
+    rules: ReadingRules
+    credentials: Credentials
+    renders: bool
+
+
+async def work(channel: Channel, scratch: str | None = None) -> None:
+    """Serve a coordinator until it goes, and leave nothing behind."""
+    with tempfile.TemporaryDirectory(prefix="archiver-", dir=scratch) as folder:
+        async with AsyncExitStack() as stack:
+            await _Shift(channel, Path(folder), stack).link.run()
+
+
+class _Shift:
+    _fetcher: WorkersFetcher
+    _plain: Visitor
+    _visitor: Visiting
+
+    def __init__(self, channel: Channel, folder: Path, stack: AsyncExitStack) -> None:
+        self._folder, self._stack = folder, stack
+        handlers = (self.begin, self.visit, self.attempt, self.stop_waiting_for, self.chunk, self.discard)
+        self.link = Link(channel, {handler.__name__: handler for handler in handlers})
+
+    async def begin(self, orders: Orders) -> None:
+        settings, rules, link = orders.settings, orders.rules, self.link
+        self._fetcher = WorkersFetcher(link, settings, orders.credentials, self._folder)
+        await self._stack.enter_async_context(aclosing(self._fetcher))
+        parsers = _Parsers()
+        self._stack.push_async_callback(parsers.close)
+        manners = _CoordinatorsManners(link, obeys=settings.politeness.robots)
+        is_inside = Scope(settings, rules.site, (), 1).is_inside
+        self._plain = Visitor(settings, rules, self._fetcher, manners, parsers, NO_HOOKS, is_inside)
+        self._visitor = self._plain
+        if orders.renders:
+            find_browser(settings.render.browser)
+            from archiver.render.visiting import rendering
+
+            loader = _CoordinatorsLoader(link)
+            self._visitor = await self._stack.enter_async_context(
+                rendering(settings, rules, NO_HOOKS, self._plain, loader, self._notice, TABS)
+            )
+
+    async def visit(self, ticket: Ticket, prefetched: Response | None) -> Outcome:
+        if prefetched:
+            self._plain.prefetched[ticket.url] = prefetched
+        return await self._visitor.visit(ticket)
+
+    async def attempt(self, number: int, cookies: str) -> Attempted:
+        return await self._fetcher.attempt(number, cookies)
+
+    async def stop_waiting_for(self, host: str) -> None:
+        self._fetcher.stop_waiting_for(host)
+
+    async def chunk(self, file: Path, offset: int) -> bytes:
+        with file.open("rb") as stream:
+            stream.seek(offset)
+            return stream.read(CHUNK_BYTES)
+
+    async def discard(self, file: Path) -> None:
+        file.unlink(missing_ok=True)
+
+    def _notice(self, text: str) -> None:
+        self.link.tell("notice", text)
+
+
+class _Parsers(Workers):
+    """The cluster already has a process for each core. Only a large document is read in another."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.count = 1
+
+    async def run(self, size: int, function: Callable[..., T], *arguments: object) -> T:
+        if size > INLINE_BYTES:
+            return await super().run(size, function, *arguments)
+        await asyncio.sleep(0)  # requests whose turn has come go first
+        return function(*arguments)
+
+
+class _CoordinatorsManners:
+    """The coordinator fetches each robots.txt, once for everyone."""
+
+    def __init__(self, link: Link, *, obeys: bool) -> None:
+        self._link, self._obeys = link, obeys
+        self._rules: OrderedDict[str, Robots | Failure] = OrderedDict()
+
+    async def allows(self, url: str) -> bool | Failure:
+        if not self._obeys:
+            return True
+        origin = split(url).origin
+        rules = self._rules.get(origin)
+        if rules is None:
+            rules = self._rules[origin] = await self._link.call("robots", origin)
+            if len(self._rules) > REMEMBERED_ORIGINS:
+                self._rules.popitem(last=False)
+        return rules if isinstance(rules, Failure) else rules.allows(url)
+
+
+class _CoordinatorsLoader:
+    """What tabs load is fetched by the coordinator, once for everyone. The latest of it is kept here."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._kept: OrderedDict[tuple[object, ...], Loaded] = OrderedDict()
+        self._room = REMEMBERED_BYTES
+
+    async def load(self, wish: Wish) -> Loaded:
+        key = (wish.url, wish.kind, wish.headers, split(wish.page).origin)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key]
+        loaded: Loaded = await self._link.call("load", wish)
+        if loaded.status == 200 and key not in self._kept:
+            self._kept[key] = loaded
+            self._room -= len(loaded.body) + COST_OF_AN_ANSWER
+            while self._room < 0:
+                self._room += len(self._kept.popitem(last=False)[1].body) + COST_OF_AN_ANSWER
+        return loaded

@@ -1,0 +1,124 @@
+"""Answers that tabs and visits share, so that each URL is fetched once."""
+
+import asyncio
+import uuid
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from archiver import documents, limits
+from archiver.asking import Answer, Asker, declared_type
+from archiver.outcome import Ticket
+from archiver.records import Failure, Headers, Response
+from archiver.scope import PAGE_ROLES
+
+MOST_BYTES = 1024 * limits.MEBIBYTE
+MOST_ANSWERS = 20_000
+LARGEST_BODY = 32 * limits.MEBIBYTE
+MISSING = (404, 410)
+
+
+class _Entry(NamedTuple):
+    answer: Response | Failure  # a body's file belongs to the cache
+    headers: Headers  # those that a script asked with
+    cookie_changes: int
+
+    @property
+    def size(self) -> int:
+        return self.answer.body.size if isinstance(self.answer, Response) and self.answer.body else 0
+
+
+class Cache:
+    """Bodies wait on disk. The answer that was used longest ago makes room, and is then fetched again."""
+
+    def __init__(
+        self, asker: Asker, folder: Path, cookie_changes: Callable[[], int], most_bytes: int = MOST_BYTES
+    ) -> None:
+        self._asker, self._folder, self._cookie_changes = asker, folder, cookie_changes
+        self._room = most_bytes
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        folder.mkdir(parents=True, exist_ok=True)
+
+    async def ask(self, ticket: Ticket, url: str) -> Answer:
+        """The answer for a visit."""
+        async with self._locks.setdefault(url, asyncio.Lock()):
+            if kept := self.kept_for(ticket, url):
+                return kept
+            cookie_changes = self._cookie_changes()
+            answer = await self._asker.ask(ticket, url)
+            # Pages are many, and a tab seldom loads one.
+            if isinstance(answer, Response) and not (
+                ticket.roles & PAGE_ROLES and documents.is_page(declared_type(answer.headers))
+            ):
+                self._keep(url, _Entry(answer, (), cookie_changes))
+            return answer
+
+    async def load(self, url: str, headers: Headers) -> Answer:
+        """The answer for a tab."""
+        async with self._locks.setdefault(url, asyncio.Lock()):
+            entry = self._fresh(url)
+            if entry and entry.headers == headers:
+                return entry.answer if isinstance(entry.answer, Failure) else self._lent(entry.answer)
+            cookie_changes = self._cookie_changes()
+            answer = await self._asker.ask(Ticket(0, url, 0, max_size=LARGEST_BODY), url, headers)
+            if isinstance(answer, Response | Failure):
+                self._keep(url, _Entry(answer, headers, cookie_changes))
+            return answer
+
+    def kept_for(self, ticket: Ticket, url: str) -> Response | None:
+        """An answer that this visit can use. It tries again where a tab met a failure."""
+        entry = self._fresh(url)
+        if entry is None or isinstance(entry.answer, Failure):
+            return None
+        # Frameworks answer a page's address with data when a script asks with their own header.
+        return None if entry.headers and ticket.roles & PAGE_ROLES else self._lent(entry.answer)
+
+    def close(self) -> None:
+        for url in list(self._entries):
+            self._drop(url)
+
+    def _fresh(self, url: str) -> _Entry | None:
+        entry = self._entries.get(url)
+        if entry is None:
+            return None
+        status = entry.answer.status or 0
+        may_depend_on_cookies = 300 <= status < 500 and status not in MISSING
+        if may_depend_on_cookies and entry.cookie_changes != self._cookie_changes():
+            return None
+        self._entries.move_to_end(url)
+        return entry
+
+    def _keep(self, url: str, entry: _Entry) -> None:
+        answer = entry.answer
+        if isinstance(answer, Response):
+            if entry.size > LARGEST_BODY or not (answer.body or answer.location):
+                return
+            entry = entry._replace(answer=self._on_disk(answer))
+        self._drop(url)
+        self._entries[url] = entry
+        self._room -= entry.size
+        while self._room < 0 or len(self._entries) > MOST_ANSWERS:
+            self._drop(next(iter(self._entries)))
+
+    def _drop(self, url: str) -> None:
+        if entry := self._entries.pop(url, None):
+            self._room += entry.size
+            if isinstance(entry.answer, Response) and entry.answer.body:
+                entry.answer.body.discard()
+
+    def _lent(self, kept: Response) -> Response:
+        """A copy that the receiver may move or remove, like any answer."""
+        if kept.body and kept.body.size <= limits.BODY_IN_MEMORY:
+            return replace(kept, body=replace(kept.body, data=kept.body.read(), file=None))
+        return self._on_disk(kept)
+
+    def _on_disk(self, answer: Response) -> Response:
+        if answer.body is None:
+            return answer
+        file = self._folder / uuid.uuid4().hex
+        file.write_bytes(answer.body.read())
+        return replace(answer, body=replace(answer.body, data=None, file=file))

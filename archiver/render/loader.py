@@ -1,0 +1,93 @@
+"""Deciding what a page may load, by the rules that the crawl follows, and fetching it."""
+
+from collections.abc import Callable
+
+from archiver.examining import detected
+from archiver.hooks import HookFailed, Hooks
+from archiver.judge import ACCEPTED, Judge
+from archiver.records import Failure, Headers, Reference, Response, Role
+from archiver.render.cache import Cache
+from archiver.render.values import Kind, Loaded, Wish
+from archiver.scope import LOG_OUT, Candidate, Refusal, Rule, Scope
+from archiver.settings import Settings
+from archiver.site import Link
+from archiver.urls import split
+from archiver.visit import FINAL_CAUSES
+
+NEEDED_KINDS = (Kind.CODE, Kind.DATA)  # without these a page may stay empty
+UNASKED_RULES = (Rule.OTHER_HOST, Rule.ROBOTS, Rule.WORDPRESS)  # they refuse without the user's saying so
+MOST_HINTS = 5
+
+
+class Loader:
+    def __init__(
+        self, settings: Settings, scope: Scope, hooks: Hooks, cache: Cache, notice: Callable[[str], None]
+    ) -> None:
+        self._scope, self._site, self._hooks = scope, scope.site, hooks
+        self._cache, self._notice = cache, notice
+        self._judge = Judge(scope, hooks, settings.filters.query_mapped_keys)
+        self._users_headers = {line.partition(":")[0].strip().lower() for line in settings.access.header}
+        if settings.access.auth:
+            self._users_headers.add("authorization")
+        self._hinted: set[tuple[str | None, str]] = set()
+
+    async def load(self, wish: Wish) -> Loaded:
+        link = None
+        try:
+            link = self._link(wish)
+            return await self._load(wish, link) if link else Loaded()
+        except HookFailed as failure:
+            return Loaded(link, failure=str(failure))
+
+    def _link(self, wish: Wish) -> Link | None:
+        reference: Reference | None = Reference(
+            wish.url, Role.FRAME if wish.kind is Kind.FRAME else Role.ASSET
+        )
+        if reference and "link_detected" in self._hooks:
+            reference = detected(reference, wish.page, self._hooks)
+        if reference is None:
+            return None
+        # The scope lets any asset pass, and a script's call would count as one.
+        if wish.kind is Kind.DATA and self._scope.is_logged_in and LOG_OUT.search(split(wish.url).target):
+            return None
+        return self._site.link(reference.url, reference.role.value)
+
+    async def _load(self, wish: Wish, link: Link) -> Loaded:
+        steps_outside = 0
+        if not self._scope.is_inside(link.url):
+            steps_outside = (not self._scope.is_inside(wish.page)) + (wish.kind is Kind.FRAME)
+        verdict = self._judge.verdict(Candidate(link.url, link.roles, 0, steps_outside), wish.page)
+        if verdict is not ACCEPTED:
+            self._hint(wish, verdict.rule, verdict.reason)
+            return Loaded(link)
+        if wish.kind is Kind.MEDIA:
+            return Loaded(link)
+        url = self._site.request_url(link.url, link.written)
+        answer = await self._cache.load(url, self._headers(wish))
+        if isinstance(answer, Response):
+            return _loaded(link, answer)
+        if isinstance(answer, Refusal):
+            self._hint(wish, answer.rule, answer.reason)
+        may_pass = isinstance(answer, Failure) and answer.cause not in FINAL_CAUSES
+        return Loaded(link, failure=answer.message if isinstance(answer, Failure) and may_pass else "")
+
+    def _headers(self, wish: Wish) -> Headers:
+        return tuple(pair for pair in wish.headers if pair[0].lower() not in self._users_headers)
+
+    def _hint(self, wish: Wish, rule: str | None, reason: str | None) -> None:
+        subject = (rule, split(wish.url).host)
+        is_news = subject not in self._hinted and len(self._hinted) < MOST_HINTS
+        if wish.kind in NEEDED_KINDS and rule in UNASKED_RULES and is_news:
+            self._hinted.add(subject)
+            self._notice(f"{wish.page} was rendered without {wish.url}: {reason}.")
+
+
+def _loaded(link: Link, answer: Response) -> Loaded:
+    body = b""
+    if answer.body:
+        body = answer.body.read()
+        answer.body.discard()
+    headers = tuple(pair for pair in answer.headers if pair[0].lower() != "location")
+    if answer.location:
+        headers += (("Location", answer.location),)
+    return Loaded(link, answer.status, headers, body)

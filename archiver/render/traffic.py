@@ -1,0 +1,160 @@
+"""Answering the requests of one tab.
+
+This uses the DevTools protocol, because Playwright's own routes let the request after a redirect pass.
+"""
+
+import asyncio
+import base64
+import re
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from archiver import documents
+from archiver.asking import declared_type
+from archiver.records import Headers
+from archiver.render.clock import Clock
+from archiver.render.values import Kind, Loaded, Loading, Source, Wish
+from archiver.site import Link
+
+MOST_REQUESTS = 2_000
+KINDS = {
+    "Document": Kind.FRAME,
+    "Script": Kind.CODE,
+    "Fetch": Kind.DATA,
+    "XHR": Kind.DATA,
+    "Media": Kind.MEDIA,
+}
+NEVER_SENT = ("EventSource", "Ping", "CSPViolationReport")
+# The fetcher's own business, or the same on every request.
+NOT_FORWARDED = re.compile(
+    r"user-agent|referer|origin|cookie|host|range|accept-(encoding|language)|cache-control|pragma|priority"
+    r"|connection|content-(type|length)|(sec|if|proxy|upgrade)-.*",
+    re.IGNORECASE,
+)
+# They describe the bytes on the wire, or would have the browser act by itself.
+NOT_SHOWN = re.compile(
+    r"content-(encoding|length|disposition)|transfer-encoding|connection|set-cookie2?|alt-svc|refresh"
+    r"|report(-to|ing-endpoints)|nel|www-authenticate|strict-transport-security",
+    re.IGNORECASE,
+)
+Event = dict[str, Any]
+
+
+class Traffic:
+    def __init__(self, session: CDPSession, main_frame: str, source: Source, loader: Loading, clock: Clock):
+        self._session, self._main_frame, self._source = session, main_frame, source
+        self._loader, self._clock = loader, clock
+        self._has_arrived = False
+        self._is_open = True
+        self._requests = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.loads: dict[str, tuple[Link, Kind, bool]] = {}
+        self.destinations: dict[str, None] = {}
+        self.departure: str | None = None  # where the page sent its own tab
+        self.shortfall = ""
+        self.error: BaseException | None = None  # one that must end the run, such as a full disk
+
+    async def start(self) -> None:
+        self._session.on("Fetch.requestPaused", self._paused)
+        self._session.on("Page.navigatedWithinDocument", self._moved)
+        self._session.on("Page.windowOpen", self._moved)
+        await self._session.send("Page.enable")
+        await self._session.send("Fetch.enable")
+
+    async def close(self) -> None:
+        self._is_open = False
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _moved(self, event: Event) -> None:
+        if len(self.destinations) < MOST_REQUESTS:
+            self.destinations[event["url"]] = None
+
+    def _paused(self, event: Event) -> None:
+        if self._is_open:
+            task = asyncio.create_task(self._answer(event))
+            self._tasks.add(task)
+            task.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            self.error = self.error or task.exception()
+
+    async def _answer(self, event: Event) -> None:
+        loaded = await self._loaded(event)
+        reply: Event = {"requestId": event["requestId"]}
+        with suppress(Error):  # the page may have given the request up
+            if loaded.status:
+                reply |= {
+                    "responseCode": loaded.status,
+                    "responsePhrase": "OK" if loaded.status < 300 else "-",
+                    "responseHeaders": [
+                        {"name": name, "value": value}
+                        for name, value in loaded.headers
+                        if not NOT_SHOWN.fullmatch(name) and value.isprintable()
+                    ],
+                    "body": base64.b64encode(loaded.body).decode(),
+                }
+                await self._session.send("Fetch.fulfillRequest", reply)
+            else:
+                await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
+
+    async def _loaded(self, event: Event) -> Loaded:
+        request, kind = event["request"], KINDS.get(event["resourceType"], Kind.OTHER)
+        headers = {name.lower(): value for name, value in request["headers"].items()}
+        if kind is Kind.FRAME and event["frameId"] == self._main_frame:
+            return self._navigation(request)
+        if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
+            return Loaded(status=204, headers=_permission(headers))
+        is_stream = event["resourceType"] in NEVER_SENT or headers.get("accept") == "text/event-stream"
+        if request["method"] != "GET" or is_stream or not request["url"].startswith(("http:", "https:")):
+            return Loaded()
+        if request["url"].endswith("/favicon.ico") and event["resourceType"] == "Other":
+            return Loaded()  # the browser's idea, not the page's
+        self._requests += 1
+        if self._requests > MOST_REQUESTS:
+            self.shortfall = f"it made over {MOST_REQUESTS:,} requests"
+            return Loaded()
+        own_headers = _set_by_script(headers) if kind is Kind.DATA else ()
+        return await self._load(Wish(request["url"], kind, self._source.recorded_url, own_headers))
+
+    async def _load(self, wish: Wish) -> Loaded:
+        with self._clock.waiting_for_an_answer():
+            loaded = await self._loader.load(wish)
+        if loaded.link:
+            is_page = documents.is_page(declared_type(loaded.headers))
+            self.loads.setdefault(loaded.link.url, (loaded.link, wish.kind, is_page))
+        if loaded.failure and wish.kind in (Kind.CODE, Kind.DATA):
+            self.shortfall = f"{wish.url} failed: {loaded.failure.rstrip('.')}"
+        return loaded
+
+    def _navigation(self, request: Event) -> Loaded:
+        """The tab shows one page. Status 204 keeps it there, and the place that it wanted becomes a link."""
+        if not self._has_arrived:
+            self._has_arrived = True
+            return Loaded(None, 200, (("Content-Type", self._source.content_type),), self._source.body)
+        if request["method"] == "GET" and request["url"] != self._source.url:
+            self.departure = self.departure or request["url"]
+            self._moved(request)
+        return Loaded(status=204)
+
+
+def _set_by_script(headers: dict[str, str]) -> Headers:
+    return tuple(
+        (name.title(), value)
+        for name, value in sorted(headers.items())
+        if not NOT_FORWARDED.fullmatch(name) and (name, value) != ("accept", "*/*")
+    )
+
+
+def _permission(preflight: dict[str, str]) -> Headers:
+    """Only GET is sent, so a CORS preflight is answered here. The real answer's CORS headers still count."""
+    return (
+        ("Access-Control-Allow-Origin", preflight.get("origin", "*")),
+        ("Access-Control-Allow-Headers", preflight.get("access-control-request-headers", "*")),
+        ("Access-Control-Allow-Credentials", "true"),
+    )

@@ -1,0 +1,71 @@
+"""What passes between a tab and the run. All of it can be pickled, as the tab may be on another machine."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from archiver.records import Headers
+from archiver.site import Link
+
+
+class Kind(Enum):
+    """What a page wants a URL for."""
+
+    FRAME = auto()
+    CODE = auto()
+    DATA = auto()  # fetch() and XMLHttpRequest
+    MEDIA = auto()  # saved, but not played
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """A GET request of a page."""
+
+    url: str
+    kind: Kind
+    page: str  # as it is recorded
+    headers: Headers = ()  # those that a script set
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """The answer to a wish. Status 0 means that the browser gets none."""
+
+    link: Link | None = None  # None if the archive is not to hear of it
+    status: int = 0
+    headers: Headers = ()
+    body: bytes = b""
+    failure: str = ""  # a fault that may pass
+
+
+class Loading(Protocol):
+    async def load(self, wish: Wish) -> Loaded: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A page to be shown."""
+
+    url: str  # where the browser believes it to be
+    recorded_url: str
+    body: bytes
+    content_type: str
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A page as its scripts left it."""
+
+    markup: str  # without scripts
+    text: str  # with that of shadow roots
+    has_shadow_roots: bool
+    screenshot: bytes | None
+    loads: tuple[tuple[Link, Kind, bool], ...]  # and whether each was answered with a page
+    destinations: tuple[str, ...]  # where scripts went, or tried to go
+    further_markup: tuple[str, ...]  # of the routes behind `#/`
+    shortfall: str  # why it may be incomplete
+
+
+class NotRendered(Exception):
+    """A page hung or crashed its tab. The message says which."""

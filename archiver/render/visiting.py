@@ -1,0 +1,158 @@
+"""A visit that goes on in the browser once the plain visit has fetched and read a page."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
+
+from archiver import documents
+from archiver.documents import Document
+from archiver.examining import ReadingRules, document_of, edited_by
+from archiver.filetypes import HTML
+from archiver.hooks import HookFailed, Hooks
+from archiver.outcome import Examined, Outcome, Ticket
+from archiver.packing import unpack
+from archiver.patterns import UrlPatterns
+from archiver.records import Cause, Response, State
+from archiver.render.browser import Chromium
+from archiver.render.reading import as_document, packed, with_view
+from archiver.render.routes import Route, Routes
+from archiver.render.tab import Tabs
+from archiver.render.values import Loading, NotRendered, Source
+from archiver.scope import PAGE_ROLES
+from archiver.settings import Settings
+from archiver.visit import Visitor, afresh
+
+
+class Renderer:
+    def __init__(
+        self,
+        settings: Settings,
+        rules: ReadingRules,
+        hooks: Hooks,
+        plain: Visitor,
+        tabs: Tabs,
+        routes: Routes,
+        notice: Callable[[str], None],
+    ) -> None:
+        self._wanted, self._rules, self._hooks = settings.render, rules, hooks
+        self._plain, self._tabs, self._routes, self._notice = plain, tabs, routes, notice
+        self._only = UrlPatterns(_with_a_positive(settings.render.render_only))
+
+    async def visit(self, ticket: Ticket) -> Outcome:
+        if not self._is_for_the_browser(ticket):
+            return await self._plain.visit(ticket)
+        remarks: list[str] = []
+
+        async def look_again(answer: Response, document: Document, examined: Examined) -> Examined | None:
+            reading = examined.reading
+            if not documents.is_page(document.media_type) or reading.unparsed or reading.challenge:
+                return examined
+            try:
+                return await self._rendered(ticket, answer, document, examined, remarks)
+            except NotRendered as problem:
+                remarks.append(f"was not rendered, because {problem}; its plain copy is saved")
+                return _like_its_copy(ticket, answer, examined)
+
+        outcome = await self._plain.visit(afresh(ticket), look_again)
+        outcome = replace(outcome, ticket=ticket)
+        if outcome.status == 404 and outcome.state is State.DEAD and self._rules.site.owns(ticket.url):
+            outcome = await self._as_route(outcome, remarks)
+        if remarks:
+            self._notice(f"{ticket.url} {remarks[0]}. --update tries again.")
+            return replace(outcome, reason=outcome.reason or f"it {remarks[0]}")
+        return outcome
+
+    def _is_for_the_browser(self, ticket: Ticket) -> bool:
+        may_be_page = ticket.roles & PAGE_ROLES and (
+            not ticket.copy or documents.is_page(ticket.copy.media_type)
+        )
+        is_chosen = not self._only or self._only.match(ticket.url)
+        return bool(may_be_page and is_chosen and not ticket.url.startswith("ftp:"))
+
+    async def _rendered(
+        self, ticket: Ticket, answer: Response, document: Document, examined: Examined, remarks: list[str]
+    ) -> Examined | None:
+        body = edited_by("preprocess_html", document, self._hooks).body
+        content_type = f"{document.media_type}; charset={examined.reading.encoding or 'utf-8'}"
+        source = Source(answer.url, ticket.url, body, content_type)
+        view = await self._tabs.show(source, screenshot=self._wanted.screenshots)
+        # A snapshot is HTML, and an XHTML page's file must stay XML.
+        snapshot = self._wanted.render_snapshot and document.media_type == HTML
+        rendered = await with_view(
+            examined, view, ticket.url, self._rules, self._plain.examine, snapshot=snapshot
+        )
+        if rendered and view.shortfall:
+            remarks.append(f"may be incomplete, because {view.shortfall}")
+            if ticket.copy and ticket.copy.snapshot:
+                return _like_its_copy(ticket, answer, rendered)
+        return rendered
+
+    async def _as_route(self, missing: Outcome, remarks: list[str]) -> Outcome:
+        """The record keeps the server's 404, and the mirror shows the application."""
+        ticket, answer, original = missing.ticket, missing.response, missing.examined.packed
+        if answer is None or original is None:
+            return missing
+        error_page = document_of(unpack(original), ticket.url, missing.media_type, answer.headers, None)
+        try:
+            route = await self._routes.find(answer.url, error_page, screenshot=self._wanted.screenshots)
+            examined = route and await self._examine_route(route, ticket.url)
+        except NotRendered as problem:
+            remarks.append(f"could not be tried as a route of the application, because {problem}")
+            return _failed(missing, Cause.TIMEOUT, f"it {remarks[0]}") if ticket.copy else missing
+        except HookFailed as failure:
+            return _failed(missing, Cause.PLUGIN, str(failure))
+        if not (route and examined and examined.has_words):
+            return missing
+        if route.view.shortfall:
+            remarks.append(f"may be incomplete, because {route.view.shortfall}")
+        copy = ticket.copy
+        if copy and copy.is_current and (copy.fingerprint == examined.reading.fingerprint or remarks):
+            return Outcome(ticket, State.SAVED, answer, HTML, Examined(packed=original), is_unchanged=True)
+        return Outcome(ticket, State.SAVED, answer, HTML, replace(examined, packed=original))
+
+    async def _examine_route(self, route: Route, url: str) -> Examined | None:
+        shell = as_document(route.shell, url)
+        examined = await self._plain.examine(shell)
+        if examined is None:
+            return None
+        snapshot = self._wanted.render_snapshot
+        rendered = await with_view(
+            examined, route.view, url, self._rules, self._plain.examine, snapshot=snapshot
+        )
+        return rendered and replace(rendered, snapshot=rendered.snapshot or packed(shell.body))
+
+
+@asynccontextmanager
+async def rendering(
+    settings: Settings,
+    rules: ReadingRules,
+    hooks: Hooks,
+    plain: Visitor,
+    loader: Loading,
+    notice: Callable[[str], None],
+    tab_count: int,
+) -> AsyncIterator[Renderer]:
+    chromium = Chromium(settings.render.browser, settings.politeness.user_agent, tab_count)
+    async with aclosing(chromium):
+        await chromium.start()
+        tabs = Tabs(chromium, loader, settings.politeness.timeout)
+        yield Renderer(settings, rules, hooks, plain, tabs, Routes(tabs, loader), notice)
+
+
+def _with_a_positive(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """Exceptions alone mean every page but those."""
+    has_only_exceptions = patterns and all(pattern.startswith("!") for pattern in patterns)
+    return ("*", *patterns) if has_only_exceptions else patterns
+
+
+def _like_its_copy(ticket: Ticket, answer: Response, examined: Examined) -> Examined:
+    """A rendering that went wrong does not replace the copy of an original that is unchanged."""
+    copy = ticket.copy
+    if copy is None or answer.body is None or copy.digest != answer.body.digest:
+        return examined
+    return replace(examined, reading=replace(examined.reading, fingerprint=copy.fingerprint), has_words=True)
+
+
+def _failed(missing: Outcome, cause: Cause, reason: str) -> Outcome:
+    missing.discard()
+    return Outcome(missing.ticket, State.FAILED, rule=cause.value, reason=reason)
