@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import posixpath
 import re
 import tempfile
 from collections.abc import Iterator
@@ -16,7 +17,6 @@ from archiver.urls import split
 
 SORTED_AT_ONCE = 100_000
 WWW = re.compile(r"www\d*\.")
-SLASHES = re.compile(r"//+")
 UNESCAPED = "".join(chr(code) for code in range(0x21, 0x7F) if chr(code) not in "#%")
 
 
@@ -26,10 +26,10 @@ def search_key(url: str) -> str:
     name, port = parts.hostname, parts.host.removeprefix(parts.hostname)
     if prefix := WWW.match(name):
         name = name[prefix.end() :]
-    path = SLASHES.sub("/", _respelt(parts.path))
+    path = posixpath.normpath("/" + _respelt(parts.path).lstrip("/"))
     pairs = sorted(_respelt(parts.query).split("&"), key=lambda pair: pair.split("=", 1))
     query = f"?{'&'.join(pairs)}" if parts.query else ""
-    return f"{','.join(reversed(name.strip('[].').split('.')))}{port}){path.removesuffix('/') or '/'}{query}"
+    return f"{','.join(reversed(name.strip('[].').split('.')))}{port}){path}{query}"
 
 
 def _respelt(text: str) -> str:

@@ -30,6 +30,7 @@ class DeadLink:
     reason: str
     pages: tuple[str, ...]  # the first few that link to it, directly or through redirects
     page_count: int
+    is_kept: bool  # an earlier run saved it, so its links still work in the copy
 
 
 _LISTED = (
@@ -66,7 +67,13 @@ def why_unsaved(db: Database, url: str) -> str | None:
 
 def dead_links(db: Database, most: int, most_pages: int) -> tuple[DeadLink, ...]:
     is_dead = urls.c.state == State.DEAD
-    dead = db.rows(select(*urls.c["id", "url", "reason"]).where(is_dead).order_by(urls.c.url).limit(most))
+    is_kept = urls.c.capture_id.is_not(None) & ~urls.c.is_pruned
+    dead = db.rows(
+        select(*urls.c["id", "url", "reason"], is_kept)
+        .where(is_dead)
+        .order_by(is_kept, urls.c.url)
+        .limit(most)
+    )
     if not dead:
         return ()
     ways = (
@@ -85,4 +92,6 @@ def dead_links(db: Database, most: int, most_pages: int) -> tuple[DeadLink, ...]
         counts[key] += 1
         if counts[key] <= most_pages:
             pages[key].append(page)
-    return tuple(DeadLink(url, reason or "", tuple(pages[key]), counts[key]) for key, url, reason in dead)
+    return tuple(
+        DeadLink(url, reason or "", tuple(pages[key]), counts[key], kept) for key, url, reason, kept in dead
+    )

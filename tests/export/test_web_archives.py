@@ -172,6 +172,7 @@ def test_a_wacz_has_a_true_index_manifest_and_list_of_pages(archived, tmp_path, 
     ("url", "key"),
     [
         ("https://www.example.org/", "org,example)/"),
+        ("https://example.org/a/..%2F..%2Fup/", "org,example)/up"),
         ("http://blog.example.org:8080/A//b/?y=2&x=1", "org,example,blog:8080)/a/b?x=1&y=2"),
         ("http://example.org/caf%C3%A9/%2541%20?a-b=1&a=2", "org,example)/caf%c3%a9/a%20?a=2&a-b=1"),
     ],

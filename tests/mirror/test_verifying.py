@@ -109,6 +109,14 @@ def test_dead_links_are_listed_with_their_pages_and_are_no_damage(crawl, folder,
     assert f"  {site.url}lost  HTTP 404\n    on {site.url}\n" in capsys.readouterr().out
 
 
+def test_a_page_that_the_site_has_lost_is_marked_as_kept(crawl, folder):
+    site = crawl()
+    del site.routes["/caf%C3%A9"]
+    Archive(folder).update()
+    found = verify_archive(folder)
+    assert ([dead.is_kept for dead in found.dead_links], found.exit_code) == ([True], 0)
+
+
 def test_what_still_points_at_the_live_site_is_listed_with_the_reason(crawl, folder):
     site = crawl(exclude=["*/logo.png"])
     found = verify_archive(folder)

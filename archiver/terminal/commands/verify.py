@@ -34,7 +34,7 @@ def _findings(found: Verification) -> Iterator[str]:
     if found.dead_links:
         yield f"Dead links on the site itself ({found.dead_link_count:,}):"
         for dead in found.dead_links[:SHOWN]:
-            yield f"  {dead.url}  {dead.reason}"
+            yield f"  {dead.url}  {dead.reason}{', but the copy has it' if dead.is_kept else ''}"
             yield from _holders(dead.pages, dead.page_count)
         yield from _end_of_list(found.dead_link_count)
     if found.live_links:
