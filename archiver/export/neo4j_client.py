@@ -22,12 +22,14 @@ class Server:
         self._url, self._user, self._database = url, user, database
         self._has_password, self._is_connected = bool(password), False
         try:
-            if not urlsplit(url).hostname:  # the driver would assume one
+            # The driver would assume a host, and try an unfinished HTTP transport.
+            if not url.startswith(("bolt", "neo4j")) or not urlsplit(url).hostname:
                 raise ValueError(url)
             self._driver = neo4j.GraphDatabase.driver(
                 url,
                 auth=(user, password) if password else None,
                 connection_timeout=15,
+                connection_acquisition_timeout=20,  # an HTTP port never answers the greeting
                 telemetry_disabled=True,
                 warn_notification_severity="OFF",
             )

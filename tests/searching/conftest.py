@@ -1,0 +1,3 @@
+from tests.lab.harbour import ask, harbour_archive
+
+__all__ = ["ask", "harbour_archive"]
