@@ -140,6 +140,16 @@ def test_an_unfinished_crawl_is_not_damage_and_not_success(crawl, folder, capsys
     assert "The crawl is not finished (URLs pending: " in capsys.readouterr().out
 
 
+def test_a_link_to_a_file_that_is_still_to_come_is_awaited(crawl, folder):
+    class LinksAhead:
+        def postprocess_html(self, html):
+            return html + link("a/index.html", "a")
+
+    crawl(max_files=1, plugins=[LinksAhead()])
+    found = verify_archive(folder)
+    assert (found.faults, found.awaited_references, found.exit_code) == ((), 1, 3)
+
+
 @pytest.mark.parametrize(
     ("sql", "fault"),
     [
