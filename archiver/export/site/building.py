@@ -53,7 +53,7 @@ class Builder:
         self._write_rules(edits.search_action)
         pages = Pages(self._store, self._site, self._base, self._plan, edits, hooks)
         if pagefind and search_folder:
-            self._write_contents_with_search(pages, pagefind, search_folder, edits.banner)
+            self._write_contents_with_search(pages, pagefind, search_folder)
         else:
             self._write_contents(pages, None)
         if not has_not_found_page:
@@ -86,11 +86,9 @@ class Builder:
             write_lines(self._draft.place(name), host.other_lines(name, plan))
         self._forwarder.write()
 
-    def _write_contents_with_search(
-        self, pages: Pages, pagefind: Path, folder: str, banner: str | None
-    ) -> None:
+    def _write_contents_with_search(self, pages: Pages, pagefind: Path, folder: str) -> None:
         with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
-            index = SearchIndex(pagefind, self._plan, Path(scratch), banner)
+            index = SearchIndex(pagefind, self._plan, Path(scratch))
             self._write_contents(pages, index)
             path = f"{folder}/{pathmap.FRONT_PAGE}"
             self._draft.place(path).write_bytes(pages.new(path, "Search", search_form(self._base, folder)))
@@ -112,7 +110,7 @@ class Builder:
                     missing.add(path)
             elif not missing.count:  # the export is lost, and only the list of files is still wanted
                 body = pages.saved(file)
-                self._draft.place(path).write_bytes(body)
+                self._draft.write(path, body)
                 is_page = documents.is_page(content.media_type)
                 self.pages += is_page
                 if index and is_page and self._site.owns(content.url) and path != NOT_FOUND_PAGE:

@@ -1,5 +1,6 @@
 """Building a site aside, then changing in the output folder only what differs."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from archiver import opening, pathmap
-from archiver.errors import FolderError
+from archiver.errors import ExportError, FolderError
 from archiver.export.output import whole_folder
 from archiver.export.redirect_rules import Tally
 from archiver.store.originals import digest_of
@@ -46,10 +47,17 @@ class Draft:
         file.parent.mkdir(parents=True, exist_ok=True)
         return file
 
-    def copy(self, path: str, source: Path, digest: str) -> None:
-        """Large files seldom change, so one that the output has already is not copied."""
+    def write(self, path: str, body: bytes) -> None:
+        digest = hashlib.sha256(body).hexdigest()
         if self._digest_in_output(path) == digest:
-            self._count(path, digest, source, is_changed=False)
+            self._count(path, digest, len(body), is_changed=False)
+        else:
+            self.place(path).write_bytes(body)
+
+    def copy(self, path: str, source: Path, digest: str) -> None:
+        """Not a hard link: editing the output must not change the archive's only copy."""
+        if self._digest_in_output(path) == digest:
+            self._count(path, digest, source.stat().st_size, is_changed=False)
         else:
             shutil.copyfile(source, self.place(path))
 
@@ -65,7 +73,7 @@ class Draft:
                 continue
             if is_theirs and not overwrite:
                 edited.add(path)
-            self._count(path, digest, file, is_changed=present != digest)
+            self._count(path, digest, file.stat().st_size, is_changed=present != digest)
             if present == digest:
                 file.unlink()
         for path, _ in _files(self.folder):
@@ -95,10 +103,10 @@ class Draft:
             (self._output / path).parent.mkdir(parents=True, exist_ok=True)
             file.replace(self._output / path)
 
-    def _count(self, path: str, digest: str, file: Path, *, is_changed: bool) -> None:
+    def _count(self, path: str, digest: str, size: int, *, is_changed: bool) -> None:
         self._plan.note(EXPORTED, path)
         self._ledger.add(path, digest)
-        self.size += file.stat().st_size
+        self.size += size
         self.written += is_changed
         self.unchanged += not is_changed
 
@@ -153,9 +161,14 @@ def _folder_inside(output: Path) -> Iterator[Path]:
     # Not beside it: a web root is often a mount point, or in a folder that we may not write to.
     folder = output / DRAFT_FOLDER
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
     try:
+        folder.mkdir()
         yield folder
+    except OSError as error:
+        raise ExportError(
+            f"Could not write {output}: {error.strerror or error}. "
+            "Check its permissions and the free space, then export again."
+        ) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -4,10 +4,11 @@ const [field, status, list, more] = ["words", "status", "results", "more"].map((
   document.getElementById(`archiver-${name}`),
 );
 
-// Pagefind read a stand-in for each file, whose name is the file's with ".html" added.
+// Pagefind read a stand-in for each file, whose name is the file's with ".html" added. It gives the
+// name percent-encoded.
 function address(result) {
   const path = result.raw_url.replace(/^\//, "").replace(/\.html$/, "").replace(/(^|\/)index\.html$/, "$1");
-  return list.dataset.base + path.split("/").map(encodeURIComponent).join("/");
+  return list.dataset.base + path;
 }
 
 function element(name, ...children) {

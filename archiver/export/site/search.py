@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from html import escape
 from itertools import chain, count
 from pathlib import Path
@@ -12,6 +13,8 @@ from pathlib import Path
 from archiver import documents
 from archiver.documents import Document
 from archiver.documents.blog import is_wordpress
+from archiver.documents.nesting import is_too_deep
+from archiver.documents.removal import without
 from archiver.errors import ExportError, MissingExtraError
 from archiver.export.site.base import Base
 from archiver.store.site_plan import Plan
@@ -21,6 +24,8 @@ INDEXED = "indexed"  # the plan's topic: digests of the texts that are in the in
 BODY_CLASSES = re.compile(rb"""<body\b[^<>]*?\sclass\s*=\s*["']([^"']*)""", re.IGNORECASE)
 # WordPress's names for pages that only repeat parts of others.
 LISTING_CLASSES = frozenset({b"blog", b"archive", b"search", b"search-results", b"error404"})
+# The banner has the attribute, and WordPress's comment form the class.
+BOILERPLATE = {b"data-pagefind-ignore": "[data-pagefind-ignore]", b"comment-respond": ".comment-respond"}
 LANGUAGE = re.compile(r"[a-z]{2,3}(?![a-z])")
 UNUSED_PARTS = re.compile(r"pagefind-(.+-)?(ui|highlight)\.")  # Pagefind's own widgets
 FORM = """
@@ -46,7 +51,7 @@ def pagefind_program() -> Path:
     else:
         program = get_executable()
     if program is None:
-        raise MissingExtraError("--search", "pagefind[bin]")
+        raise MissingExtraError("--search", "pagefind[bin]>=1.6")
     return program
 
 
@@ -63,17 +68,16 @@ def search_form(base: Base, folder: str) -> str:
 class SearchIndex:
     """Pagefind reads plain stand-ins for the pages, so no markup is added to the site or skipped in it."""
 
-    def __init__(self, program: Path, plan: Plan, scratch: Path, banner: str | None) -> None:
+    def __init__(self, program: Path, plan: Plan, scratch: Path) -> None:
         self._program, self._plan, self._scratch = program, plan, scratch
-        self._banner = " ".join((banner or "").split())
         self._languages: Counter[str] = Counter()
         self.pages = 0
 
     def add(self, path: str, page: Document) -> None:
         if _is_listing(page.body):
             return
-        words = documents.page_text(page)
-        lines = [line for line in words.main_text.splitlines() if line != self._banner]
+        words = documents.page_text(_without_boilerplate(page))
+        lines = words.main_text.splitlines()
         # The first page of a post's comments is the post over again.
         digest = hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()
         if not lines or not self._plan.note(INDEXED, digest):
@@ -112,6 +116,13 @@ class SearchIndex:
             if UNUSED_PARTS.match(part.name):
                 part.unlink()
         shutil.copyfile(SCRIPT, folder / SCRIPT.name)
+
+
+def _without_boilerplate(page: Document) -> Document:
+    selectors = tuple(selector for sign, selector in BOILERPLATE.items() if sign in page.body)
+    if not selectors or is_too_deep(text := documents.decode(page)):
+        return page
+    return replace(page, body=without(text, selectors).encode(errors="replace"))
 
 
 def _is_listing(page: bytes) -> bool:
