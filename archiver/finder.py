@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from archiver import running
-from archiver.archive import wait_for
 from archiver.errors import SiteError, UsageError
 from archiver.outcome import Outcome
 from archiver.packing import unpack
 from archiver.progress import Ending, Watcher
 from archiver.records import State
 from archiver.stopping import Stop
+from archiver.waiting import wait_for
 
 SIGNATURES = {
     "png": rb"\x89PNG\r\n\x1a\n",

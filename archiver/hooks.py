@@ -125,16 +125,16 @@ class Hooks:
 
     def decide(self, hook: str, **arguments: Any) -> Decision:
         """The first answer that is not DEFAULT. STOP raises."""
-        for one, answer in self._answers(hook, arguments, (Decision, bool, int)):
+        for one, answer in self._answers(hook, arguments, (Decision, int)):
             if (decision := self._decision(one, hook, answer, arguments)) is not Decision.DEFAULT:
                 return decision
         return Decision.DEFAULT
 
     def transform(self, hook: str, subject: str, **arguments: Any) -> str | None:
         """Pass the argument named `subject` through each plugin in turn. None if one refuses it."""
-        refusable = (Decision, bool) if hook == "link_detected" else ()
+        refusable = (Decision, int) if hook == "link_detected" else ()
         for one, answer in self._answers(hook, arguments, (str, os.PathLike, *refusable)):
-            if not isinstance(answer, Decision | bool):
+            if not isinstance(answer, Decision | int):
                 arguments[subject] = os.fspath(answer)
             elif self._decision(one, hook, answer, arguments) is Decision.REFUSE:
                 return None
@@ -146,7 +146,7 @@ class Hooks:
     def send_header(self, url: str, headers: dict[str, str]) -> bool:
         """Let the plugins edit `headers`. False if the URL is to be skipped."""
         arguments = {"url": url, "headers": headers}
-        for one, answer in self._answers("send_header", arguments, (Mapping, Decision, bool)):
+        for one, answer in self._answers("send_header", arguments, (Mapping, Decision, int)):
             if isinstance(answer, Mapping):
                 headers.update(answer)
             elif self._decision(one, "send_header", answer, arguments) is Decision.REFUSE:

@@ -148,6 +148,10 @@ class RenderSettings:
     browser: Path | None = option(None, "The Chromium or Chrome to use. Default: the first on PATH.", values.path, "/usr/bin/chromium")
     cluster: str | None = option(None, "Send visits to a Dask scheduler, or to local:N workers.", values.text, "tcp://scheduler:8786")
 
+    @property
+    def is_on(self) -> bool:
+        return bool(self.render or self.render_snapshot or self.render_only or self.screenshots)
+
 
 @dataclass(frozen=True)
 class OutputSettings:

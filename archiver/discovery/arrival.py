@@ -57,8 +57,7 @@ class Approach:
             with_further_names(site, wanted.origins, front, self._manners.probe, self._notice),
             self._ask_missing_path(site, front) if may_probe else asyncio.sleep(0),
         )
-        render = self._settings.render
-        if front.reading.is_app_shell and not (render.render or render.render_snapshot or render.render_only):
+        if front.reading.is_app_shell and not self._settings.render.is_on:
             self._notice(
                 "The front page is an empty shell that scripts fill. To save what they load, add --render."
             )

@@ -1,6 +1,5 @@
 """Writing the mirror again from the store, in place or as a copy of any run's. Nothing is fetched."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +24,7 @@ from archiver.store.facts import Fact
 from archiver.store.files import Written
 from archiver.store.originals import digest_of
 from archiver.store.store import Store
+from archiver.waiting import wait_for
 from archiver.workers import Workers
 
 
@@ -83,7 +83,7 @@ def rebuild(
     if output is None:
         with opening.writing(folder) as store:
             preparation.check_plugins(store, hooks, forgets=forget_plugins)
-            return asyncio.run(_Rebuilding(store, hooks).in_place(edits))
+            return wait_for(_Rebuilding(store, hooks).in_place(edits))
     with opening.reading(folder) as archive:
         preparation.check_plugins(archive, hooks, forgets=forget_plugins)
         run = None if as_of is None else run_as_of(archive.runs.all(), as_of).id
@@ -94,7 +94,7 @@ def rebuild(
             with opening.writing(draft, create=True) as copy:
                 copy.originals = rewinding.BorrowedOriginals(copy, archive)
                 edits.apply(copy)
-                rebuilt = asyncio.run(_Rebuilding(copy, hooks).as_copy(output, run, allow_gaps))
+                rebuilt = wait_for(_Rebuilding(copy, hooks).as_copy(output, run, allow_gaps))
             opening.remove_state(draft)
         return rebuilt
 

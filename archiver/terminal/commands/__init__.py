@@ -4,9 +4,7 @@ The function's docstring is its help, and it returns an exit code, or None for 0
 its body, because `--help` loads every one of these files.
 """
 
-from pathlib import Path
-
-_PLANNED = (
+COMMANDS = (
     "crawl",
     "status",
     "why",
@@ -28,7 +26,6 @@ _PLANNED = (
     "export elasticsearch",
     "export neo4j",
 )
-COMMANDS = tuple(n for n in _PLANNED if Path(__file__).with_name(n.replace(" ", "_") + ".py").exists())
 
 # Help for the first word of a two-word command.
 GROUPS = {"export": "Write the archive in another form."}

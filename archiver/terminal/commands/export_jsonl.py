@@ -6,7 +6,7 @@ import typer
 
 from archiver.errors import UsageError
 from archiver.terminal import amounts
-from archiver.terminal.commands.search import counting
+from archiver.terminal.counting import counting
 from archiver.terminal.output import show, show_json
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 

@@ -5,7 +5,7 @@ import typer
 
 from archiver.terminal import amounts
 from archiver.terminal.commands.export_elasticsearch import KeepGone
-from archiver.terminal.commands.search import counting
+from archiver.terminal.counting import counting
 from archiver.terminal.output import show, show_json
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 

@@ -1,16 +1,13 @@
 import os
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+from archiver.terminal.counting import counting
 from archiver.terminal.output import safe, show, show_json, tell
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
-
-SECONDS_BETWEEN_LINES = 5
 
 Words = Annotated[
     list[str],
@@ -50,32 +47,3 @@ def _highlighted(snippet: str, spans: Sequence[tuple[int, int]]) -> str:
         ]
         at = end
     return "".join([*pieces, safe(snippet[at:])])
-
-
-@contextmanager
-def counting(label: str, *, may_draw: bool = True) -> Iterator[Callable[[int, int], None]]:
-    """Show a count of pages on stderr: as a bar on a terminal, and else as a line now and then."""
-    if may_draw and sys.stderr.isatty():
-        with _bar(label) as advance:
-            yield advance
-        return
-    told_at = time.monotonic()
-
-    def tell_count(done: int, total: int) -> None:
-        nonlocal told_at
-        if done == total or time.monotonic() - told_at > SECONDS_BETWEEN_LINES:
-            told_at = time.monotonic()
-            tell(f"{label}: {done:,} of {total:,} pages")
-
-    yield tell_count
-
-
-@contextmanager
-def _bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    columns = (label, BarColumn(), MofNCompleteColumn(), "pages", TimeRemainingColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, visible=False)
-        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
