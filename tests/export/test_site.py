@@ -1,5 +1,6 @@
 """What an exported site holds."""
 
+import gzip
 import json
 import sys
 
@@ -143,6 +144,14 @@ def test_search_skips_listings_and_repeats_and_takes_a_free_name(tmp_path):
     assert b"ok-theirs" in files["search/index.html"]
     assert b'action="/blog/site-search/"' in files["bare.htm"]
     assert export_site(tmp_path / "copy", output=tmp_path / "out", base_url=BASE, search=True).written == 0
+
+
+def test_search_indexes_neither_the_banner_nor_what_is_removed(tmp_path):
+    need_module("pagefind")
+    archived(tmp_path / "copy", {"/": page("<nav>menu</nav><p id=ad>advert</p><p>heron</p>")})
+    export_site(tmp_path / "copy", output=tmp_path / "out", search=True, banner="retired", remove=["#ad"])
+    (fragment,) = files_in(tmp_path / "out/search/pagefind/fragment").values()
+    assert b'"content":"heron."' in gzip.decompress(fragment)
 
 
 def test_search_without_pagefind_names_the_package(archive, tmp_path, monkeypatch):

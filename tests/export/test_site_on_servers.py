@@ -115,7 +115,8 @@ def test_a_retired_blog_keeps_its_addresses_feed_and_search(blog, server, path):
             with chromium() as browser:
                 tab, faults = watched_tab(browser, f"http://{new.host}/")
                 tab.goto(new.url)
-                tab.click("a:text-is('Browse') >> visible=true >> nth=0")
+                tab.get_by_role("link", name="Browse").first.click()
+                tab.wait_for_selector("h1:has-text('Browse')")
                 tab.fill("input[name=s] >> nth=0", marker)
                 tab.press("input[name=s] >> nth=0", "Enter")
                 assert marker in first_result(tab)
@@ -155,9 +156,7 @@ def test_pages_and_scripts_forward_on_a_host_with_no_rules(odd_site, tmp_path):
     need_module("pagefind")
     out = tmp_path / "out"
     with static_server(out, "/blog") as origin:
-        export_site(
-            odd_site, output=out, base_url=f"{origin}/blog/", host="github", search=True, banner="Archived"
-        )
+        export_site(odd_site, output=out, base_url=f"{origin}/blog/", host="github", search=True)
 
         def as_github_does(route):
             """It answers an unknown address with 404.html."""
@@ -178,9 +177,8 @@ def test_pages_and_scripts_forward_on_a_host_with_no_rules(odd_site, tmp_path):
             assert "<img src=x onerror=alert(1)>" in tab.inner_text("#archiver-results")
             assert tab.locator("#archiver-results img").count() == 0
             assert "ok-post" in first_result(tab)
-            for word in ("menuword", "archived"):
-                tab.goto(f"{origin}/blog/search/?s={word}")
-                tab.wait_for_selector("text=No results for")
+            tab.goto(f"{origin}/blog/search/?s=menuword")
+            tab.wait_for_selector("text=No results for")
             for word in ("cafe", "numbered", "hostile-query", "path"):
                 tab.goto(f"{origin}/blog/search/?s={word}")
                 assert word in first_result(tab)
