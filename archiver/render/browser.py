@@ -20,6 +20,16 @@ PROGRAMS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
+# This list replaces Playwright's own.
+FEATURES_OFF = (
+    # Each profile would load the window's own controls and a spare process: two thirds of a page's cost.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "AimEnabled"),
+    *("WebUIReloadButton", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess", "RenderDocument"),
+    *("BackForwardCache", "PaintHolding", "Translate", "OptimizationHints", "LensOverlay"),
+    # These would change a request, or search the local network for screens.
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "MediaRouter", "DialMediaRouteProvider"),
+    "IsolateSandboxedIframes",
+)
 FLAGS = (
     # What is not intercepted (WebSocket, prerendering, pop-ups) goes to a proxy whose name cannot be found.
     "--proxy-server=http://nowhere.invalid:9",
@@ -32,6 +42,7 @@ FLAGS = (
     "--disable-site-isolation-trials",
     "--js-flags=--max-old-space-size=1024",
     "--disable-gpu",
+    f"--disable-features={','.join(FEATURES_OFF)}",
 )
 WITHOUT_PEERS = """
 for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete globalThis[name];

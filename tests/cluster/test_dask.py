@@ -137,6 +137,14 @@ def test_workers_use_the_coordinators_password_and_bandwidth(cluster, serve, tmp
     assert summary.seconds > 1.9
 
 
+def test_a_large_file_comes_home_whole(cluster, serve, tmp_path):
+    body = bytes(range(256)) * 200_000
+    site = serve(pages(1) | {"/0": Reply(body, "application/octet-stream")})
+    crawl(site, tmp_path, cluster=cluster.address)
+    assert body in mirror(tmp_path).values()
+    wait_until(lambda: not list(cluster.scratch.rglob("archiver-*")))
+
+
 def test_workers_render(cluster, serve, tmp_path):
     need_program("chromium")
     site = serve({"/": page(f"<script>{say('rendered')}</script>")})
