@@ -10,6 +10,7 @@ from archiver.budget import Budget
 from archiver.discovery.arrival import Approach, Arrival, under
 from archiver.discovery.request import Wanted
 from archiver.discovery.sitemaps import Pages, Sitemaps
+from archiver.drafting import Drafting
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.finishing import finish
@@ -196,7 +197,7 @@ class Crawl:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
         plain = Visitor(
             settings,
-            plan.rules,
+            replace(plan.rules, drafting=self._drafting(run)),
             self._fetcher,
             self._manners,
             self._workers,
@@ -247,6 +248,14 @@ class Crawl:
         if sentry.site_has_answered or (await self._witness(witness)).state is not State.FAILED:
             with store.db.transaction():
                 Endings(store).count_failures(self._started_at)
+
+    def _drafting(self, run: Run) -> Drafting | None:
+        """Drafts are for plain first visits: anything else would throw most of them away."""
+        settings = self._settings
+        is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
+        if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:
+            return None
+        return self._mirror.drafting
 
     async def _witness(self, visitor: Visiting) -> Outcome:
         """What the front page says now."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from archiver import documents
 from archiver.documents import Document
+from archiver.drafting import Drafting
 from archiver.hooks import NO_HOOKS, Decision, Hooks
 from archiver.outcome import Examined
 from archiver.packing import pack
@@ -20,6 +21,7 @@ class ReadingRules:
     wordpress: bool = True
     word_filter: tuple[str, ...] = ()
     with_fingerprints: bool = False
+    drafting: Drafting | None = None
 
 
 def document_of(body: bytes, url: str, media_type: str, headers: Headers, encoding: str | None) -> Document:
@@ -36,7 +38,11 @@ def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) ->
         if hooks.decide("check_html", url=document.url, html=html) is Decision.REFUSE:
             return None
     edited = edited_by("preprocess_html", document, hooks)
-    reading = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
+    if rules.drafting and is_page and rules.site.owns(document.url):
+        reading, draft = rules.drafting.read(edited, rules.site, rules.wordpress)
+    else:
+        reading = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
+        draft = None
     references = reading.references
     if "link_detected" in hooks:
         references = tuple(filter(None, (detected(ref, document.url, hooks) for ref in references)))
@@ -44,7 +50,11 @@ def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) ->
         documents.page_text(edited).text, rules.word_filter
     )
     return Examined(
-        replace(reading, references=()), _links(references, rules.site), pack(document.body), passes
+        replace(reading, references=()),
+        _links(references, rules.site),
+        pack(document.body),
+        passes,
+        draft=draft,
     )
 
 

@@ -57,6 +57,23 @@ class Ticket:
         return self.pass_number, self.rank, self.url
 
 
+class Staged(NamedTuple):
+    """A finished file that waits to be renamed into place."""
+
+    digest: str
+    size: int
+    mtime: int
+
+
+class Draft(NamedTuple):
+    """A page's file, made while the page was read. It is used if what it assumed turns out true."""
+
+    path: str
+    endings: dict[str, str | None]
+    temporary: str
+    staged: Staged
+
+
 class Packed(NamedTuple):
     digest: str
     packed: bytes
@@ -72,6 +89,7 @@ class Examined:
     has_words: bool = True  # whether it passes --word-filter
     snapshot: Packed | None = None  # UTF-8 with a byte order mark, which outranks the original's header
     screenshot: Packed | None = None
+    draft: Draft | None = None
 
 
 @dataclass(frozen=True, slots=True)

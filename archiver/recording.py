@@ -82,6 +82,8 @@ class Recorder:
             if self._mirror:
                 self._mirror.name(watermark)
         if self._mirror:
+            for outcome in outcomes:
+                self._mirror.offer(outcome)
             self._mirror.write_in_background()
         self._mind_pause_file()
         if "loop" in self._hooks:

@@ -5,7 +5,7 @@ Reading runs the same function with a linker that only takes notes, so the two c
 """
 
 from archiver.documents.charset import decode
-from archiver.documents.formats import differ_only_in_noise, read, rewrite
+from archiver.documents.formats import differ_only_in_noise, read, read_and_rewrite, rewrite
 from archiver.documents.forwarding import forwarding_page
 from archiver.documents.media import is_document, is_page, media_type
 from archiver.documents.page import page_text
@@ -28,6 +28,7 @@ __all__ = [
     "media_type",
     "page_text",
     "read",
+    "read_and_rewrite",
     "read_sitemap",
     "rewrite",
 ]

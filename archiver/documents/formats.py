@@ -30,31 +30,50 @@ USUAL_EDITS = Edits()
 
 def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool = False) -> Reading:
     """The document's references and, for a page, its title, digests and kind."""
+    return _read(document, wordpress, with_fingerprint, None)[0]
+
+
+def read_and_rewrite(page: Document, relink: Relink, wordpress: bool = True) -> tuple[Reading, bytes | None]:
+    """`read`, and `rewrite` with no edits but WordPress's, for the cost of one. Pages only."""
+    return _read(page, wordpress, False, relink)
+
+
+def _read(
+    document: Document, wordpress: bool, with_fingerprint: bool, relink: Relink | None
+) -> tuple[Reading, bytes | None]:
     kind = format_of(document.media_type)
     if kind is None:
-        return Reading()
+        return Reading(), None
     if len(document.body) > limits.PARSED_BYTES:
-        return Reading(unparsed=TOO_LARGE)
+        return Reading(unparsed=TOO_LARGE), None
     encoding = encoding_of(document)
-    text = decoded(document.body, encoding)
+    original = decoded(document.body, encoding)
     found: list[Reference] = []
     if kind not in PAGES:
-        _relinked_file(text, kind, Linker(document.url, UTF8, found.append))
+        _relinked_file(original, kind, Linker(document.url, UTF8, found.append))
         uses_modules = any(reference.attribute == IMPORT for reference in found)
-        return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding)
-    if is_plainly_too_deep(text):
-        return Reading(unparsed=TOO_DEEP, encoding=encoding)
-    text = with_readable_addresses(text)
-    _, site = _relinked_page(
-        text, document, encoding, found.append, USUAL_EDITS if wordpress else Edits(False)
+        return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding), None
+    if is_plainly_too_deep(original):
+        return Reading(unparsed=TOO_DEEP, encoding=encoding), None
+
+    def note(reference: Reference) -> str | None:
+        found.append(reference)
+        return relink(reference) if relink else None
+
+    text = with_readable_addresses(original)
+    relinked, site = _relinked_page(
+        text, document, encoding, note, USUAL_EDITS if wordpress else Edits(False)
     )
     references = tuple(dict.fromkeys([*found, *site.discovery]) if site else found)
     reading = describe(text, kind is Format.XHTML, references)
-    if with_fingerprint:
-        reading = replace(reading, fingerprint=fingerprint(text, reading.text_hash))
-    return replace(
-        reading, encoding=encoding, wordpress=bool(site), shortlink=site.shortlink if site else None
+    reading = replace(
+        reading,
+        fingerprint=fingerprint(text, reading.text_hash) if with_fingerprint else "",
+        encoding=encoding,
+        wordpress=bool(site),
+        shortlink=site.shortlink if site else None,
     )
+    return reading, encoded(relinked, original, document, kind, encoding) if relink else None
 
 
 def differ_only_in_noise(first: Document, second: Document) -> bool:

@@ -25,14 +25,14 @@ class Disk:
         self.folder = folder
         self._top = f"{folder}{os.sep}"
         self._originals, self._notice = originals, notice
-        self._scratch = folder / STATE_FOLDER / "tmp"
+        self.scratch = folder / STATE_FOLDER / "tmp"
         self._edited = folder / STATE_FOLDER / "edited" / time.strftime("%Y-%m-%d-%H%M%S")
         self._numbers = count()
         self._real_folders = {""}
         self._edits_kept = 0
 
     def temporary(self) -> str:
-        return f"{self._scratch}{os.sep}{os.getpid()}-{next(self._numbers)}"
+        return f"{self.scratch}{os.sep}{os.getpid()}-{next(self._numbers)}"
 
     def status(self, path: str) -> os.stat_result | None:
         try:

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from archiver.documents import Edits
+from archiver.drafting import Drafting
 from archiver.hooks import Hooks
 from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
 from archiver.mirror.naming import Naming
 from archiver.mirror.writer import Writer
+from archiver.outcome import Outcome
 from archiver.progress import Watcher
 from archiver.settings import Settings
 from archiver.site import Site
@@ -38,7 +40,10 @@ class Mirror:
         self._store, self._site, self._watcher = store, site, watcher
         self._disk = Disk(store.folder, store.originals, watcher.notice)
         self._naming = Naming(store, self._disk, site, settings.filters.query_mapped_keys, hooks)
-        self._writer = Writer(store, self._disk, site, saved_edits(store, settings), workers, hooks)
+        edits = saved_edits(store, settings)
+        drafting = Drafting(str(self._disk.scratch), settings.filters.query_mapped_keys)
+        self._writer = Writer(store, self._disk, site, edits, workers, hooks, drafting)
+        self.drafting = None if edits.remove or edits.banner else drafting
         self._lane_count = workers.count + 1
         self._lanes: set[asyncio.Task[None]] = set()
         self._busy: set[int] = set()
@@ -80,6 +85,11 @@ class Mirror:
 
     def note_foreign_files(self, ours_since: float | None) -> None:
         self._naming.note_foreign_files(ours_since)
+
+    def offer(self, outcome: Outcome) -> None:
+        """Take the draft of a page that is being committed."""
+        if outcome.examined.draft and outcome.is_new_version and outcome.response and outcome.response.body:
+            self._writer.keep_draft(outcome.ticket.id, outcome.response.body.digest, outcome.examined.draft)
 
     def name(self, watermark: Place) -> None:
         self._naming.name_until(watermark)

@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 from archiver import documents
 from archiver.documents import Edits
+from archiver.drafting import Drafting
 from archiver.hooks import HookFailed, Hooks
-from archiver.mirror.composing import Job, Staged, stage, stage_documents
+from archiver.mirror.composing import Job, stage_documents
 from archiver.mirror.disk import Disk
-from archiver.outcome import Content
+from archiver.outcome import Content, Draft, Staged
 from archiver.packing import unpack
 from archiver.site import Site
+from archiver.staging import stage
 from archiver.store.files import Due, Kind, Written
 from archiver.store.store import Store
 from archiver.workers import WorkerDied, Workers
+
+DRAFTS_KEPT = 1000
 
 
 class _Replacement(NamedTuple):
@@ -27,25 +31,43 @@ class _Replacement(NamedTuple):
 
 class Writer:
     def __init__(
-        self, store: Store, disk: Disk, site: Site, edits: Edits, workers: Workers, hooks: Hooks
+        self,
+        store: Store,
+        disk: Disk,
+        site: Site,
+        edits: Edits,
+        workers: Workers,
+        hooks: Hooks,
+        drafting: Drafting,
     ) -> None:
         self._store, self._disk, self._site, self._edits = store, disk, site, edits
         self._workers, self._hooks = workers, hooks
+        self._drafting = drafting
+        self._drafts: dict[tuple[int, str], Draft] = {}  # by the URL's id and the original's digest
         self.written = 0
         self.unwritable: dict[int, Due] = {}  # by file id: its body is missing, or a hook failed
+
+    def keep_draft(self, url_id: int, digest: str, draft: Draft) -> None:
+        self._drafts[url_id, digest] = draft
+        if len(self._drafts) > DRAFTS_KEPT:
+            Path(self._drafts.pop(next(iter(self._drafts))).temporary).unlink()
 
     async def write(self, batch: Sequence[Due]) -> None:
         tick = self._store.facts.tick()
         rewritten = [(due, due.content) for due in batch if due.content and due.content.packed]
-        jobs = [
-            Job(content, due.written.path, self._disk.temporary(), _intact(due)) for due, content in rewritten
-        ]
-        results = await self._stage(jobs) if jobs else []
-        # Nothing is awaited from here on, so no other batch sees a file between its record and its place.
+        endings = self._store.files.endings([content.url_id for _, content in rewritten]) if rewritten else {}
         replacements: list[_Replacement] = []
-        for (due, content), job, result in zip(rewritten, jobs, results, strict=True):
+        jobs: list[tuple[Due, Job]] = []
+        for due, content in rewritten:
+            if draft := self._true_draft(due, content, endings):
+                replacements.append(_Replacement(due, draft.temporary, draft.staged))
+            else:
+                jobs.append((due, Job(content, due.written.path, self._disk.temporary(), _intact(due))))
+        results = await self._stage([job for _, job in jobs], endings) if jobs else []
+        # Nothing is awaited from here on, so no other batch sees a file between its record and its place.
+        for (due, job), result in zip(jobs, results, strict=True):
             if isinstance(result, HookFailed):
-                self._fail(due, content, result)
+                self._fail(due, job.content, result)
             elif result:
                 replacements.append(_Replacement(due, job.temporary, result))
         leaving_shelf: set[str] = set()
@@ -54,8 +76,16 @@ class Writer:
                 replacements += filter(None, [self._stage_other(due, leaving_shelf)])
         self._replace(replacements, batch, tick)
 
-    async def _stage(self, jobs: list[Job]) -> Sequence[Staged | HookFailed | None]:
-        endings = self._store.files.endings([job.content.url_id for job in jobs])
+    def _true_draft(self, due: Due, content: Content, endings: dict[str, str]) -> Draft | None:
+        draft = self._drafts.pop((content.url_id, content.digest), None)
+        if draft is None:
+            return None
+        if self._drafting.holds(draft, endings) and draft.path == due.written.path:
+            return draft
+        Path(draft.temporary).unlink()
+        return None
+
+    async def _stage(self, jobs: list[Job], endings: dict[str, str]) -> Sequence[Staged | HookFailed | None]:
         if self._hooks.touch_documents:
             return [self._stage_with_hooks(job, endings) for job in jobs]
         try:
@@ -63,7 +93,7 @@ class Writer:
             return await self._workers.run(size, stage_documents, jobs, endings, self._site, self._edits)
         except (WorkerDied, MemoryError):
             if len(jobs) > 1:
-                return [result for job in jobs for result in await self._stage([job])]
+                return [result for job in jobs for result in await self._stage([job], endings)]
             # Better the page as it came than no page.
             return [
                 stage(unpack(job.content.packed or b""), job.temporary, job.digest_on_disk) for job in jobs

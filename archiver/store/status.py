@@ -82,7 +82,11 @@ def locked_posts(store: Store) -> tuple[str, ...]:
 
 
 def uses_modules(store: Store) -> bool:
-    return store.db.row(select(captures.c.id).where(captures.c.uses_modules).limit(1)) is not None
+    """Whether some page, as the mirror shows it, loads a module."""
+    is_page = captures.c.text_hash.is_not(None)
+    loads = select(captures.c.id).where(captures.c.uses_modules)
+    runs_scripts = select(captures.c.id).where(is_page, captures.c.snapshot.is_(None))
+    return all(store.db.row(query.limit(1)) is not None for query in (loads, runs_scripts))
 
 
 def skipped_by_rule(store: Store) -> dict[str, int]:

@@ -3,9 +3,9 @@
 from archiver import pathmap
 from archiver.documents import Relink
 from archiver.export.site.base import Base
-from archiver.mirror.composing import EndingOf
 from archiver.records import Reference, Role
 from archiver.site import Site
+from archiver.staging import EndingOf
 from archiver.urls import split
 
 

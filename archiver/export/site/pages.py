@@ -15,9 +15,10 @@ from archiver.export.site.leftovers import Leftovers
 from archiver.export.site.links import published_links
 from archiver.filetypes import HTML
 from archiver.hooks import Hooks
-from archiver.mirror.composing import EndingOf, compose
+from archiver.mirror.composing import compose
 from archiver.records import decoded_headers, header
 from archiver.site import Site
+from archiver.staging import EndingOf
 from archiver.store import forwards, probes
 from archiver.store.facts import Fact
 from archiver.store.site_contents import ShownFile, shown_file

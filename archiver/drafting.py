@@ -1,0 +1,57 @@
+"""Writing a page's file in the same pass that reads it, on the guess that every link gets its usual file."""
+
+import itertools
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from archiver import documents, pathmap
+from archiver.documents import Document
+from archiver.outcome import Draft
+from archiver.records import Reading
+from archiver.site import Site
+from archiver.staging import local_links, stage
+
+CORRECTIONS_KEPT = 64
+_numbers = itertools.count()
+
+
+@dataclass(frozen=True, slots=True)
+class Drafting:
+    scratch: str  # a folder on the mirror's disk
+    mapped_keys: tuple[str, ...]
+    # The endings of the links that last spoilt a draft. One dead link in a site's menu would spoil them all.
+    corrections: dict[str, str | None] = field(default_factory=dict)
+
+    def holds(self, draft: Draft, endings: Mapping[str, str]) -> bool:
+        """Whether the links end where a draft assumed. Later drafts learn from those that do not."""
+        wrong = [url for url, ending in draft.endings.items() if endings.get(url) != ending]
+        for url in wrong[:2]:
+            self.corrections[url] = endings.get(url)
+            if len(self.corrections) > CORRECTIONS_KEPT:
+                del self.corrections[next(iter(self.corrections))]
+        return not wrong
+
+    def read(self, page: Document, site: Site, wordpress: bool) -> tuple[Reading, Draft | None]:
+        path = pathmap.file_path(page.url, page.media_type, own_host=True, mapped_keys=self.mapped_keys)
+        assumed: dict[str, str | None] = {}
+
+        def assume(url: str) -> str | None:
+            ending = _usual_ending(url, self.mapped_keys) if site.owns(url) else None
+            assumed[url] = ending = self.corrections.get(url, ending)
+            return ending
+
+        reading, body = documents.read_and_rewrite(page, local_links(path, site, assume), wordpress)
+        # Nearly every WordPress page names something that is skipped.
+        if body is None or reading.wordpress:
+            return reading, None
+        temporary = f"{self.scratch}{os.sep}draft-{os.getpid()}-{next(_numbers)}"
+        staged = stage(body, temporary, None)
+        return reading, staged and Draft(path, assumed, temporary, staged)
+
+
+@lru_cache(maxsize=16_384)
+def _usual_ending(url: str, mapped_keys: tuple[str, ...]) -> str:
+    media_type = pathmap.expected_type(url, is_page_link=True)
+    return pathmap.href(pathmap.file_path(url, media_type, own_host=True, mapped_keys=mapped_keys))

@@ -1,0 +1,27 @@
+import pytest
+
+from archiver import Archive
+from archiver.drafting import Drafting
+from tests.lab.copies import crawl, mirror
+from tests.lab.odd_sites import CASES
+from tests.lab.site import NOT_FOUND, leaf, link, menu, page
+
+
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.most_requests <= 100])
+def test_a_mirror_made_of_drafts_is_what_a_rebuild_writes(serve, tmp_path, name):
+    crawl(serve(CASES[name].routes), tmp_path / "copy")
+    Archive(tmp_path / "copy").rebuild(output=tmp_path / "rebuilt")
+    assert mirror(tmp_path / "copy") == mirror(tmp_path / "rebuilt")
+
+
+def test_a_dead_link_in_the_menu_spoils_only_the_first_drafts(serve, tmp_path, monkeypatch):
+    verdicts, holds = [], Drafting.holds
+    monkeypatch.setattr(Drafting, "holds", lambda *given: verdicts.append(holds(*given)) or verdicts[-1])
+    dead = link("/dead", "dead")
+    routes = {f"/{n}": page(f"{'x' * n} {dead}" + link(f"/{n + 1}", "next")) for n in range(9)}
+    crawl(
+        serve(menu({"/0": "first", "/dead": "dead"}) | routes | {"/9": leaf("last"), "/dead": NOT_FOUND}),
+        tmp_path,
+    )
+    assert 1 <= verdicts.count(False) <= 3
+    assert len(verdicts) == 11
