@@ -105,11 +105,11 @@ async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
 async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
     from archiver.cluster.choice import chosen
     from archiver.cluster.crew import Crew
-    from archiver.cluster.fetching import credentials_of
     from archiver.cluster.local import local_workers
     from archiver.cluster.scheduler import dask_workers
     from archiver.cluster.shift import Orders
     from archiver.cluster.visiting import Dispatcher
+    from archiver.fetch.halves import credentials_of
 
     settings, rules, plain = equipment.settings, equipment.rules, equipment.plain
     cluster = chosen(named, equipment.hooks)

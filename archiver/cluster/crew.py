@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from archiver.cluster.fetching import Turns, stop_waiting_here
 from archiver.cluster.link import Channel, ClusterError, Handler, Link, LinkClosed
 from archiver.cluster.shift import Orders
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
+from archiver.fetch.halves import Turns, stop_waiting_here
 from archiver.manners import Manners
 from archiver.records import Failure, Request
 from archiver.render.values import Loading

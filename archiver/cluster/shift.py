@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from archiver import limits
-from archiver.cluster.fetching import Attempted, Credentials, WorkersFetcher
 from archiver.cluster.link import Channel, Link
 from archiver.examining import ReadingRules
 from archiver.fetch import Robots
+from archiver.fetch.halves import Attempted, Credentials, WorkersFetcher
 from archiver.hooks import NO_HOOKS
 from archiver.manners import REMEMBERED_ORIGINS
 from archiver.outcome import Outcome, Ticket

@@ -1,7 +1,4 @@
-"""A Fetcher cut in two. Turns, retries, health and cookies stay with the coordinator; workers make attempts.
-
-This is the only file that knows a Fetcher from the inside.
-"""
+"""A Fetcher cut in two: the coordinator keeps turns, retries and cookies, and workers make attempts."""
 
 import itertools
 from collections.abc import Awaitable, Callable
@@ -9,9 +6,8 @@ from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, cast
 
-from archiver.cluster.link import Link
 from archiver.fetch import Fetcher
 from archiver.fetch.cookies import merged
 from archiver.fetch.exchange import Exchange, WantsBody
@@ -25,6 +21,12 @@ from archiver.urls import Parts, hostname_of, split
 TRAVELLING_FILES = ("ca_file", "client_cert", "client_key")
 # The answers of the running attempt that set cookies, which only the coordinator's jar learns.
 _cookie_answers: ContextVar[list[Any]] = ContextVar("cookie_answers")
+
+
+class Link(Protocol):
+    """A worker's line to the coordinator."""
+
+    async def call(self, method: str, /, *arguments: Any) -> Any: ...
 
 
 @dataclass(frozen=True, slots=True)
