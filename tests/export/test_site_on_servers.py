@@ -15,6 +15,7 @@ from tests.lab.deployment import deployment, get
 from tests.lab.moving_site import OLD_ADDRESSES, archived, files_in
 from tests.lab.needs import need_module
 from tests.lab.servers import static_server, wordpress
+from tests.lab.site import menu
 
 pytestmark = pytest.mark.outside
 everywhere = pytest.mark.parametrize(
@@ -182,3 +183,12 @@ def test_pages_and_scripts_forward_on_a_host_with_no_rules(odd_site, tmp_path):
             for word in ("cafe", "numbered", "hostile-query", "path"):
                 tab.goto(f"{origin}/blog/search/?s={word}")
                 assert word in first_result(tab)
+
+
+def test_nginx_redirects_an_address_longer_than_its_exact_locations(tmp_path):
+    long = "/" + "%E6%9D%B1" * 90
+    archived(tmp_path, menu({long: "long"}))
+    with deployment("nginx") as new:
+        export_site(tmp_path, output=new.folder, base_url=new.url, host="nginx")
+        with new.running():
+            assert "ok-long" in get(new.url + long[1:]).text

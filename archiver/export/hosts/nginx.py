@@ -9,6 +9,7 @@ from archiver.export.hosts.patterns import path_pattern, query_pattern
 from archiver.store.site_plan import Action, Rule
 
 LONGEST_WORD = 4000  # nginx refuses a file in which one does not fit its 4 KiB buffer
+LONGEST_EXACT_LOCATION = 255  # in bytes; nginx 1.22 never matches a longer one
 UNQUOTABLE = frozenset('"\\$\ufffd')
 
 
@@ -46,7 +47,8 @@ class Nginx(Host):
 
 def _location(path: str) -> str:
     decoded = unquote(path)
-    if decoded.isprintable() and UNQUOTABLE.isdisjoint(decoded) and "//" not in decoded:
+    is_plain = decoded.isprintable() and UNQUOTABLE.isdisjoint(decoded) and "//" not in decoded
+    if is_plain and len(decoded.encode()) <= LONGEST_EXACT_LOCATION:
         return f'= "{decoded}"'
     return f'~ "^{path_pattern(path)}$"'
 
