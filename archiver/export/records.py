@@ -83,6 +83,7 @@ def redirects_in(graph: Graph) -> list[Redirect]:
         status = nodes[key].status if key in nodes else None
         path = nodes[end].path if end in nodes else None
         found.append(Redirect(url_of[key], status, url_of[hop], url_of[end] if end else None, path))
+    found += [Redirect(node.url, node.status, node.url, None, None) for node in graph.self_redirects()]
     return sorted(found, key=lambda redirect: redirect.url)
 
 

@@ -72,7 +72,7 @@ def _answers(store: Store, typed: str) -> tuple[str, list[Answer]]:
             return url, answers
     raise UsageError(
         f"The archive has no version of {known.url}: {known.reason or f'it is {known.state}'}. "
-        "`archiver changes` lists the URLs that have one."
+        "`archiver links --tree` lists the saved pages."
     )
 
 

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from archiver.progress import Status
+from archiver.store.pages import count_kept
 from archiver.store.status import status
 from archiver.store.store import Store
 
@@ -14,6 +15,7 @@ class Verdict:
     stop_reason: str | None  # why the last run ended early
     missing: tuple[str, ...]  # files that we wrote, and that are no longer there
     altered: tuple[str, ...]  # files of another size than we wrote
+    kept: int  # URLs that the site has lost, and the mirror has not
 
     @property
     def is_whole(self) -> bool:
@@ -31,6 +33,5 @@ def verdict_on(store: Store) -> Verdict:
         except (FileNotFoundError, NotADirectoryError):
             missing.append(file.path)
     last = store.runs.last()
-    return Verdict(
-        status(store), last.reason if last and last.is_open else None, tuple(missing), tuple(altered)
-    )
+    stop_reason = last.reason if last and last.is_open else None
+    return Verdict(status(store), stop_reason, tuple(missing), tuple(altered), count_kept(store))

@@ -70,7 +70,7 @@ def links_from(folder: Path, url: str) -> tuple[Link, ...]:
         graph = Graph(store)
         key = _arrival(store, graph, url)
         if not graph.with_copies([key]):
-            raise UsageError(f"{url} was not saved, so its links are not known. See: archiver why {url}")
+            raise UsageError(f"The mirror has no copy of {url}, so it has no links. `archiver why` says why.")
         edges = list(graph.edges_from([key]))
         nodes = graph.nodes([key, *(edge.target for edge in edges)])
         found = [_link(nodes[key], nodes[edge.target], edge.roles) for edge in edges if edge.target in nodes]

@@ -89,6 +89,10 @@ class Graph:
         """The site's redirects from a URL."""
         return _chain(key, self.next_hops)
 
+    def self_redirects(self) -> list[Node]:
+        """These are recorded as dead at once, with no next hop."""
+        return self._nodes_where(and_(urls.c.reason == "redirect loop", urls.c.redirect_id.is_(None)))
+
     def id_of(self, url: str) -> int | None:
         key: int | None = self._db.value(select(urls.c.id).where(urls.c.url == url))
         return key

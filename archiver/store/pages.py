@@ -75,6 +75,11 @@ def count_pages(store: Store) -> int:
     return int(store.db.value(select(func.count()).select_from(URLS_WITH_COPIES).where(IS_PAGE)))
 
 
+def count_kept(store: Store) -> int:
+    """The URLs that are gone from the site and still in the mirror."""
+    return int(store.db.value(select(func.count()).where(HAS_COPY, urls.c.gone_in.is_not(None))))
+
+
 def contents(store: Store, ids: Collection[int]) -> list[Content]:
     """The bodies that the mirror shows for these pages."""
     return [Content(*row) for row in store.db.rows(_CONTENTS, ids=listed(ids))]

@@ -80,7 +80,7 @@ def test_long_lists_are_cut_and_say_so(ask, tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "MOST_ROWS", 1)
     page = reported(ask.folder, tmp_path / "report.html")
     assert len(page.css("#redirects tbody tr")) == 1
-    assert "These are 1 of 3. archiver links --redirects lists them all." in words(page, "#redirects .note")
+    assert "These are 1 of 4. archiver links --redirects lists them all." in words(page, "#redirects .note")
 
 
 def test_many_passes_share_columns():
@@ -157,3 +157,13 @@ def test_in_a_browser_a_large_folder_opens_a_part_at_a_time(serve, tmp_path):
         tab.click("#branches >> text=posts/")
         tab.click("text=Show more (50 left)")
         assert tab.locator("#branches a").all_inner_texts() == ["/", *map(str, range(250))]
+
+
+def test_a_pruned_page_is_no_longer_said_to_be_kept(serve, tmp_path):
+    site = serve({"/": titled("Front", links_to("/a")), "/a": titled("A")})
+    crawl(site, tmp_path / "copy")
+    del site.routes["/a"]
+    update(tmp_path / "copy")
+    assert "keeps 1 URL" in reported(tmp_path / "copy", tmp_path / "report.html").text()
+    update(tmp_path / "copy", prune=True)
+    assert "keeps 1 URL" not in reported(tmp_path / "copy", tmp_path / "report.html").text()

@@ -55,6 +55,7 @@ def test_external_links_include_loaded_files(ask):
 def test_redirects_show_where_they_end(ask):
     assert ask("links", "--redirects").out.splitlines() == [
         "301  /dangling -> /missing",
+        "301  /loop -> /loop  (never ends)",
         "301  /old -> /tides",
         "302  /older -> /tides",
     ]
@@ -72,7 +73,7 @@ def test_the_tree_hangs_a_sitemaps_page_under_the_page_that_links_to_it(ask):
         ((), "takes one of"),
         (("--broken", "--tree"), "takes one of"),
         (("--to", "/never-seen"), "does not know"),
-        (("--from", "/missing"), "was not saved"),
+        (("--from", "/missing"), "has no copy"),
     ],
 )
 def test_wrong_usage_says_what_is_wrong(ask, flags, advice):
@@ -118,3 +119,11 @@ def test_failures_and_loops_are_broken_and_a_pruned_pages_links_are_forgotten(se
     site.routes |= {"/": titled("Front", harbour.links_to("/b")), "/down": Reply(status=404)}
     update(tmp_path, prune=True)
     assert [link.source for link in links_to(tmp_path, "/b")] == [site.url]
+
+
+def test_a_dead_url_that_only_a_sitemap_lists_is_said_to_be_on_no_page(serve, tmp_path, capsys):
+    site = serve({"/": titled("Front"), "/sitemap.xml": sitemap("/lost")})
+    crawl(site, tmp_path)
+    ask = harbour.Asker(tmp_path, site.url, capsys)
+    assert ask("links", "--broken").out == "lost  (dead: HTTP 404)\n  on no saved page\n"
+    assert "on no saved page" in ask("verify").out

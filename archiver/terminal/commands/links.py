@@ -93,6 +93,8 @@ def _external(target: Target) -> Iterator[str]:
 
 def _pages(target: Target) -> Iterator[str]:
     yield from (f"  on {page}" for page in target.linked_from[:PAGES_SHOWN])
+    if not target.link_count:
+        yield "  on no saved page"
     if target.link_count > PAGES_SHOWN:
         yield f"  and {target.link_count - PAGES_SHOWN:,} more, which --to and --json list"
 

@@ -66,6 +66,8 @@ def _by_reason(links: Sequence[LiveLink]) -> Iterator[str]:
 
 def _holders(first: Sequence[str], total: int) -> Iterator[str]:
     yield from (f"    on {holder}" for holder in first[:HOLDERS_SHOWN])
+    if not total:
+        yield "    on no saved page"
     if total > HOLDERS_SHOWN:
         yield f"    and on {total - HOLDERS_SHOWN:,} more"
 
