@@ -6,8 +6,8 @@ from pathlib import Path
 
 from archiver import opening
 from archiver.errors import UsageError
+from archiver.export.destinations import Output, opened
 from archiver.export.graph_formats import WRITERS, Arrow
-from archiver.export.records_output import Output, opened
 from archiver.store.graph import Graph, Node, kind_of
 
 BY_EXTENSION = {".csv": "csv", ".dot": "dot", ".gv": "dot"}

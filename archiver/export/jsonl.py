@@ -10,9 +10,9 @@ from typing import BinaryIO
 
 from archiver import opening
 from archiver.errors import UsageError
+from archiver.export.destinations import Output, opened, refuse_own_file
 from archiver.export.output import whole_folder
 from archiver.export.records import Page, pages_in, record_of, url_hash
-from archiver.export.records_output import Output, opened, refuse_own_file
 from archiver.searching.reading import Progress
 
 # JSON allows these as they are, but terminals act on them, or readers take them for the end of a line.

@@ -14,12 +14,12 @@ from archiver.errors import ExportError, FolderError
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield an empty file to write. It replaces `path` if the block succeeds, and is removed if not."""
     with _explained(path):
-        place = path.resolve()
+        place = place_of(path)
         if place.is_dir():
             raise ExportError(f"{path} is a folder. Give --output the name of a file.")
-        if place.exists() and not place.is_file():
+        if path.exists() and not path.is_file():
             raise ExportError(f"{path} is a device or a pipe. Give --output the name of an ordinary file.")
-        place.parent.mkdir(parents=True, exist_ok=True)
+        _make_parents(place)
         draft = _sibling(place)
         draft.touch(exist_ok=False)
         try:
@@ -35,12 +35,12 @@ def whole_file(path: Path) -> Iterator[Path]:
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yield an empty folder to fill. It becomes `path` if the block succeeds, and is removed if not."""
     with _explained(path):
-        place = path.resolve()
+        place = place_of(path)
         if place.exists() and not place.is_dir():
             raise FolderError(f"{path} is a file. Give --output the name of a new or empty folder.")
         if place.exists() and any(place.iterdir()):
             raise FolderError(f"{path} is not empty. Give --output the name of a new or empty folder.")
-        place.parent.mkdir(parents=True, exist_ok=True)
+        _make_parents(place)
         draft = _sibling(place)
         draft.mkdir()
         try:
@@ -50,6 +50,21 @@ def whole_folder(path: Path) -> Iterator[Path]:
             draft.rename(place)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def place_of(path: Path) -> Path:
+    """Where a path leads, through any symbolic links."""
+    place = Path(os.path.realpath(path))
+    with _explained(path):
+        if place.is_symlink():
+            raise ExportError(f"{path} is a symbolic link in a loop. Remove it, or choose another --output.")
+    return place
+
+
+def _make_parents(place: Path) -> None:
+    if blocker := next((parent for parent in place.parents if parent.is_file()), None):
+        raise ExportError(f"{blocker} is a file, so nothing can be written in it. Choose another --output.")
+    place.parent.mkdir(parents=True, exist_ok=True)
 
 
 def _sibling(place: Path) -> Path:

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from archiver import opening
 from archiver.errors import UsageError
+from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import Host
 from archiver.export.output import whole_file, whole_folder
 from archiver.export.redirect_pages import Forwarder, forwarding_markup
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
 from archiver.export.redirect_tables import CsvTable, JsonTable
-from archiver.export.site.base import Base, archived_site, chosen_base
-from archiver.export.site.draft import refuse_archive, write_lines
+from archiver.export.site.base import Base, chosen_base
+from archiver.export.site.draft import write_lines
+from archiver.history.gaps import archived_site
 from archiver.store.site_plan import Action, Plan, planning
 
 FORMATS: dict[str, type[Host]] = {**HOSTS, "json": JsonTable, "csv": CsvTable}
@@ -30,6 +32,10 @@ class RedirectExport:
     left_out_examples: tuple[str, ...]
     notices: tuple[str, ...]
 
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.left_out else 0
+
 
 def export_redirects(
     folder: str | PathLike[str], *, format: str, output: str | PathLike[str], base_url: str | None = None
@@ -39,7 +45,7 @@ def export_redirects(
         raise UsageError(f"--format cannot be {format!r}. Choose one of: {', '.join(FORMATS)}.")
     folder, output = Path(folder).expanduser(), Path(output).expanduser()
     with opening.reading(folder) as store, store.db.transaction("DEFERRED"), planning() as plan:
-        refuse_archive(output, folder)
+        refuse_overlap(store, output)
         site = archived_site(store)
         base = chosen_base(base_url, site)
         host = FORMATS[format](base.path)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archiver import opening
-from archiver.errors import FolderError, UsageError
+from archiver.errors import UsageError
+from archiver.export.destinations import refuse_own_file
 from archiver.export.output import whole_file
 from archiver.export.warc_records import Placed, Records, Tally
 from archiver.history import gaps
 from archiver.history.choosing import When, run_as_of
-from archiver.history.outputs import refuse_archives_own
 from archiver.pathmap import safe_name
 from archiver.site import Site
-from archiver.store import history, status
+from archiver.store import history
 from archiver.store.exchanges import Exchange, exchanges
 from archiver.store.runs import Run
 from archiver.store.store import Store
@@ -41,10 +41,8 @@ class WarcContent:
     """The captures up to one run, and the count of what was written of them."""
 
     def __init__(self, store: Store, as_of: When | None, allow_gaps: bool) -> None:
-        site, runs = store.facts.site, store.runs.all()
-        if site is None or not status.has_copies(store):
-            raise FolderError("The archive holds nothing yet. Go on with: archiver --reuse-target-folder")
-        self.site: Site = site
+        self.site: Site = gaps.archived_site(store)
+        runs = store.runs.all()
         self.run: Run = runs[-1] if as_of is None else run_as_of(runs, as_of)
         self._store, self._allows_gaps = store, allow_gaps
         self._captures = self._revisits = 0
@@ -55,7 +53,7 @@ class WarcContent:
     def place(self, output: Path | None, ending: str) -> Path:
         """Where the file goes: by default, in the current folder under the site's name."""
         path = output or Path(safe_name(split(self.site.live_origin).host) + ending)
-        refuse_archives_own(self._store, path)
+        refuse_own_file(self._store, path)
         return path
 
     def write(

@@ -1,10 +1,41 @@
-"""Saying which bodies an offline command lacks."""
+"""Saying what an offline command lacks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
-from archiver.errors import MissingFilesError
+from zstandard import ZstdError
+
+from archiver import db
+from archiver.errors import FolderError, MissingFilesError
+from archiver.site import Site
+from archiver.store import soundness, status
+from archiver.store.store import Store
 
 NAMED = 10
+
+
+def archived_site(store: Store) -> Site:
+    if store.facts.site is None or not status.has_copies(store):
+        raise FolderError(
+            f"The archive in {store.folder} holds nothing yet. Go on with its crawl: --reuse-target-folder"
+        )
+    return store.facts.site
+
+
+def refuse_damaged_originals(store: Store, ids: Collection[int] | None = None) -> None:
+    """Of the documents with these URL ids, or of all."""
+    if damaged := [url for _, url in soundness.damaged_documents(store.db, ids)]:
+        raise db.damaged(store.folder, f"it has lost the original of {named(damaged)}")
+
+
+@contextmanager
+def naming_damage(store: Store) -> Iterator[None]:
+    """Look for damaged originals only once one has failed to unpack, which spares a pass over them all."""
+    try:
+        yield
+    except ZstdError:
+        refuse_damaged_originals(store)
+        raise
 
 
 def named(urls: Sequence[str]) -> str:
@@ -22,6 +53,6 @@ def dropped_error(urls: Sequence[str], run: int) -> MissingFilesError:
 def lost_error(urls: Sequence[str]) -> MissingFilesError:
     return MissingFilesError(
         f"Nothing was written: the saved copy of {named(urls)} is missing or damaged. "
-        "`archiver --reuse-target-folder` fetches missing files that the site still has. "
+        "A crawl with --reuse-target-folder fetches those that the site still has. "
         "Or add --allow-gaps to write the rest."
     )

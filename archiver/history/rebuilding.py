@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from archiver import db, documents, opening, preparation
-from archiver.errors import FolderError, PluginError, UsageError
+from archiver import opening, preparation
+from archiver.errors import PluginError, UsageError
 from archiver.examining import ReadingRules, examine
+from archiver.export.destinations import refuse_own_file
 from archiver.export.output import whole_folder
 from archiver.history import gaps
 from archiver.history.choosing import When, run_as_of
-from archiver.history.outputs import refuse_archives_own
-from archiver.hooks import ErrorPolicy, HookFailed, Hooks
+from archiver.history.editing import OfflineRun, checked_selectors
+from archiver.hooks import HookFailed
 from archiver.mirror.composing import stored_document
 from archiver.mirror.mirror import Mirror
-from archiver.progress import Watcher
-from archiver.running import load_hooks
-from archiver.settings import Settings
-from archiver.store import history, rewinding, soundness, status
+from archiver.store import history, rewinding
 from archiver.store.endings import Endings
 from archiver.store.facts import Fact
 from archiver.store.files import Written
@@ -78,59 +76,43 @@ def rebuild(
         raise UsageError(
             "--as-of needs --output, as the mirror stays current. Example: --as-of 1 --output then"
         )
-    edits = _EditChanges(_checked(remove), banner, clear_edits)
-    hooks = load_hooks(plugin, plugins)
+    edits = _EditChanges(None if remove is None else checked_selectors(remove), banner, clear_edits)
+    offline = OfflineRun(plugin, plugins)
     if output is None:
         with opening.writing(folder) as store:
-            preparation.check_plugins(store, hooks, forgets=forget_plugins)
-            return wait_for(_Rebuilding(store, hooks).in_place(edits))
+            preparation.check_plugins(store, offline.hooks, forgets=forget_plugins)
+            return _ended(wait_for(_Rebuilding(store, offline).in_place(edits)), store, offline)
     with opening.reading(folder) as archive:
-        preparation.check_plugins(archive, hooks, forgets=forget_plugins)
+        preparation.check_plugins(archive, offline.hooks, forgets=forget_plugins)
+        gaps.archived_site(archive)
         run = None if as_of is None else run_as_of(archive.runs.all(), as_of).id
-        refuse_archives_own(archive, output)
+        refuse_own_file(archive, output)
         with whole_folder(output) as draft:
             # The usual writer works on a copy of the database, so a past mirror is made as a present one is.
             rewinding.copy_database(archive, draft)
             with opening.writing(draft, create=True) as copy:
                 copy.originals = rewinding.BorrowedOriginals(copy, archive)
                 edits.apply(copy)
-                rebuilt = wait_for(_Rebuilding(copy, hooks).as_copy(output, run, allow_gaps))
+                rebuilt = wait_for(_Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
             opening.remove_state(draft)
-        return rebuilt
+        return _ended(rebuilt, archive, offline)
 
 
-def _checked(selectors: Sequence[str] | None) -> list[str] | None:
-    if selectors is None:
-        return None
-    wanted = [selector for selector in ([selectors] if isinstance(selectors, str) else selectors) if selector]
-    for selector in wanted:
-        try:
-            documents.check_selector(selector)
-        except ValueError as error:
-            raise UsageError(
-                f"--remove {selector!r} is not a CSS selector: {error}. Example: --remove '#cookie-banner'"
-            ) from None
-    return wanted
+def _ended(rebuilt: Rebuilt, store: Store, offline: OfflineRun) -> Rebuilt:
+    offline.end(store, rebuilt.files_written)
+    return replace(rebuilt, notices=tuple(offline.notices))
 
 
-class _Rebuilding(Watcher):
-    def __init__(self, store: Store, hooks: Hooks) -> None:
-        site, last_run = store.facts.site, store.runs.last()
-        if site is None or last_run is None or not status.has_copies(store):
-            raise FolderError("The archive holds nothing yet. Go on with: archiver --reuse-target-folder")
-        self._store, self._site, self._last_run, self._hooks = store, site, last_run.id, hooks
+class _Rebuilding:
+    def __init__(self, store: Store, offline: OfflineRun) -> None:
+        self._store, self._site, self._last_run = store, gaps.archived_site(store), store.runs.all()[-1].id
+        self._offline, self._hooks = offline, offline.hooks
         self._workers = Workers()
-        self._notices: list[str] = []
-        hooks.on_failure = self._hook_failed
-        self._settings = self._started(opening.saved_settings(store))
-
-    def notice(self, text: str) -> None:
-        self._notices.append(text)
+        self._settings = offline.start(store)
 
     async def in_place(self, edits: _EditChanges) -> Rebuilt:
         store = self._store
-        if damaged := [url for _, url in soundness.damaged_documents(store.db)]:
-            raise db.damaged(store.folder, f"it has lost the original of {gaps.named(damaged)}")
+        gaps.refuse_damaged_originals(store)
         for batch in store.files.on_disk():
             store.files.mark_damaged([file.id for file in batch if not self._is_intact(file)])
         with store.db.transaction():
@@ -174,19 +156,7 @@ class _Rebuilding(Watcher):
         return self._result(output, run, mirror, is_complete, [*dropped.values(), *lost])
 
     def _mirror(self) -> Mirror:
-        return Mirror(self._store, self._site, self._settings, self._workers, self._hooks, self)
-
-    def _started(self, settings: Settings) -> Settings:
-        with suppress(HookFailed):
-            settings = self._hooks.changed_options(settings)
-        with suppress(HookFailed):
-            self._hooks.decide("start", settings=settings)
-        return settings
-
-    def _hook_failed(self, message: str, policy: ErrorPolicy) -> None:
-        if policy is not ErrorPolicy.IGNORE_EXCEPTION:
-            raise PluginError(message)
-        self.notice(message)
+        return Mirror(self._store, self._site, self._settings, self._workers, self._hooks, self._offline)
 
     def _is_intact(self, file: Written) -> bool:
         """By its bytes: a crawl's quicker audit trusts a file that has its old size and time."""
@@ -216,7 +186,7 @@ class _Rebuilding(Watcher):
             finally:
                 await self._workers.close()
         if self._store.files.count_due() > len(mirror.missing):
-            raise PluginError(f"Not every file could be written. {' '.join(self._notices[-1:])}")
+            raise PluginError(f"Not every file could be written. {' '.join(self._offline.notices[-1:])}")
 
     def _result(
         self, folder: Path, run: int, mirror: Mirror, is_complete: bool, missing: list[str]
@@ -228,7 +198,6 @@ class _Rebuilding(Watcher):
             files_written=mirror.files_written,
             is_complete=is_complete,
             missing=tuple(missing),
-            notices=tuple(self._notices),
             remove=tuple(edits.get("remove", ())),
             banner=edits.get("banner"),
         )

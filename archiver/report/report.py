@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archiver import opening
-from archiver.export.output import whole_file
-from archiver.export.records_output import opened, refuse_own_file
+from archiver.export.destinations import opened, refuse_own_file
+from archiver.export.output import place_of, whole_file
 from archiver.report.collection import archives_in, card_for
 from archiver.report.contents import contents_of
 from archiver.report.rendering import render, way_to
@@ -19,6 +19,10 @@ class Report:
     archives: int
     whole: bool  # all of them
     unreadable: tuple[str, ...] = ()  # an error for each archive of a folder that could not be opened
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.unreadable else 0
 
 
 def write_report(folder: Path, *, output: Path = DEFAULT_OUTPUT) -> Report:
@@ -34,7 +38,7 @@ def write_report(folder: Path, *, output: Path = DEFAULT_OUTPUT) -> Report:
 def _write_front_page(folder: Path, archives: list[Path], output: Path) -> Report:
     cards = [card_for(archive) for archive in archives]
     for card in cards:
-        if card.verdict and output.resolve().is_relative_to(card.folder.resolve()):
+        if card.verdict and place_of(output).is_relative_to(card.folder.resolve()):
             with opening.reading(card.folder) as store:
                 refuse_own_file(store, output)
     linked = [(card, way_to(card.folder, output)) for card in cards]

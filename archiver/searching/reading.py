@@ -13,6 +13,7 @@ from typing import TypeVar
 from archiver import documents
 from archiver.documents import PageText
 from archiver.errors import ArchiverError
+from archiver.history import gaps
 from archiver.mirror.composing import stored_document
 from archiver.outcome import Content
 from archiver.store.pages import contents
@@ -36,10 +37,12 @@ def read_each(
     """Each page's id, in order, with what `read`, a module's function, makes of its shown body."""
     waiting = iter(sorted(ids))
     calls: deque[tuple[str, Future[list[tuple[int, T]]]]] = deque()
-    with _running_workers() as (workers, loop):
+    with gaps.naming_damage(store), _running_workers() as (workers, loop):
         while True:
             while len(calls) < 3 * workers.count and (some := list(islice(waiting, PAGES_A_CALL))):
                 if batch := contents(store, some):
+                    if bodiless := [content.url_id for content in batch if not content.packed]:
+                        gaps.refuse_damaged_originals(store, bodiless)
                     call = workers.run(sum(content.size for content in batch), _read_all, read, batch)
                     calls.append((batch[0].url, asyncio.run_coroutine_threadsafe(call, loop)))
             if not calls:

@@ -17,7 +17,8 @@ from typing import BinaryIO
 from urllib.parse import quote
 
 from archiver import db, opening
-from archiver.errors import ArchiverError, FolderError, UsageError
+from archiver.errors import ArchiverError, UsageError
+from archiver.history.gaps import archived_site
 from archiver.serving.answers import Answer, Answers
 from archiver.serving.ranges import requested_range
 from archiver.site import Site
@@ -43,9 +44,7 @@ def serve(folder: Path, *, port: int | None = None) -> Iterator[Served]:
     if port is not None and not 0 <= port <= 65535:
         raise UsageError(f"--port {port} is not a port. Give a number from 1 to 65535, or 0 for any.")
     with opening.reading(folder) as store:
-        site = store.facts.site
-        if site is None:
-            raise FolderError("The archive holds nothing yet. Go on with: archiver --reuse-target-folder")
+        site = archived_site(store)
         with _listening(store, site, port) as server:
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             try:

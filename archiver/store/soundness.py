@@ -1,7 +1,7 @@
 """Whether the database agrees with itself, and still has every body that its captures name."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, Table, exists, func, select, text
 from zstandard import ZstdError
 
-from archiver.db import Database
+from archiver.db import Database, among, listed
 from archiver.packing import unpack
 from archiver.store.originals import Originals, digest_of
 from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
@@ -79,7 +79,7 @@ def shelf_faults(store: Store) -> Iterator[str]:
             yield f"The stored original of {url} from run {run} is {'damaged' if path else 'missing'}"
 
 
-def damaged_documents(db: Database) -> Iterator[tuple[int, str]]:
+def damaged_documents(db: Database, ids: Collection[int] | None = None) -> Iterator[tuple[int, str]]:
     """The ids and URLs of the mirror's documents whose stored original is missing or damaged."""
     shown = (
         select(urls.c.id, urls.c.url, shown_digest, bodies.c.packed)
@@ -87,7 +87,12 @@ def damaged_documents(db: Database) -> Iterator[tuple[int, str]]:
         .outerjoin(bodies, bodies.c.digest == shown_digest)
         .where(captures.c.is_packed, ~urls.c.is_pruned)
     )
-    for key, url, digest, packed in chain.from_iterable(db.pages(shown, DOCUMENTS_AT_ONCE)):
+    batches = (
+        db.pages(shown, DOCUMENTS_AT_ONCE)
+        if ids is None
+        else iter([db.rows(shown.where(urls.c.id.in_(among("ids"))), ids=listed(ids))])
+    )
+    for key, url, digest, packed in chain.from_iterable(batches):
         if packed is None or not _has_digest(packed, digest):
             yield key, url
 

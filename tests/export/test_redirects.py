@@ -133,7 +133,7 @@ def test_wrong_usage_is_explained(export, words):
 
 
 def test_rules_go_to_a_file_outside_the_archive(export, folder, tmp_path):
-    assert export("apache", "--output", folder / ".htaccess")[0] == 1
+    assert export("apache", "--output", folder / ".htaccess")[0] == 2
     code, lines, _ = export("apache", "--output", tmp_path / "rules", "--json")
     assert (code, json.loads("".join(lines))["left_out"]) == (0, 0)
     assert "RewriteRule ^old/$ /post/ [R=301,L,NE,QSD]" in (tmp_path / "rules").read_text()

@@ -7,7 +7,7 @@ import pytest
 
 from archiver import cli
 from archiver.archive import Archive
-from archiver.errors import ExportError, FolderError
+from archiver.errors import ExportError, FolderError, UsageError
 from archiver.export.site.exporting import export_site
 from tests.lab.moving_site import archived, files_in
 from tests.lab.site import leaf, link, page, png
@@ -111,7 +111,7 @@ def test_nothing_is_written_through_a_link_or_over_another_kind_of_thing(folder,
 @pytest.mark.parametrize("place", ["copy", "copy/site", "copy/.archiver/x", ".", "link"])
 def test_the_archive_is_never_the_output(folder, tmp_path, place):
     (tmp_path / "link").symlink_to(folder)
-    with pytest.raises(FolderError, match="archive"):
+    with pytest.raises(UsageError, match="archive"):
         export_site(folder, output=tmp_path / place)
     assert not (folder / ".archiver/exports").exists()
 

@@ -88,7 +88,7 @@ def test_edits_outlast_an_update_until_they_are_cleared(crawl):
 
 def test_a_wrong_selector_changes_nothing(crawl):
     copy = crawl(ROUTES)
-    with pytest.raises(UsageError, match="is not a CSS selector"):
+    with pytest.raises(UsageError, match="--remove cannot be"):
         rebuild(copy.folder, remove=["p["], banner="Old")
     assert rebuild(copy.folder).banner is None
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from archiver import pathmap
-from archiver.errors import ExportError, UsageError
+from archiver.errors import UsageError
 from archiver.site import Site
-from archiver.store.store import Store
 from archiver.urls import split, typed_url
 
 # The path is written into servers' configuration, pages and scripts.
@@ -39,12 +38,6 @@ class Base:
         """The file that a static host looks for when it is asked for a path below this base."""
         name = unquote(path.removeprefix(self.path))
         return name + pathmap.FRONT_PAGE if path.endswith("/") else name
-
-
-def archived_site(store: Store) -> Site:
-    if store.facts.site is None:
-        raise ExportError(f"The archive in {store.folder} holds nothing yet. Archive a site first.")
-    return store.facts.site
 
 
 def chosen_base(typed: str | None, site: Site) -> Base:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from archiver import opening, pathmap
+from archiver import pathmap
 from archiver.errors import ExportError, FolderError
 from archiver.export.output import whole_folder
 from archiver.export.redirect_rules import Tally
@@ -24,14 +24,6 @@ YIELDING = frozenset({"robots.txt", "sitemap.xml", "404.html", ".nojekyll"})
 def write_lines(file: Path, lines: Iterable[str]) -> None:
     with file.open("w", encoding="utf-8", newline="\n") as stream:
         stream.writelines(f"{line}\n" for line in lines)
-
-
-def refuse_archive(output: Path, archive: Path) -> None:
-    place, archive = output.resolve(), archive.resolve()
-    if place.is_relative_to(archive):
-        raise FolderError(f"{output} is inside the archive. Give --output a place outside {archive}.")
-    if archive.is_relative_to(place) or opening.is_archive(place):
-        raise FolderError(f"{output} holds an archive. Give --output a folder of its own.")
 
 
 class Draft:

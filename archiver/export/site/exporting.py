@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from archiver import documents, opening
-from archiver.documents import Edits
+from archiver import opening
 from archiver.errors import PluginError, UsageError
+from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import Host
 from archiver.export.redirect_rules import home_path
-from archiver.export.site.base import Base, archived_site, chosen_base
+from archiver.export.site.base import Base, chosen_base
 from archiver.export.site.building import Builder
-from archiver.export.site.draft import Draft, drafting, refuse_archive
+from archiver.export.site.draft import Draft, drafting
 from archiver.export.site.search import pagefind_program
+from archiver.history import gaps
+from archiver.history.editing import OfflineRun, checked_selectors
 from archiver.hooks import HookFailed
 from archiver.mirror.mirror import saved_edits
 from archiver.preparation import check_plugins
-from archiver.running import load_hooks
 from archiver.store.site_ledger import site_ledger
 from archiver.store.site_plan import planning
 from archiver.store.status import status
@@ -60,27 +61,32 @@ def export_site(
     folder, output = Path(folder).expanduser(), Path(output).expanduser()
     if host is not None and host not in HOSTS:
         raise UsageError(f"--host cannot be {host!r}. Choose one of: {', '.join(HOSTS)}.")
-    selectors = _checked_selectors(remove)
+    selectors = checked_selectors(remove)
     pagefind = pagefind_program() if search else None
-    hooks = load_hooks([plugin] if isinstance(plugin, str) else plugin, plugins)
+    offline = OfflineRun(plugin, plugins)
     # One transaction, so that a crawl which runs meanwhile cannot make the parts disagree.
     with opening.reading(folder) as store, store.db.transaction("DEFERRED"):
-        refuse_archive(output, folder)
-        check_plugins(store, hooks, forgets=forget_plugins)
-        site = archived_site(store)
+        refuse_overlap(store, output)
+        check_plugins(store, offline.hooks, forgets=forget_plugins)
+        site = gaps.archived_site(store)
         base = chosen_base(base_url, site)
         server = (HOSTS[host] if host else Host)(base.path)
+        edits = saved_edits(store, offline.start(store))
+        kept = () if remove and not selectors else edits.remove
+        edits = replace(edits, remove=(*kept, *selectors), banner=edits.banner if banner is None else banner)
         with (
+            gaps.naming_damage(store),
             site_ledger(folder) as ledger,
             planning() as plan,
             drafting(output, plan, ledger, overwrite=overwrite) as draft,
         ):
             builder = Builder(store, site, base, server, plan, draft)
             try:
-                builder.build(_edits(store, selectors, banner), hooks, pagefind)
-            except HookFailed as failure:
+                builder.build(edits, offline.hooks, pagefind)
+            except (HookFailed, PluginError) as failure:
                 raise PluginError(f"{failure}. Nothing was exported.") from failure
-        notices = [*builder.notices(), *_notices(store, base, server, draft)]
+        offline.end(store, draft.written)
+        notices = [*offline.notices, *builder.notices(), *_notices(store, base, server, draft)]
         if not ledger.lasts:
             notices.append("The archive is read-only, so a later export cannot tell these files from yours.")
         return SiteExport(
@@ -98,23 +104,6 @@ def export_site(
             archive_is_complete=status(store).complete,
             notices=tuple(notices),
         )
-
-
-def _checked_selectors(remove: Sequence[str]) -> tuple[str, ...]:
-    selectors = (remove,) if isinstance(remove, str) else tuple(remove)
-    for selector in selectors:
-        try:
-            documents.check_selector(selector)
-        except ValueError as error:
-            raise UsageError(
-                f"--remove cannot be {selector!r}: {error}. Example: --remove '#cookie-notice'"
-            ) from None
-    return selectors
-
-
-def _edits(store: Store, remove: tuple[str, ...], banner: str | None) -> Edits:
-    saved = saved_edits(store, opening.saved_settings(store))
-    return replace(saved, remove=saved.remove + remove, banner=saved.banner if banner is None else banner)
 
 
 def _notices(store: Store, base: Base, host: Host, draft: Draft) -> Iterator[str]:

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from archiver.terminal import amounts
-from archiver.terminal.commands.export_jsonl import Output, destination
+from archiver.terminal.commands.export_jsonl import Output
+from archiver.terminal.destinations import on_disk_or_stdout
 from archiver.terminal.output import show, show_json
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
@@ -27,7 +28,7 @@ def export_graph(
     """Write the link graph as GraphML, CSV or DOT."""
     from archiver.export import graph
 
-    place = destination(output, json)
+    place = on_disk_or_stdout(output, json)
     result = graph.export_graph(target_folder, output=place, format=format, pages_only=pages_only)
     if json:
         show_json(result)

@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from archiver.errors import UsageError
+from archiver.terminal.amounts import count
 from archiver.terminal.commands.export_site import BaseUrl
+from archiver.terminal.destinations import STANDARD_OUTPUT, on_disk
 from archiver.terminal.output import show, show_json, tell
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
-WORK_REMAINS = 3
 Format = Annotated[
     str,
     typer.Option("--format", metavar="NAME", help="nginx, apache, netlify, cloudflare, github, json or csv."),
@@ -19,7 +20,7 @@ Format = Annotated[
 Output = Annotated[
     Path | None,
     typer.Option(
-        "--output", metavar="PATH", help="The file to write; for github, a folder. Default: stdout."
+        "--output", metavar="PATH", help="The file to write; for github, a folder. Default: standard output."
     ),
 ]
 
@@ -30,10 +31,11 @@ def export_redirects(
     base_url: BaseUrl = None,
     target_folder: TargetFolder = DEFAULT_FOLDER,
     json: Json = False,
-) -> int | None:
+) -> int:
     """Write the rules that keep the site's old addresses working."""
     from archiver.export import redirects
 
+    output = None if output is None or output == STANDARD_OUTPUT else on_disk(output)
     if output is None and format == redirects.FOLDER_FORMAT:
         raise UsageError("GitHub Pages has no rules, only forwarding pages. Give --output a folder for them.")
     if output is None and json:
@@ -47,13 +49,12 @@ def export_redirects(
         elif json:
             show_json(done)
         else:
-            show(f"Wrote the rules for {done.rules:,} old addresses to {done.output}")
+            show(f"Wrote the rules for {count(done.rules, 'old address', 'old addresses')} to {done.output}")
     for notice in done.notices:
         tell(notice)
-    if not done.left_out:
-        return None
-    tell(
-        f"Rules for {format} cannot hold {done.left_out:,} of the addresses, such as "
-        f"{done.left_out_examples[0]}. `archiver export site --host {format}` forwards those with pages."
-    )
-    return WORK_REMAINS
+    if done.left_out:
+        tell(
+            f"Rules for {format} cannot hold {done.left_out:,} of the addresses, such as "
+            f"{done.left_out_examples[0]}. `archiver export site --host {format}` forwards those with pages."
+        )
+    return done.exit_code

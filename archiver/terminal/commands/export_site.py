@@ -4,11 +4,13 @@ from typing import Annotated
 import typer
 
 from archiver.terminal.advice import command_on
+from archiver.terminal.destinations import on_disk
+from archiver.terminal.editing import Banner, ForgetPlugins, Plugin, Remove
 from archiver.terminal.output import show, show_fields, show_json, tell
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
 Output = Annotated[
-    Path, typer.Option("--output", metavar="PATH", help="The folder to write, or to bring up to date.")
+    Path, typer.Option("--output", metavar="DIR", help="The folder to write, or to bring up to date.")
 ]
 BaseUrl = Annotated[
     str | None,
@@ -23,24 +25,8 @@ HostName = Annotated[
     ),
 ]
 Search = Annotated[bool, typer.Option("--search", help="Add a search page, and point search forms at it.")]
-Remove = Annotated[
-    list[str] | None,
-    typer.Option("--remove", metavar="SELECTOR", help="Drop the elements that match. Repeatable."),
-]
-Banner = Annotated[
-    str | None, typer.Option("--banner", metavar="TEXT", help="Show a notice at the top of every page.")
-]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files in the output that archiver did not write.")
-]
-Plugin = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--plugin", metavar="PLUGIN", help="A plugin's file, or an installed one's name. Repeatable."
-    ),
-]
-ForgetPlugins = Annotated[
-    bool, typer.Option("--forget-plugins", help="Export without the plugins that made the archive.")
 ]
 
 
@@ -63,7 +49,7 @@ def export_site(
 
     done = exporting.export_site(
         target_folder,
-        output=output,
+        output=on_disk(output),
         base_url=base_url,
         host=host,
         search=search,
@@ -93,7 +79,4 @@ def export_site(
     )
     if host == "nginx":
         rules = done.output.absolute() / ".nginx.conf"
-        show(
-            "",
-            f"Add to the site's server block, and reload nginx: include {rules};",
-        )
+        show("", f"Add to the site's server block, and reload nginx: include {rules};")

@@ -1,3 +1,4 @@
+from archiver.terminal.destinations import on_disk
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 from archiver.terminal.past import AllowGaps, AsOf
 from archiver.terminal.web_archives import OutputFile, report
@@ -13,5 +14,5 @@ def export_wacz(
     """Write a WACZ file: the WARC with its index and pages, ready for replay."""
     from archiver.export import wacz
 
-    path = output and output.expanduser()
+    path = output and on_disk(output)
     return report(wacz.export_wacz(target_folder, output=path, as_of=as_of, allow_gaps=allow_gaps), json)

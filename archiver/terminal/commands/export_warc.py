@@ -1,3 +1,4 @@
+from archiver.terminal.destinations import on_disk
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 from archiver.terminal.past import AllowGaps, AsOf
 from archiver.terminal.web_archives import OutputFile, report
@@ -13,5 +14,5 @@ def export_warc(
     """Write every request and answer as a WARC file, the archivists' standard."""
     from archiver.export import warc
 
-    path = output and output.expanduser()
+    path = output and on_disk(output)
     return report(warc.export_warc(target_folder, output=path, as_of=as_of, allow_gaps=allow_gaps), json)

@@ -5,6 +5,8 @@ import typer
 
 from archiver.terminal.advice import command_on
 from archiver.terminal.amounts import count
+from archiver.terminal.destinations import on_disk
+from archiver.terminal.editing import Banner, ForgetPlugins, Plugin, Remove
 from archiver.terminal.output import show, show_json, tell
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 from archiver.terminal.past import AllowGaps, AsOf, show_missing
@@ -13,25 +15,7 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", metavar="DIR", help="Write a clean copy there, and leave the archive as it is."),
 ]
-Remove = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--remove", metavar="SELECTOR", help="Drop the elements that match from every page. Repeatable."
-    ),
-]
-Banner = Annotated[
-    str | None, typer.Option("--banner", metavar="TEXT", help="Put this notice at the top of every page.")
-]
 ClearEdits = Annotated[bool, typer.Option("--clear-edits", help="Forget the saved --remove and --banner.")]
-Plugin = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--plugin", metavar="PLUGIN", help="A plugin's file, or the name of an installed one. Repeatable."
-    ),
-]
-ForgetPlugins = Annotated[
-    bool, typer.Option("--forget-plugins", help="Go on without the plugins that earlier runs used.")
-]
 
 
 def rebuild(
@@ -56,7 +40,7 @@ def rebuild(
 
     rebuilt = rebuilding.rebuild(
         target_folder,
-        output=output and output.expanduser(),
+        output=output and on_disk(output),
         as_of=as_of,
         remove=remove,
         banner=banner,

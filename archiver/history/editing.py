@@ -1,0 +1,62 @@
+"""What `rebuild` and `export site` share in shaping pages: the selectors to remove, and the plugins."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from archiver import documents, opening
+from archiver.errors import PluginError, UsageError
+from archiver.hooks import ErrorPolicy, HookFailed, Hooks
+from archiver.progress import Ending, Watcher
+from archiver.running import load_hooks
+from archiver.settings import Settings
+from archiver.store.store import Store
+from archiver.summarising import summarise
+
+
+def checked_selectors(remove: Sequence[str]) -> list[str]:
+    """Less the empty one, which stands for none."""
+    selectors = [selector for selector in _listed(remove) if selector]
+    for selector in selectors:
+        try:
+            documents.check_selector(selector)
+        except ValueError as error:
+            raise UsageError(
+                f"--remove cannot be {selector!r}: {error}. Example: --remove '#cookie-notice'"
+            ) from None
+    return selectors
+
+
+class OfflineRun(Watcher):
+    """Starts and ends the plugins as a crawl does, and collects notices."""
+
+    def __init__(self, names: Sequence[str], objects: Sequence[object]) -> None:
+        self.hooks: Hooks = load_hooks(_listed(names), objects)
+        self.hooks.on_failure = self._hook_failed
+        self.notices: list[str] = []
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+
+    def start(self, store: Store) -> Settings:
+        settings = opening.saved_settings(store)
+        with suppress(HookFailed):
+            settings = self.hooks.changed_options(settings)
+        with suppress(HookFailed):
+            self.hooks.decide("start", settings=settings)
+        return settings
+
+    def end(self, store: Store, files_written: int) -> None:
+        if "end" in self.hooks:
+            summary = summarise(store, None, Ending.FINISHED, None)
+            with suppress(HookFailed):
+                self.hooks.tell("end", summary=replace(summary, files_written=files_written))
+
+    def _hook_failed(self, message: str, policy: ErrorPolicy) -> None:
+        if policy is not ErrorPolicy.IGNORE_EXCEPTION:
+            raise PluginError(message)
+        self.notice(message)
+
+
+def _listed(words: Sequence[str]) -> Sequence[str]:
+    return [words] if isinstance(words, str) else words
