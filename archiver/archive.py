@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from archiver import opening
 from archiver.errors import UsageError
 from archiver.progress import Status, Summary, Watcher
 from archiver.settings import Settings
+from archiver.values import at_home
 from archiver.waiting import wait_for
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Archive:
     """The archive in a folder. Options are those of the command line, with underscores for hyphens."""
 
     def __init__(self, folder: PathName = "downloaded") -> None:
-        self.folder = _path(folder)
+        self.folder = at_home(folder)
 
     def __repr__(self) -> str:
         return f"Archive({str(self.folder)!r})"
@@ -128,7 +128,7 @@ class Archive:
         """Write the mirror again from the store, in place or into `output`."""
         from archiver.history.rebuilding import rebuild
 
-        return rebuild(self.folder, output=None if output is None else _path(output), **options)
+        return rebuild(self.folder, output=None if output is None else at_home(output), **options)
 
     def export_site(self, output: PathName, **options: Any) -> SiteExport:
         from archiver.export.site.exporting import export_site
@@ -145,31 +145,31 @@ class Archive:
     def export_warc(self, output: PathName, **options: Any) -> WebArchive:
         from archiver.export.warc import export_warc
 
-        return export_warc(self.folder, output=_path(output), **options)
+        return export_warc(self.folder, output=at_home(output), **options)
 
     def export_wacz(self, output: PathName, **options: Any) -> WebArchive:
         from archiver.export.wacz import export_wacz
 
-        return export_wacz(self.folder, output=_path(output), **options)
+        return export_wacz(self.folder, output=at_home(output), **options)
 
     def export_jsonl(self, output: PathName, *, split: bool = False) -> JsonlExport:
         from archiver.export.jsonl import export_jsonl
 
-        return export_jsonl(self.folder, output=_path(output), split=split)
+        return export_jsonl(self.folder, output=at_home(output), split=split)
 
     def export_graph(
         self, output: PathName, *, format: str | None = None, pages_only: bool = False
     ) -> GraphExport:
         from archiver.export.graph import export_graph
 
-        return export_graph(self.folder, output=_path(output), format=format, pages_only=pages_only)
+        return export_graph(self.folder, output=at_home(output), format=format, pages_only=pages_only)
 
     def export_elasticsearch(
         self, url: str, *, index: str, ca_file: PathName | None = None, **options: Any
     ) -> ElasticsearchExport:
         from archiver.export.elasticsearch import export_elasticsearch
 
-        certificates = None if ca_file is None else _path(ca_file)
+        certificates = None if ca_file is None else at_home(ca_file)
         return export_elasticsearch(self.folder, url=url, index=index, ca_file=certificates, **options)
 
     def export_neo4j(self, url: str, **options: Any) -> Neo4jExport:
@@ -179,12 +179,8 @@ class Archive:
 
     def _with_folder(self, options: dict[str, Any]) -> dict[str, Any]:
         given = options.get("target_folder")
-        if given is not None and _path(given) != self.folder:
+        if given is not None and at_home(given) != self.folder:
             raise UsageError(
                 f"This is the archive in {self.folder}. For another, use Archive({str(given)!r})."
             )
         return options | {"target_folder": self.folder}
-
-
-def _path(name: PathName) -> Path:
-    return Path(name).expanduser()

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
 
 SIZE_UNITS = {"": 1, "b": 1} | {
@@ -25,13 +26,23 @@ HEADER = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:[^\x00-\x08\x0a-\x1f]*")
 def text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("it is not text")
+    if re.search("[\ud800-\udfff]", value):
+        raise ValueError("it has bytes that are not UTF-8")
     return value.strip()
+
+
+def at_home(name: str | PathLike[str]) -> Path:
+    """A path with `~` expanded. As in a shell, `~name` stays as it is if there is no such user."""
+    try:
+        return Path(name).expanduser()
+    except RuntimeError:
+        return Path(name)
 
 
 def path(value: object) -> Path:
     if not isinstance(value, str | Path) or not str(value).strip():
         raise ValueError("it is not a path")
-    return Path(value).expanduser()
+    return at_home(value)
 
 
 def switch(value: object) -> bool:

@@ -77,3 +77,12 @@ def test_an_archive_is_read_and_exported_with_plain_paths(site, tmp_path, monkey
     archive.rebuild(output="clean")
     assert mirror(tmp_path / "clean") == mirror(tmp_path / "downloaded")
     assert (tmp_path / "site/sitemap.xml").exists()
+
+
+def test_odd_bytes_and_unknown_users_are_no_crash(serve, tmp_path):
+    crawl(serve(menu({"/caf%E9": "cafe"})), tmp_path)
+    assert Archive(tmp_path).why("/caf\udce9").state == "saved"
+    with pytest.raises(archiver.FolderError, match="no archive in ~no-such-user"):
+        Archive("~no-such-user").status()
+    with pytest.raises(archiver.UsageError, match="not UTF-8"):
+        resume(tmp_path, exclude="\udce9")

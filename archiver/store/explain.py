@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from sqlalchemy import select
 
+from archiver.pathmap import NOT_UTF8
 from archiver.records import State
 from archiver.redirects import follow
 from archiver.store.schema import links, urls
@@ -32,7 +33,9 @@ class Explanation:
 
 def recorded_url(store: Store, typed: str) -> str:
     """The archive's spelling of a URL, a path, or a URL without its scheme."""
-    site, text = store.facts.site, typed.strip()
+    site = store.facts.site
+    # A shell may hand over bytes that are not UTF-8. They mean what their escapes do.
+    text = NOT_UTF8.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", typed.strip())
     if site is None:
         return text
     first = text.partition("/")[0].lower()

@@ -38,7 +38,7 @@ def status(store: Store) -> Status:
         "dead": urls.c.state == State.DEAD,
         "failed": urls.c.state == State.FAILED,
         "pending": urls.c.queued_for.is_not(None),
-        "gone": urls.c.gone_in.is_not(None),
+        "gone": and_(urls.c.gone_in.is_not(None), ~urls.c.is_pruned),
     }
     with db.transaction("DEFERRED"):
         counting = select(func.count(), *(func.count().filter(which) for which in conditions.values()))

@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from archiver.settings import SiteSettings
+from archiver.values import at_home
 from archiver.version import VERSION
 
 DEFAULT_FOLDER = SiteSettings.target_folder
 
 
 def _expand_home(path: Path) -> Path:
-    return path.expanduser()
+    return at_home(path)
 
 
 def _show_version(asked: bool) -> None:
