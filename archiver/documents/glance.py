@@ -5,22 +5,29 @@ It is read from the source: building each page's tree would cost as much as all 
 
 import html
 import re
+from collections.abc import Iterator
+from itertools import islice
 
-from archiver.documents import fingerprints
+from archiver.documents import fingerprints, guesses
 from archiver.documents.challenges import challenger
 from archiver.documents.page import is_locked
 from archiver.documents.scripts import IMPORT
 from archiver.records import Reading, Reference, Role
+from archiver.urls import split
 
 # Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
 NOTED = re.compile(
-    r"<(?=[!sitn])(?:!--.*?(?:-->|\Z)|(img)\b([^>]*+)"
+    r"""<(?=[!sitn])(?:!--(?:-?>|.*?(?:--!?>|\Z))|(img)\b((?:[^>=]++|="[^"<]*+"|=)*+)"""
     r"|(script|style|template|noscript|iframe|title)(?=[\s>/])([^>]*+)(?:(?<=/)|>((?:[^<]++|<(?!/\3))*+))?)",
     re.DOTALL | re.IGNORECASE | re.ASCII,
 )
-TAG = re.compile(r"<[^>]*+>?")
+TAG = re.compile(r"<[a-zA-Z/!?][^>]*+>?")
 PICTURE = re.compile(r"""(?:src|orig)[\w-]{0,20}+\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+)""", re.IGNORECASE)
 SCRIPT_TYPE = re.compile(r"""\btype\s*+=\s*+["']?([^"'\s]*+)""", re.IGNORECASE)
+PLAYERS = frozenset({"video", "audio", "source", "embed", "object", "iframe", "frame"})
+NOT_SHOWN = frozenset({"a", "img", "link", "meta"})  # or, for images, noted already
+MOST_MEDIA = 20
+LONGEST_TITLE = 4_000  # a longer number in an entity is more than int() takes
 SHORT_TEXT = 20_000
 SHELL_TEXT = 200
 SHELL_LINKS = 2
@@ -30,9 +37,10 @@ LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
 def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Reading:
     title: str | None = None
     script_types, images, seen = [], [], []
-    position = 0
+    position = last_title = 0
+    in_svg = False
     for noted in NOTED.finditer(markup):
-        seen += [markup[position : noted.start()], "<"]  # what is left of it goes with the other tags
+        seen += [markup[position : noted.start()], "<x"]  # what is left of it goes with the other tags
         position = noted.end()
         name = (noted[1] or noted[3] or "").lower()
         if name == "img":
@@ -41,13 +49,15 @@ def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Re
         elif name == "script":
             script_types.append("".join(SCRIPT_TYPE.findall(noted[4])[:1]).lower())
         elif name == "title" and title is None:
-            title = (
-                "" if "<svg" in markup[: noted.start()] else " ".join(html.unescape(noted[5] or "").split())
-            )
+            opened, closed = (markup.rfind(tag, last_title, noted.start()) for tag in ("<svg", "</svg"))
+            in_svg, last_title = opened > closed or (in_svg and closed < 0), position
+            if not in_svg:
+                title = " ".join(html.unescape((noted[5] or "")[:LONGEST_TITLE]).split())
         elif not name:
             seen.pop()
-    text = TAG.sub("", "".join([*seen, markup[position:]]))
-    text_hash, shape_hash = fingerprints.text_and_shape_hashes(text, images)
+    text = TAG.sub(" ", "".join([*seen, markup[position:]]))
+    media = islice(_other_media(markup, references), MOST_MEDIA)
+    text_hash, shape_hash = fingerprints.text_and_shape_hashes(f"{title or ''} {text}", [*images, *media])
     has_code = any("json" not in kind for kind in script_types)
     is_short = len(text) < SHORT_TEXT and len(references) < 100
     links = len(LINK.findall(markup)) if is_short else len(references)
@@ -63,3 +73,12 @@ def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Re
         or (has_code and any(found.attribute == IMPORT for found in references)),
         is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),
     )
+
+
+def _other_media(markup: str, references: tuple[Reference, ...]) -> Iterator[str]:
+    """Backgrounds, players, frames and scripts' images: a gallery's pages may differ only in them."""
+    for found in references:
+        if found.tag not in NOT_SHOWN and (found.tag in PLAYERS or guesses.names_image(found.url)):
+            # The folder counts only if it is written out, for the sake of growing paths.
+            path = split(found.url).path
+            yield path if path in markup else path.rpartition("/")[2]

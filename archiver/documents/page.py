@@ -15,8 +15,11 @@ UNSEEN = ["script", "style", "template", "noscript", "iframe", "title"]
 SELF_CLOSED = re.compile(rf"<({'|'.join(sorted(RAW_TEXT))})(\s[^<>]*)?/>")
 BLOCKS = (
     "p,div,br,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,pre,blockquote,section,article,header,footer,nav,aside,main,"
-    "figure,figcaption,caption,option,summary,details,address,hr,ul,ol,dl,table,form,label,button"
+    "figure,figcaption,caption,option,summary,details,address,hr,ul,ol,dl,table,form,label,button,"
+    "legend,fieldset,center,dialog,textarea"
 )
+NEIGHBOURS = "a+a,a+span,span+a,span+span,span+time,time+span,a+time,time+a"
+CODE = "pre span,code span"
 LINE_BREAK = "\u2028"
 MAIN_CONTENT = ("main", "[role=main]", "#content", "#main", "article")
 SURROUNDINGS = "nav,aside,form,[role=navigation],[role=banner],[role=contentinfo],[role=complementary]"
@@ -58,12 +61,34 @@ def page_text(document: Document) -> PageText:
     tree = _tree(markup, document.media_type == XHTML)
     title, meta = _title(tree), _meta(tree)
     tree.strip_tags(UNSEEN, recursive=True)
+    _part_neighbours(tree)
     for block in tree.css(BLOCKS):
         block.insert_before(LINE_BREAK)
         block.insert_after(LINE_BREAK)
     text = _lines(tree.body)
     description = meta.get("description") or meta.get("og:description", "")
     return PageText(title, description, text, _lines(_main_content(tree)) or text, meta)
+
+
+def _part_neighbours(tree: LexborHTMLParser) -> None:
+    """Menu items and labels often touch in the markup, and only a stylesheet sets them apart."""
+    in_code = {node.mem_id for node in tree.css(CODE)}
+    for right in tree.css(NEIGHBOURS):
+        left = right.prev
+        if left and left.is_element_node and right.mem_id not in in_code and _are_two_words(left, right):
+            right.insert_before(" ")
+
+
+def _are_two_words(left: LexborNode, right: LexborNode) -> bool:
+    before, after = left.text()[-2:], right.text()[:2]
+    if not (before[-1:].isalnum() and after[:1].isalnum()):
+        return False
+    if left.tag == right.tag == "a":
+        return left.attributes.get("href") != right.attributes.get("href")
+    # Editors cut words into spans anywhere, and drop caps after one letter, but seldom before a capital.
+    starts_word = before.islower() and after.istitle() and len(before) == 2
+    is_styled_apart = left.attributes.get("class") != right.attributes.get("class") or left.tag != right.tag
+    return "time" in (left.tag, right.tag) or (starts_word and is_styled_apart)
 
 
 def _meta(tree: LexborHTMLParser) -> dict[str, str]:

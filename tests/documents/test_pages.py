@@ -131,3 +131,55 @@ def test_a_forwarding_pages_target_stays_text(target: str) -> None:
     page = forwarding_page(target)
     assert b"<b>" not in page
     assert b'"javascript:' not in page
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<div style="background:url(/@/a.png)">',
+        '<video src="@.mp4">',
+        '<iframe src="/embed/@"></iframe>',
+        '<script>show("/strips/@.png")</script>',
+        '<img alt="a > b" src="@.png">',
+    ],
+)
+def test_a_gallerys_pages_differ_by_whatever_they_show(markup: str) -> None:
+    assert reading(markup.replace("@", "1")).shape_hash != reading(markup.replace("@", "2")).shape_hash
+
+
+def test_a_relative_background_is_the_same_under_a_growing_path() -> None:
+    pages = (Document(b"<body background=a.png>", SITE + "/more" * n + "/", HTML) for n in (1, 2))
+    assert len({read(page).text_hash for page in pages}) == 1
+
+
+@pytest.mark.parametrize("markup", ["<title>@</title>", "<p>1 < 2 @</p>", "<!-->@<!-- -->", "<!-- --!>@"])
+def test_the_text_hash_misses_nothing_that_a_reader_sees(markup: str) -> None:
+    assert reading(markup.replace("@", "one")).text_hash != reading(markup.replace("@", "two")).text_hash
+
+
+def test_month_names_in_tags_that_touch_are_still_dates() -> None:
+    assert reading("<a>May</a><a>July</a>").shape_hash == reading("<a>June</a><a>August</a>").shape_hash
+
+
+def test_an_icons_title_is_not_the_pages() -> None:
+    assert reading("<svg><title>a</title><title>b</title></svg><title>Page</title>").title == "Page"
+
+
+def test_an_endless_entity_in_the_title_is_read() -> None:
+    assert reading(f"<title>&#{'1' * 5000};</title>").title == "\ufffd"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<a href=a>home</a><a href=b>about</a>", "home about"),
+        ("<span class=a>Posted</span><span class=b>Travel</span>", "Posted Travel"),
+        ("<span>on</span><time>1 May</time>", "on 1 May"),
+        ("<a href=a>wo</a><a href=a>rd</a>", "word"),
+        ("<span class=cap>T</span><span>he</span>", "The"),
+        ("<span>Java</span><span>Script</span>", "JavaScript"),
+        ("<code><span class=a>get</span><span class=b>Name</span></code>", "getName"),
+    ],
+)
+def test_elements_that_touch_are_parted_unless_they_make_one_word(markup: str, text: str) -> None:
+    assert page_text(document(markup)).text == text
