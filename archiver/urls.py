@@ -17,7 +17,10 @@ TRACKING_KEY = re.compile(
     re.IGNORECASE,
 )
 # These names also number real things (a story, a conference session), so the value must look random.
-SESSION_PAIR = re.compile(r"(sid|s|session_?id|session)=(?=\w*\d)(?=\w*[a-z])[0-9a-z]{26,}", re.IGNORECASE)
+SESSION_PAIR = re.compile(
+    r"(sid|s|sess(ion)?[_-]?(id|key|token)?|\w{1,12}sess(ion)?_?id)=(?=\w*\d)(?=\w*[a-z])[0-9a-z]{26,}",
+    re.IGNORECASE,
+)
 PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 
 
@@ -80,8 +83,15 @@ def without_tracking(parts: Parts, ignored_keys: Collection[str] = ()) -> Parts:
     """The URL less its tracking and session parameters, and those that match `ignored_keys`."""
     if not parts.query and ";" not in parts.path:
         return parts
-    kept = [pair for pair in parts.query.split("&") if not _is_ignored(pair, ignored_keys)]
+    pairs = (_without_leading_session(pair) for pair in parts.query.split("&"))
+    kept = [pair for pair in pairs if not _is_ignored(pair, ignored_keys)]
     return parts._replace(path=PATH_SESSION.sub("", parts.path), query="&".join(kept))
+
+
+def _without_leading_session(pair: str) -> str:
+    """Some forums part parameters with semicolons, as in `PHPSESSID=1f;topic=7`."""
+    first, _, rest = pair.partition(";")
+    return rest if "=" in rest and _is_ignored(first, ()) else pair
 
 
 def _is_ignored(pair: str, ignored_keys: Collection[str]) -> bool:

@@ -88,3 +88,10 @@ def test_words_are_matched_over_line_breaks_and_case():
 )
 def test_wordpress_machinery_is_told_from_content(target, kind):
     assert wordpress.machinery("https://a.org" + target) == kind
+
+
+@pytest.mark.parametrize(
+    ("query", "kept"), [("PHPSESSID=1f;topic=7.0", "topic=7.0"), ("SESSIONKEY=" + "a1" * 16 + "&p=2", "p=2")]
+)
+def test_a_session_goes_and_the_page_stays(query, kept):
+    assert SITE.canonical(f"https://a.org/?{query}") == f"https://www.a.org/?{kept}"
