@@ -27,17 +27,22 @@ class Sitemaps:
         self.notices: list[str] = []
 
     async def read(self, *, is_wordpress: bool, folder: str = "/") -> None:
-        """Those that robots.txt names or, failing that, the first that is found in a usual place."""
+        """Those that robots.txt names or, failing that, the first in a usual place and a blog's own."""
         origin = self._site.live_origin
         rules = await self._manners.rules(origin)
         named = [] if isinstance(rules, Failure) else [join(f"{origin}/", url) for url in rules.sitemaps]
         if any(await asyncio.gather(*(self._read(url, is_promised=True) for url in named if url))):
             return
-        places = (*USUAL_PLACES, *WORDPRESS_PLACES) if is_wordpress else USUAL_PLACES
-        for base in dict.fromkeys((folder.rstrip("/"), "")):
-            for place in places:
-                if await self._read(origin + base + place, is_promised=False):
-                    return
+        bases = [origin + base for base in dict.fromkeys((folder.rstrip("/"), ""))]
+        await self._read_first([base + place for base in bases for place in USUAL_PLACES])
+        # The usual one may be a file that a plugin left behind years ago.
+        if is_wordpress:
+            await self._read_first([base + place for base in bases for place in WORDPRESS_PLACES])
+
+    async def _read_first(self, urls: Sequence[str]) -> None:
+        for url in urls:
+            if await self._read(url, is_promised=False):
+                return
 
     async def _read(self, url: str, *, is_promised: bool) -> bool:
         recorded = self._site.link(url, 0)
