@@ -12,8 +12,13 @@ MACHINERY = {
     # Themes and plugins load styles and images from wp-admin; those are no admin pages.
     "admin": re.compile(r"^[^?]*/wp-admin(/(?!css/|images/|js/|load-(styles|scripts)\.php)|\?|$)"),
     "share": re.compile(r"[?&](share=[a-z][\w-]*|like_comment=\d+)(&|$)"),
+    "cart": re.compile(r"[?&](add-to-cart|add_to_wishlist|add_to_compare|remove_item)=\w"),
 }
-ANY_MACHINERY = re.compile(r"wp-|rest_route=|embed=|xmlrpc|wlwmanifest|trackback|share=|like_comment=")
+ANY_MACHINERY = re.compile(
+    r"wp-|rest_route=|embed=|xmlrpc|wlwmanifest|trackback|share=|like_comment=|add.to.|remove_item="
+)
+# A term may have any name, also one that elsewhere in a path means machinery.
+TERM_PAGE = re.compile(r"/(tag|category)/(feed|trackback|wp-json|wp-admin)(/page/\d+)?/?$")
 REPLY_PAIR = re.compile(r"replytocom=\d*")
 FEED_PATH = re.compile(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
 SUBJECT_KEY = re.compile(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
@@ -22,7 +27,7 @@ FEED_KEY = re.compile(r"(^|&)feed=")
 
 def machinery(url: str) -> str | None:
     """Which part of WordPress's machinery the URL is, if any. None of it is of use in a copy."""
-    if not ANY_MACHINERY.search(url):
+    if not ANY_MACHINERY.search(url) or TERM_PAGE.search(url):
         return None
     target = split(url).target
     return next((kind for kind, pattern in MACHINERY.items() if pattern.search(target)), None)
@@ -30,7 +35,7 @@ def machinery(url: str) -> str | None:
 
 def is_term_feed(url: str, home: str = "/") -> bool:
     """Whether this is the feed of one post, term, author or search, on a blog whose path is `home`."""
-    if "feed" not in url:
+    if "feed" not in url or TERM_PAGE.search(url):
         return False
     parts = split(url)
     if FEED_KEY.search(parts.query):

@@ -7,6 +7,7 @@ from archiver.documents import guesses
 from archiver.documents.css import relink_css
 from archiver.documents.linker import Linker
 from archiver.documents.markup import Tag
+from archiver.documents.packed_scripts import relink_packed
 from archiver.documents.scripts import Script, relink_script
 from archiver.documents.srcset import relink_refresh, relink_srcset
 from archiver.records import Role
@@ -54,14 +55,22 @@ CSS_ATTRIBUTES = frozenset(
 LAZY_ATTRIBUTE = re.compile(r"(?:data-|nitro-)(?:[\w-]+-)?(?:lazy)?(src|href|poster|original|lazy(?:load)?)")
 LAZY_BACKGROUND = re.compile(r"data-(?:lazy-)?(?:bg|background)(?:-?image|-src|-url)?")
 CANDIDATE_LIST = re.compile(r"(?:https?:)?/\S++(?:(?<=,) | [\d.]++[wx]\b)")
+# Files in one value: `/a.png|/b.png`, `/a.png,/b.png` or `[/a.png, small], [/b.png, large]`.
+LISTED_FILE = re.compile(r"(?:\A|(?<=[\[,|; ]))(?:https?:)?/(?:[^\s,|;]|,(?!/|https?:|\s))++")
+FILE_LIST = re.compile(r"\[(?:https?:)?/|(?:https?:)?/[^\s?]+?\.\w{3,4} ?[,|;] ?(?:https?:)?/")
+UNESCAPED = str.maketrans(" []'", "____")  # file names hold these, and browsers take them
 PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})
 
 
 def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     """What the attribute's value should be instead, or None if it holds nothing to change."""
     plain_name = "href" if name.endswith(":href") else name
+    if tag.name == "script" and value.startswith("data:"):
+        return relink_packed(value, partial(relink_script, script=Script(linker, "script", is_run=True)))
     if role := ROLES.get((tag.name, plain_name)):
         return _plain_url(tag, name, value, role, linker)
+    if name == "data-bgset" and ("|" in value or "[" in value):
+        return _file_list(tag, name, value, linker)
     if name.endswith("srcset") or name == "data-bgset":
         return relink_srcset(value, partial(linker.link, role=Role.ASSET, tag=tag.name, attribute=name))
     if name in CSS_ATTRIBUTES:
@@ -81,6 +90,9 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
             return linker.relocate(value, Role.GUESS, tag.name, name)
         case _, "src" | "poster" | "href" if guesses.is_address(value) and guesses.names_file(value):
             return linker.relocate(value, Role.GUESS, tag.name, name)
+        case "img", _ if guesses.is_address(value) and guesses.names_image(value):
+            # Loaders from before `data-*` made up their own attributes.
+            return None if name.startswith("aria-") else linker.relocate(value, Role.GUESS, tag.name, name)
     return None
 
 
@@ -130,6 +142,8 @@ def _data(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     if "/" not in value and "." not in value:
         return None
     value = value.strip()
+    if FILE_LIST.match(value):
+        return _file_list(tag, name, value, linker)
     if value.startswith(("{", "[")):
         relinked = relink_script(value, Script(linker, tag.name, name))
         return relinked if relinked != value else None
@@ -141,9 +155,9 @@ def _data(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     is_file, is_rooted = guesses.names_file(value), guesses.is_rooted(value)
     if (role := _deferred_role(tag, name)) and (is_rooted or (is_file and "/" in value)):
         return linker.link(value, role, tag.name, name)
-    if not guesses.is_address(value):
+    if not guesses.is_address(value.translate(UNESCAPED) if is_file and is_rooted else value):
         return None
-    if is_file or role:
+    if is_file or role or (is_rooted and name.endswith(("-src", "-original"))):
         return linker.relocate(value, Role.GUESS, tag.name, name)
     if guesses.is_absolute(value) and value.endswith("/") and re.search("base|root|path|dir", name):
         return linker.relocate(value, Role.FOLDER, tag.name, name)
@@ -152,6 +166,15 @@ def _data(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     if guesses.is_absolute(value) or (is_rooted and name.endswith(("url", "link"))):
         return linker.relocate(value, Role.MENTION, tag.name, name)
     return None
+
+
+def _file_list(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
+    def relink(file: re.Match[str]) -> str:
+        is_file = guesses.is_address(file[0]) and guesses.names_file(file[0])
+        return (is_file and linker.relocate(file[0], Role.GUESS, tag.name, name)) or file[0]
+
+    relinked = LISTED_FILE.sub(relink, value)
+    return relinked if relinked != value else None
 
 
 def _deferred_role(tag: Tag, name: str) -> Role | None:

@@ -17,8 +17,11 @@ EVIDENCE = re.compile(
     r"""|<meta\b[^<>]*content=["']?WordPress(?:\.com| \d|["'>])|<body\b[^<>]*\bwp-(?:theme|embed|singular)"""
 )
 DISCOVERY_RELATIONS = frozenset({"https://api.w.org/", "edituri", "wlwmanifest", "pingback"})
-EMOJI_SETTINGS = re.compile(r"_wpemojiSettings\s*=|\"script#wp-emoji-settings\"|[\"']wp-emoji-settings[\"']")
+EMOJI_SETTINGS = re.compile(
+    r"_wpemojiSettings\s*=(?!=)|\"script#wp-emoji-settings\"|[\"']wp-emoji-settings[\"']"
+)
 API_ROOT = re.compile(r"(?:index\.php)?(?:/?wp-json/?|\?rest_route=.*)$")
+UNLINKED = frozenset({"login", "admin", "xmlrpc", "share", "cart"})
 HEAD_LENGTH = 8192
 COMMENT_ID = re.compile(r"""id=["']?(comment-\d+)""")
 REPLY = re.compile(r"[?&]replytocom=(\d+)")
@@ -49,7 +52,7 @@ def adapted(text: str, linker: Linker, is_blog: bool, search_action: str | None)
     blog = _blog(tags, linker) if is_blog else None
     splices = list(_form_edits(text, tags, linker, is_blog, search_action))
     if blog:
-        splices += _tag_edits(text, tags, linker)
+        splices += _tag_edits(text, tags, linker, blog)
         splices += forms.category_drop_downs(text, tags, blog.home)
     return spliced(text, sorted(splices)), blog
 
@@ -85,12 +88,14 @@ def _is_discovery(link: Tag, url: str) -> bool:
     return bool(is_alternate or DISCOVERY_RELATIONS.intersection(relations))
 
 
-def _tag_edits(text: str, tags: list[Tag], linker: Linker) -> Iterator[Splice]:
+def _tag_edits(text: str, tags: list[Tag], linker: Linker, blog: Blog) -> Iterator[Splice]:
     ids = set(COMMENT_ID.findall(text)) if "replytocom" in text else set()
     for tag in tags:
         if tag.name == "script" and _is_emoji_loader(text, tag):
             yield script_removal(text, tag)
-        elif tag.name == "link" and _is_discovery(tag, _target(tag, linker) or ""):
+        elif tag.name == "link" and (
+            _is_discovery(tag, _target(tag, linker) or "") or _is_unsaved_feed(tag, linker, blog)
+        ):
             yield tag.start, tag.end, ""
         elif tag.name == "a" and (reply := REPLY.search(tag.get("href"))):
             anchor = f"comment-{reply[1]}"
@@ -101,12 +106,21 @@ def _tag_edits(text: str, tags: list[Tag], linker: Linker) -> Iterator[Splice]:
             yield tag.edited({"href": None})
 
 
+def _is_unsaved_feed(link: Tag, linker: Linker, blog: Blog) -> bool:
+    """Whether the tag would offer feed readers a post's or term's feed that goes away with the site."""
+    url = _target(link, linker) if "alternate" in link.words("rel") else None
+    if not url or not forms.is_on_site(url, linker) or not wordpress.is_term_feed(url, split(blog.home).path):
+        return False
+    answer = linker.link(link.get("href"), Role.LINK | Role.TERM_FEED, "link", "href")
+    return answer is not None and linker.is_live(link.get("href"), answer)
+
+
 def _leads_to_machinery(anchor: Tag, linker: Linker) -> bool:
     if not wordpress.ANY_MACHINERY.search(anchor.source):
         return False
     url = _target(anchor, linker) or ""
     # A post may well link to another site's log-in page.
-    return forms.is_on_site(url, linker) and wordpress.machinery(url) in ("login", "admin", "xmlrpc", "share")
+    return forms.is_on_site(url, linker) and wordpress.machinery(url) in UNLINKED
 
 
 def _is_emoji_loader(text: str, script: Tag) -> bool:

@@ -7,12 +7,15 @@ from archiver import wordpress
 from archiver.documents.attributes import SETTLED_FORM
 from archiver.documents.linker import Linker
 from archiver.documents.markup import Splice, Tag, closing_tag, script_removal
+from archiver.documents.packed_scripts import unpacked
 from archiver.urls import split
 
 CONTROLS = frozenset({"input", "button", "select", "textarea"})
 SWITCHED_OFF = "This form is switched off in the archived copy."
 SCRIPT_HOME = re.compile(r"""["'](https?://[^"'?\s]+?)/?\?""")
 GO_TO_CHOICE = "if(this.value&&this.value!='-1'&&this.value!='0')location.href=this.value"
+# Code that goes to the choice itself has URLs for choices already.
+BUILDS_URL = re.compile(r"location\.href\s*+=(?!=|\s*this\.)|\.submit\(\)")
 MOST_DROP_DOWNS = 50
 
 
@@ -89,16 +92,17 @@ def category_drop_downs(text: str, tags: list[Tag], home: str) -> Iterator[Splic
     candidates = [
         (select, inside)
         for select, inside in elements(text, tags, "select")
-        if select.get("id")
-        and (select.get("name") in ("cat", "category_name") or "postform" in select.words("class"))
+        if select.get("name") in ("cat", "category_name") or "postform" in select.words("class")
     ]
     for select, inside in candidates[:MOST_DROP_DOWNS]:
         script = next((tag for tag in tags if tag.name == "script" and _drives(text, tag, select)), None)
-        if script is None:
+        code = _code(text, script) if script else select.get("onchange")
+        if not _navigates(code):
             continue
-        named_home = SCRIPT_HOME.search(text, script.end, script.content_end)
+        named_home = SCRIPT_HOME.search(code)
         prefix = f"{named_home[1] + '/' if named_home else home}?{select.get('name')}="
-        yield script_removal(text, script)
+        if script:
+            yield script_removal(text, script)
         yield select.edited({"onchange": GO_TO_CHOICE})
         for option in inside:
             if option.name == "option" and option.get("value") not in ("", "-1", "0"):
@@ -106,6 +110,14 @@ def category_drop_downs(text: str, tags: list[Tag], home: str) -> Iterator[Splic
 
 
 def _drives(text: str, script: Tag, select: Tag) -> bool:
-    code = text[script.end : script.content_end]
+    code = _code(text, script) if select.get("id") else ""
     names_select = any(f"{quote}{select.get('id')}{quote}" in code for quote in "\"'")
-    return names_select and len(code) < 3000 and ("location.href" in code or ".submit()" in code)
+    return names_select and len(code) < 3000 and _navigates(code)
+
+
+def _code(text: str, script: Tag) -> str:
+    return text[script.end : script.content_end] or unpacked(script.get("src") or script.get("data-src"))
+
+
+def _navigates(code: str) -> bool:
+    return bool(BUILDS_URL.search(code))

@@ -23,6 +23,7 @@ CONDITIONAL_COMMENT = re.compile(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)
 STYLESHEET_INSTRUCTION = re.compile(r"""<\?xml-stylesheet\b.*?\bhref\s*=\s*["']([^"']*)""", re.DOTALL)
 TEMPLATE_TYPE = re.compile(r"template|html|tmpl|handlebars|mustache")
 CODE_TYPE = re.compile(r"^$|script|module|json|delay|lazy|text/plain")
+RUN_TYPE = re.compile(r"^$|script$|^module$")
 LOAD_CHECKS = ("integrity", "crossorigin")
 DEEPEST_EMBEDDING = 8  # of markup in srcdoc, in conditional comments and in script templates
 
@@ -121,6 +122,8 @@ def _content_relinker(tag: Tag, linker: Linker, depth: int) -> Callable[[str], s
         return lambda code: relink_linked_data(code, script)
     if TEMPLATE_TYPE.search(kind):
         return lambda markup: relink_markup(markup, linker, depth=depth + 1)
+    if RUN_TYPE.search(kind):
+        script = Script(linker, "script", is_run=True)
     return (lambda code: relink_script(code, script)) if CODE_TYPE.search(kind) else None
 
 

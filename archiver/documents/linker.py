@@ -28,6 +28,7 @@ class Linker:
 
     def __init__(self, base: str, encoding: str, relink: Relink) -> None:
         self.base, self.encoding = base, encoding
+        self.module_folders: dict[str, str] = {}  # by prefix, from the page's import map
         self._relink = relink
         self._allows_relative = True
         self._answers: dict[Reference, str | None] = {}

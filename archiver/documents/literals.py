@@ -15,6 +15,7 @@ KEYWORD_END = re.compile(r"(?<![\w$.])(?:return|typeof|case|in|of|void|delete|th
 ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 CONTROL_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 NEEDS_ESCAPE = re.compile(r"""[\0-\x1f"'`\\<$\u2028\u2029]""")
+ESCAPED_SLASH = re.compile(r"\\{1,3}(?:/|u002[fF])")  # more than once in JSON inside a string
 LOOK_BACK = 40
 
 
@@ -71,5 +72,5 @@ def _character(escape: re.Match[str]) -> str:
 def escape_like(literal: str, value: str) -> str:
     """`value` as it can stand in any quotes, with its slashes written as they were in `literal`."""
     value = NEEDS_ESCAPE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", value)
-    slash = next((form for form in ("\\/", "\\u002F", "\\u002f") if form in literal), "/")
-    return value.replace("/", slash)
+    slash = ESCAPED_SLASH.search(literal)
+    return value.replace("/", slash[0]) if slash else value

@@ -1,13 +1,14 @@
-"""References in JavaScript and JSON. Only the text inside string literals ever changes."""
+"""References in JavaScript and JSON. Only string literals ever change."""
 
 import re
 from dataclasses import dataclass
 
 from archiver.documents import guesses
+from archiver.documents.joined import offer_joined
 from archiver.documents.linker import Linker
-from archiver.documents.literals import escape_like, literal_spans, unescape
+from archiver.documents.literals import ESCAPED_SLASH, escape_like, literal_spans, unescape
 from archiver.documents.markup import Splice, spliced
-from archiver.documents.webpack import relink_runtime
+from archiver.documents.webpack import runtime_edit
 from archiver.records import Role
 from archiver.urls import SCHEMES
 
@@ -33,9 +34,18 @@ PAGE_KEY = re.compile(
 FOLDER_KEY = re.compile(r"""(?:base|root|path|dir|prefix|folder|assets)\w*["']?\s*[:=]\s*\Z""", re.IGNORECASE)
 ASSET_FOLDER = re.compile(r"/(?:wp-content|wp-includes|assets|static|dist|js|css|img|images|fonts)(?:/|\Z)")
 EMBEDDED_URL = re.compile(
-    r"""(?:(?<=["'(])|(?<=, )|\A)https?:(?:\\?/){2}(?:[^\s"'()<>\\]|\\/)++(?=["')\s\\])"""
+    r"""(?:(?<=["'(])|(?<=, )|\A)https?:(?:\\{0,3}/){2}(?:[^\s"'()<>\\]|\\{1,3}/)++(?=["')\s\\])"""
 )
-ROOTED_SOURCE = re.compile(r"""\b(?:src|href)=\\?["']((?:\\?/[^\s"'()<>\\/]++)++)(?=\\?["'])""")
+PATH = r"""(?:[^\s"'()<>\\:]|\\{1,3}/)++"""
+# A path with the wrong ending is passed over whole, so that it is not scanned again from inside.
+EMBEDDED_PATH = re.compile(
+    rf"""(?:\b(?:src|href)=|\burl\()(?:\\?["'])?+(?:({PATH})(?=\\?["']|[ )>])|{PATH})"""
+    rf"""|(?:\A|, )(?=\\?/)({PATH})(?= [\d.]++[wx]\b)"""
+)
+POP_UP = re.compile(r"(?:pop|open|win)\w*\(\s*\Z", re.IGNORECASE)
+# Gives a relative URL as an absolute one. Old scripts have their own variables named URL.
+RESOLVING = 'Object.assign(document.createElement("a"),{{href:{}}}).href'
+
 IMPORT_MAP_INTEGRITY = re.compile(r'("integrity"\s*:\s*)\{[^{}]*\}')
 MODULE_PREFIXES = ("./", "../", "/", *SCHEMES)
 AFTER = re.compile(r"\s*+(.{0,2})", re.DOTALL)
@@ -48,15 +58,26 @@ class Script:
     linker: Linker
     tag: str = ""  # empty for a file of its own, whose strings resolve against whichever page loads it
     attribute: str = ""
+    is_run: bool = False  # by the page, so that an expression can stand in for a string
 
     def relocate(self, address: str, role: Role, may_be_relative: bool = True) -> str | None:
         return self.linker.relocate(address, role, self.tag, self.attribute, may_be_relative)
 
     def module(self, specifier: str, role: Role = Role.ASSET) -> str | None:
         if not specifier.startswith(MODULE_PREFIXES):
+            self._offer_mapped(specifier)
             return None
         url = self.linker.link(specifier, role, self.tag, self.attribute or IMPORT)
         return url if url is None or url.startswith(MODULE_PREFIXES) else f"./{url}"
+
+    def _offer_mapped(self, specifier: str) -> None:
+        """The longest prefix in the import map says where a bare specifier's file is."""
+        prefix = specifier
+        while prefix := prefix.rpartition("/")[0]:
+            if folder := self.linker.module_folders.get(f"{prefix}/"):
+                file = folder + specifier[len(prefix) + 1 :]
+                self.linker.link(file, Role.ASSET | Role.BESIDE, self.tag, IMPORT, may_be_relative=False)
+                return
 
 
 def relink_script(code: str, script: Script) -> str:
@@ -66,13 +87,32 @@ def relink_script(code: str, script: Script) -> str:
         if "/" not in literal and "." not in literal and "\\u002" not in literal:
             continue
         value = unescape(literal)
-        if guesses.is_address(value):
+        if guesses.is_address(value) and "url(" not in value:
             url = _relinked(value, code, start, end, script)
             if url and url != value:
-                splices.append((start, end, escape_like(literal, url)))
-        elif "/" in literal:
+                written = escape_like(literal, url)
+                if script.is_run and _may_be_parsed(value, url, code, start, end):
+                    quote = code[end]
+                    splices.append((start - 1, end + 1, RESOLVING.format(quote + written + quote)))
+                else:
+                    splices.append((start, end, written))
+        elif "/" in literal or "src=" in literal:
             splices += _embedded(literal, start, script)
-    return relink_runtime(spliced(code, splices), script.linker, is_inline=bool(script.tag))
+    offer_joined(code, script.linker, is_inline=bool(script.tag))
+    if public_path := runtime_edit(code, script.linker, is_inline=bool(script.tag)):
+        splices = sorted([*splices, public_path])
+    return spliced(code, splices)
+
+
+def _may_be_parsed(address: str, url: str, code: str, start: int, end: int) -> bool:
+    """Whether this is a page's address in a setting, which another script may hand to `new URL()`."""
+    if not guesses.is_absolute(address) or guesses.is_rooted(url) or guesses.names_file(address):
+        return False
+    before = code[max(0, start - 1 - LOOK_BACK) : start - 1].rstrip()
+    if ASSET_FOLDER.search(address) or FOLDER_KEY.search(before) or NAVIGATION.search(before):
+        return False
+    following = AFTER.match(code, end + 1)
+    return before.endswith((":", "=")) and following is not None and following[1][:1] in ("", ",", ";", "}")
 
 
 def _relinked(address: str, code: str, start: int, end: int, script: Script) -> str | None:
@@ -89,6 +129,8 @@ def _relinked(address: str, code: str, start: int, end: int, script: Script) -> 
             return script.relocate(address, Role.ASSET)
     if before.rstrip().endswith(("+", "+=", ".concat(")) and not guesses.is_absolute(address):
         return None
+    if script.attribute and not is_prefix and POP_UP.search(before) and guesses.names_page(address):
+        return script.linker.link(address, Role.LINK, script.tag, script.attribute)
     if not (
         guesses.is_rooted(address) or guesses.names_file(address) or "loca" in before or "open" in before
     ):
@@ -121,7 +163,8 @@ def _file(address: str, before: str, code: str, script: Script, may_be_relative:
         return script.relocate(address, Role.GUESS, may_be_relative)
     is_loaded = bool(LOADING.search(before))
     if script.tag:
-        return script.relocate(address, Role.GUESS) if is_loaded or "/" in address else None
+        is_rollover = script.attribute.startswith("on") and guesses.names_image(address)
+        return script.relocate(address, Role.GUESS) if is_loaded or is_rollover or "/" in address else None
     # The page that this file's strings resolve against is unknown; the front page is the best guess.
     if is_loaded or ("/" in address and guesses.names_image(address)):
         script.relocate(f"/{address}", Role.GUESS | Role.BESIDE, may_be_relative=False)
@@ -155,11 +198,12 @@ def _page_or_folder(
 def _embedded(literal: str, offset: int, script: Script) -> list[Splice]:
     """Files named inside a string of markup, CSS or srcset."""
     spans = [found.span() for found in EMBEDDED_URL.finditer(literal)] if "http" in literal else []
-    spans += [found.span(1) for found in ROOTED_SOURCE.finditer(literal)] if "=" in literal else []
+    spans += [found.span(found.lastindex) for found in EMBEDDED_PATH.finditer(literal) if found.lastindex]
     splices = []
     for start, end in sorted(spans):
-        address = unescape(literal[start:end])
-        if guesses.is_address(address) and "&" not in address:
+        address = unescape(ESCAPED_SLASH.sub("/", literal[start:end]))
+        is_placed = guesses.is_rooted(address) or (script.tag and guesses.names_file(address))
+        if is_placed and guesses.is_address(address) and "&" not in address:
             role = Role.GUESS if guesses.names_file(address) else Role.MENTION
             if url := script.relocate(address, role, may_be_relative=bool(script.tag)):
                 splices.append((offset + start, offset + end, escape_like(literal[start:end], url)))
@@ -169,12 +213,17 @@ def _embedded(literal: str, offset: int, script: Script) -> list[Splice]:
 def relink_import_map(code: str, script: Script) -> str:
     code = IMPORT_MAP_INTEGRITY.sub(r"\1{}", code)
     splices = []
+    key = ""
     for start, end in literal_spans(code):
         specifier = unescape(code[start:end])
         following = AFTER.match(code, end + 1)
         is_key = bool(following and following[1].startswith(":"))
         role = Role.FOLDER if specifier.endswith("/") else Role.MENTION if is_key else Role.ASSET
-        url = script.module(specifier, role)
+        url = script.module(specifier, role) if specifier.startswith(MODULE_PREFIXES) else None
+        if is_key:
+            key = specifier
+        elif role is Role.FOLDER:
+            script.linker.module_folders[key] = specifier
         if url and url != specifier:
             splices.append((start, end, escape_like(code[start:end], url)))
     return spliced(code, splices)

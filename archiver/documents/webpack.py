@@ -7,22 +7,28 @@ from itertools import islice
 from archiver.documents import guesses
 from archiver.documents.linker import Linker
 from archiver.documents.literals import escape_like, unescape
+from archiver.documents.markup import Splice
 from archiver.records import Role
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"
 STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""
 LOOKUP = rf"\{{(?P<table>[^{{}}]*+)\}}\s*+\)?\[{NAME}\](?P<fallback>\s*+\|\|\s*+{NAME})?"
-ONE_NAME = rf"(?<=\()(?P<id>\d++)==={NAME}\?(?P<named>{STRING}):{NAME}"  # a table of one entry, minified
+ONE_NAME = rf"(?<=\()(?P<id>\d[\de]*+)==={NAME}\?(?P<named>{STRING}):{NAME}"  # a table of one entry, minified
 TERM = re.compile(rf"[\s(]*+(?:(?P<string>{STRING})|{LOOKUP}|{ONE_NAME}|{NAME}(?![.(\[]))[\s)]*+")
+TEMPLATE = re.compile(r"`((?:[^`\\\n]){1,200000}+)`")
+SUBSTITUTION = re.compile(r"\$\{((?:[^{}]|\{[^{}]*+\})*+)\}")
+EXPONENT = re.compile(r"(\d{1,9})e(\d)")
 ENTRY = re.compile(rf"({STRING}|[\w$]++)\s*+:\s*+({STRING})")
 # `u` names script chunks and `miniCssF` stylesheets; webpack 4 appends the name to the public path `p`.
 NAMER = re.compile(
     rf"\.(?:u|miniCssF)\s*=\s*(?:function\s*\({NAME}\)|\(?{NAME}\)?\s*=>)|\.p\s*\+(?=\s*[\"'])"
 )
 NEXT_DEFINITION = re.compile(rf"[,;]\s*(?:/\*+/\s*)*{NAME}\.\w+\s*=[^=]|\}}\s*\)\s*\(\)")
-CASE = re.compile(rf"(?P<id>\d+|{STRING})\s*===?\s*{NAME}\s*[?)]|===?\s*(?P<late_id>\d+|{STRING})\s*[?)]")
+CASE = re.compile(
+    rf"(?P<id>\d+(?:e\d)?|{STRING})\s*===?\s*{NAME}\s*[?)]|===?\s*(?P<late_id>\d+(?:e\d)?|{STRING})\s*[?)]"
+)
 EXPRESSION_START = re.compile(r"\A|\breturn\b|[?:]")
-REQUESTED_CHUNK = re.compile(r"\.e\((\d+)\)")
+REQUESTED_CHUNK = re.compile(r"\.e\((\d+(?:e\d)?)\)")
 PUBLIC_PATH = re.compile(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
 COMPUTED_PATH = re.compile(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
 LONGEST_NAMER = 200_000
@@ -32,25 +38,28 @@ MOST_CHUNKS = 5_000
 Term = str | dict[str, str] | None  # text, a table by chunk id, or the id itself
 
 
-def relink_runtime(code: str, linker: Linker, is_inline: bool) -> str:
+def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
+    """Offers the chunks to the linker, and gives the change that the public path needs."""
     if "webpack" not in code and "ChunkLoadError" not in code:
-        return code
+        return None
     names = dict.fromkeys(islice(_chunk_names(code), MOST_CHUNKS))
     if not names:
-        return code
+        return None
     public, computed = PUBLIC_PATH.search(code), COMPUTED_PATH.search(code)
     folder = unescape(public["path"]) if public else computed[1] if computed else ""
     for name in names:
         linker.link(_under(folder, name, linker.base), Role.GUESS | Role.BESIDE, may_be_relative=False)
-    if public is None or is_inline or not guesses.is_rooted(folder):
-        return code
+    if public is None or not guesses.is_rooted(folder):
+        return None
     relocated = linker.relocate(folder, Role.FOLDER)
     if relocated is None:
-        return code
+        return None
+    if is_inline:
+        return *public.span("literal"), f'"{escape_like("", relocated)}"'
     # Only the running script knows where the copy is, so let it work the folder out.
     beside = f'new URL("{escape_like("", relocated)}",document.currentScript.src).href'
     path = f"(self.document&&document.currentScript?{beside}:{public['literal']})"
-    return code[: public.start("literal")] + path + code[public.end("literal") :]
+    return *public.span("literal"), path
 
 
 def _under(folder: str, name: str, runtime: str) -> str:
@@ -63,31 +72,42 @@ def _under(folder: str, name: str, runtime: str) -> str:
 
 
 def _chunk_names(code: str) -> Iterator[str]:
-    requested = list(dict.fromkeys(REQUESTED_CHUNK.findall(code)))
+    requested = list(dict.fromkeys(map(_chunk_id, REQUESTED_CHUNK.findall(code))))
     for namer in islice(NAMER.finditer(code), MOST_NAMERS):
         body = code[namer.end() : namer.end() + LONGEST_NAMER]
         if following := NEXT_DEFINITION.search(body):
             body = body[: following.start()]
+        body = TEMPLATE.sub(_as_concatenation, body)
         position = 0
         for start in islice(EXPRESSION_START.finditer(body), MOST_CHUNKS):
             if start.end() < position:
                 continue
             terms, position = _concatenation(body, start.end())
             case = CASE.search(body[max(0, start.start() - 60) : start.end()].rpartition(":")[2])
-            ids = [(case["id"] or case["late_id"]).strip("\"'")] if case else requested
+            ids = [_chunk_id(case["id"] or case["late_id"])] if case else requested
             for name in _names(terms, ids):
                 if guesses.is_address(name) and guesses.names_file(name):
                     yield name
+
+
+def _chunk_id(written: str) -> str:
+    """Minifiers write 1000 as 1e3."""
+    number = EXPONENT.fullmatch(written)
+    return number[1] + "0" * int(number[2]) if number else written.strip("\"'")
+
+
+def _as_concatenation(template: re.Match[str]) -> str:
+    return '"' + SUBSTITUTION.sub(r'"+(\1)+"', template[1]) + '"'
 
 
 def _concatenation(body: str, position: int) -> tuple[list[Term], int]:
     terms: list[Term] = []
     while term := TERM.match(body, position):
         if term["table"] is not None:
-            table = {key.strip("\"'"): value[1:-1] for key, value in ENTRY.findall(term["table"])}
+            table = {_chunk_id(key): value[1:-1] for key, value in ENTRY.findall(term["table"])}
             terms.append(table | {"": ""} if term["fallback"] else table)
         elif term["named"]:
-            terms.append({term["id"]: term["named"][1:-1], "": ""})
+            terms.append({_chunk_id(term["id"]): term["named"][1:-1], "": ""})
         else:
             terms.append(term["string"][1:-1] if term["string"] else None)
         position = term.end()

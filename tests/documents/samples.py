@@ -1,5 +1,7 @@
 """Short ways to read and rewrite a document of the site `example.org`."""
 
+import base64
+
 from archiver.documents import Document, Edits, read, rewrite
 from archiver.records import Reference, Role
 
@@ -30,3 +32,7 @@ def fetched(text: str, media_type: str = HTML) -> list[str]:
 
 def rewritten(text: str, media_type: str = HTML, edits: Edits | None = None) -> str:
     return rewrite(document(text, media_type), into_copy, edits or Edits()).decode().replace(META, "", 1)
+
+
+def packed(code: str) -> str:
+    return f'<script src="data:text/javascript;base64,{base64.b64encode(code.encode()).decode()}"></script>'

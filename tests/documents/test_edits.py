@@ -1,8 +1,9 @@
 import pytest
 
-from archiver.documents import Edits, check_selector, read
+from archiver import wordpress
+from archiver.documents import Edits, check_selector, read, rewrite
 from archiver.records import Role
-from tests.documents.samples import SITE, document, fetched, rewritten, roles
+from tests.documents.samples import SITE, document, fetched, packed, rewritten, roles
 
 BLOG = '<meta name=generator content="WordPress 6.5">'
 SEARCH = f'<form role=search action="{SITE}/"><input type=search name=s><button>Go</button></form>'
@@ -42,7 +43,7 @@ def test_the_shortlink_is_reported_and_not_fetched() -> None:
 def test_only_the_feeds_of_posts_and_terms_are_marked() -> None:
     feeds = ["/blog/feed/", "/blog/comments/feed/", "/blog/tag/a/feed/"]
     links = "".join(f'<link rel=alternate type="application/rss+xml" href="{feed}">' for feed in feeds)
-    assert list(roles(BLOG + links).values()) == [Role.LINK, Role.LINK, Role.LINK | Role.TERM_FEED]
+    assert [roles(BLOG + links)[feed] for feed in feeds] == [Role.LINK, Role.LINK, Role.LINK | Role.TERM_FEED]
 
 
 def test_the_blogs_own_log_in_links_are_unlinked() -> None:
@@ -140,3 +141,41 @@ def test_more_markup_goes_at_the_end_of_the_head_as_given() -> None:
     head = '<head><script>"</head>"</script>'
     saved = rewritten(f"{head}</head><body>", edits=Edits(head_html='<link href="/x">'))
     assert saved == f'{head}<link href="/x"></head><body>'
+
+
+def test_a_posts_feed_is_announced_only_if_it_was_saved() -> None:
+    own, post = (
+        f'<link rel=alternate type="application/rss+xml" href="{SITE}{of}/feed/">' for of in ("", "/p")
+    )
+    assert "copy/p/feed/" in on_blog(own + post)
+    assert rewrite(document(BLOG + own + post), lambda found: found.url).decode().endswith(BLOG + own)
+
+
+def test_a_script_that_only_tests_for_the_emoji_loader_stays() -> None:
+    script = "<script>if (window._wpemojiSettings == null) start()</script>"
+    assert on_blog(script) == script
+
+
+def test_a_script_that_only_reads_the_address_drives_no_drop_down() -> None:
+    markup = '<select name=cat id=cat></select><script>location.href.includes("cat")</script>'
+    assert on_blog(markup) == markup
+
+
+def test_cart_links_are_unlinked() -> None:
+    assert on_blog('<a href="/shop/?add-to-cart=7">') == "<a>"
+
+
+@pytest.mark.parametrize("path", ["/tag/trackback/", "/category/feed/", "/tag/wp-json/page/2/"])
+def test_a_term_may_be_named_like_machinery(path: str) -> None:
+    assert wordpress.machinery(SITE + path) is None
+    assert roles(f'{BLOG}<a href="{path}">') == {path: Role.LINK}
+
+
+@pytest.mark.parametrize(
+    ("handler", "script"),
+    [('onchange="this.form.submit()"', ""), ("id=cat", packed('get("cat").onchange = () => form.submit()'))],
+)
+def test_a_drop_down_may_be_driven_by_a_handler_or_a_packed_script(handler: str, script: str) -> None:
+    saved = on_blog(f'<select name=cat {handler}><option value="3">Tea</select>{script}')
+    assert saved.endswith('<option value="copy/?cat=3">Tea</select>')
+    assert "location.href=this.value" in saved

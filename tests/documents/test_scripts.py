@@ -2,7 +2,7 @@ import pytest
 
 from archiver.documents import read, rewrite
 from archiver.records import Role
-from tests.documents.samples import SCRIPT, SITE, document, fetched, rewritten, roles
+from tests.documents.samples import SCRIPT, SITE, document, fetched, packed, rewritten, roles
 
 
 def inline(code: str) -> str:
@@ -55,6 +55,11 @@ def test_other_strings_are_not_urls(code: str) -> None:
     [
         (r'{"a":"http:\/\/example.org\/up\/a.png?v=1"}', r'{"a":"copy\/up\/a.png?v=1"}'),
         (r'"http:\u002F\u002Fexample.org\u002Fa.png"', r'"copy\u002Fa.png"'),
+        (r'"{\"a\":\"http:\\\/\\\/example.org\\\/a.png\"}"', r'"{\"a\":\"copy\\\/a.png\"}"'),
+        ('css = "url(/a.png)"', 'css = "url(copy/a.png)"'),
+        ('set = "/a.png 1x, /b.png 2x"', 'set = "copy/a.png 1x, copy/b.png 2x"'),
+        ("write('<img src=a.png>')", "write('<img src=copy/dir/a.png>')"),
+        ('self.webpackChunk=[];r.u=e=>"a.js",r.p="/";', 'self.webpackChunk=[];r.u=e=>"a.js",r.p="copy/";'),
         ('img.src = "/a.png"', 'img.src = "copy/a.png"'),
         (f'{{"assets":"{SITE}/plugin/"}}', '{"assets":"copy/plugin/"}'),
         (f'{{"theme":"{SITE}/wp-content/themes/t"}}', '{"theme":"copy/wp-content/themes/t"}'),
@@ -110,6 +115,9 @@ def test_linked_data_stays_absolute_and_keeps_its_templates() -> None:
         ('r.miniCssF=e=>"css/"+e+"."+{4:"d"}[e]+".css",r.p=e+"../";', ["/css/4.d.css"]),
         ('r.u=e=>(({1:"nav"}[e]||e)+".js"),r.g=1', ["/dir/nav.js"]),
         ('r.u=e=>(2===e?"x":e)+"."+({1:"a",2:"b"})[e]+".js",r.g=1', ["/dir/1.a.js", "/dir/x.b.js"]),
+        ('r.u=e=>e+"."+{1e3:"a"}[e]+".js",r.g=1', ["/dir/1000.a.js"]),
+        ('r.u=e=>2e3===e?e+".js":void 0,r.g=1', ["/dir/2000.js"]),
+        ('r.u=e=>`js/${e}.${{3:"a"}[e]}.js`,r.g=1', ["/dir/js/3.a.js"]),
         ('r.u=e=>e+".js",r.g=1;r.e(5).then(f)', ["/dir/5.js"]),
         ('s.src=function(e){return r.p+"js/"+({}[e]||e)+"."+{6:"f"}[e]+".js"}(e);r.p="/";', ["/js/6.f.js"]),
         (
@@ -126,3 +134,51 @@ def test_webpack_chunks_are_found_and_keep_their_names(runtime: str, chunks: lis
 def test_a_fixed_public_path_follows_the_script() -> None:
     saved = rewritten('self.webpackChunk=[];r.u=e=>"a.js",r.p="/app/";', SCRIPT)
     assert 'new URL("copy/app/",document.currentScript.src).href:"/app/");' in saved
+
+
+def test_a_pages_address_in_a_setting_is_absolute_when_the_script_runs() -> None:
+    setting = f'{{"home":"{SITE}/"}}'
+    resolved = 'Object.assign(document.createElement("a"),{href:"copy/"}).href'
+    assert rewritten(inline(f"x = {setting}")) == inline(f'x = {{"home":{resolved}}}')
+    assert '{"home":"copy/"}' in rewritten(f'<script type="application/json">{setting}</script>')
+
+
+def test_a_path_joined_to_a_named_folder_is_saved() -> None:
+    code = f'var theme = "{SITE}/t"; load(theme + "/a.png"); load(other + "/b.png")'
+    assert fetched(inline(code)) == ["/t/a.png"]
+
+
+def test_a_folder_named_like_one_above_the_script_is_that_folder() -> None:
+    code = "load(`${config.dir}lib/a${suffix}.js?ver=4`); load(`${config.cdn}lib/b.js`)"
+    assert fetched(code, SCRIPT) == ["/dir/lib/a.js", "/dir/lib/a.min.js"]
+
+
+def test_a_bare_specifier_follows_the_longest_prefix_in_the_import_map() -> None:
+    markup = '<script type=importmap>{"imports":{"a/":"/x/","a/b/":"/y/"}}</script>'
+    assert fetched(markup + inline('import "a/b/c.js"')) == ["/y/c.js"]
+
+
+def test_a_packed_script_is_relinked() -> None:
+    assert rewritten(packed('img.src = "/a.png"')) == packed('img.src = "copy/a.png"')
+    damaged = '<script src="data:text/javascript;base64,é"></script>'
+    assert rewritten(damaged) == damaged
+
+
+def test_handlers_name_pop_ups_and_rollover_images() -> None:
+    markup = """<a href="javascript:popUp('big.php?id=1')" onmouseover="swap('a', 'on.gif')">"""
+    assert roles(markup) == {"/dir/big.php?id=1": Role.LINK, "/dir/on.gif": Role.GUESS}
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        'data-src="@/a.png|@/b.png"',
+        'data-images="@/a.png,@/w_1,h_2/b.png"',
+        'data-interchange="[@/a.png, small], [@/b.png, large]"',
+        'data-bgset="@/a.png 1x [(max-width: 50px)] | @/b.png"',
+        'data-thumb="@/a[1].png"',
+        'zoomfile="@/a.png"',
+    ],
+)
+def test_loaders_have_their_own_ways_to_list_files(attribute: str) -> None:
+    assert rewritten(f"<img {attribute}>".replace("@", "")) == f"<img {attribute}>".replace("@", "copy")
