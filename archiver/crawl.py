@@ -4,12 +4,13 @@ import asyncio
 import time
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from functools import partial
 
 from archiver import preparation
 from archiver.budget import Budget
 from archiver.discovery.arrival import Approach, Arrival, under
+from archiver.discovery.listing import Listing
 from archiver.discovery.request import Wanted
-from archiver.discovery.sitemaps import Pages, Sitemaps
 from archiver.drafting import Drafting
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
@@ -19,7 +20,6 @@ from archiver.loop import Loop
 from archiver.manners import Manners
 from archiver.mirror.mirror import Mirror
 from archiver.noise import NoiseFilter
-from archiver.outcome import Outcome
 from archiver.pathmap import STATE_FOLDER
 from archiver.plan import Plan, make_plan
 from archiver.progress import Ending, Summary, Watcher
@@ -35,12 +35,12 @@ from archiver.store.facts import Fact
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.summarising import summarise
-from archiver.urls import split
-from archiver.visit import Visiting, Visitor
+from archiver.visit import Visitor
 from archiver.ways import Equipment, visiting
+from archiver.witness import ask_witness
 from archiver.workers import Workers
 
-WITNESS_ATTEMPTS = 3
+UNRECORDED_SECONDS = 600
 
 
 class Crawl:
@@ -156,44 +156,35 @@ class Crawl:
         except HookFailed as failure:
             raise PluginError(str(failure)) from failure
         if self._mirror and (plan.run or self._settings.update.prune):
-            self._mirror.note_foreign_files(facts.get(Fact.WRITING_SINCE))
+            self._mirror.note_foreign_files(self._time_of_a_lost_record())
             facts.set(Fact.WRITING_SINCE, facts.get(Fact.WRITING_SINCE, self._started_at))
         if plan.run and (store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
+            listing = Listing(
+                store, plan.site, plan.planning, self._manners, self._workers, self._watcher.notice
+            )
             try:
-                await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run))
+                await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run, listing))
                 if not self._stop.ending:
-                    await self._visit(plan, plan.run, arrival)
+                    await self._visit(plan, plan.run, arrival, listing)
             except SiteError as error:
                 self._stop_for(error)
         return plan.run
 
-    async def _ask_before_the_passes(self, plan: Plan, run: Run) -> None:
-        facts, site = self._store.facts, plan.site
+    def _time_of_a_lost_record(self) -> tuple[float, float] | None:
+        """When a run that never ended may have written files that a power cut took the record of."""
+        since = self._store.facts.get(Fact.WRITING_SINCE)
+        return since and (since, max(since, status.last_checked(self._store)) + UNRECORDED_SECONDS)
+
+    async def _ask_before_the_passes(self, plan: Plan, run: Run, listing: Listing) -> None:
+        site = plan.site
         if isinstance(failure := await self._manners.allows(f"{site.live_origin}/"), Failure):
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
         if (robots := self._manners.first_answer) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
-        if not (runs_left := facts.get(Fact.SITEMAPS_DUE)):
-            return
+        if listing.is_due:
+            await listing.read(run, plan.first_pass + (not run.is_update))
 
-        def take(pages: Pages) -> None:
-            with self._store.db.transaction():
-                plan.planning.take_sitemap(pages, run, plan.first_pass + (not run.is_update))
-
-        sitemaps = Sitemaps(site, self._manners, self._workers, take)
-        if not site.origin.startswith("ftp:"):
-            folder = split(facts.get(Fact.ENTRY)).path.rpartition("/")[0]
-            await sitemaps.read(is_wordpress=facts.get(Fact.IS_WORDPRESS), folder=folder)
-        for text in (*sitemaps.notices[:10], *sitemaps.failures[:10]):
-            self._watcher.notice(text)
-        with self._store.db.transaction():
-            facts.set(Fact.SITEMAPS_DUE, runs_left - 1 if sitemaps.failures else 0)
-            if not facts.get(Fact.SITEMAPS_DUE):
-                facts.set(
-                    Fact.SITEMAPS_RUN, facts.get(Fact.SITEMAPS_RUN, run.id) if sitemaps.failures else run.id
-                )
-
-    async def _visit(self, plan: Plan, run: Run, arrival: Arrival) -> None:
+    async def _visit(self, plan: Plan, run: Run, arrival: Arrival, listing: Listing) -> None:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
         plain = Visitor(
             settings,
@@ -206,13 +197,8 @@ class Crawl:
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
-        witness = NoiseFilter(plain, store.originals, self._workers)
-        sentry = Sentry(
-            plan.site,
-            lambda: self._witness(witness),
-            trusts_changes=settings.update.accept_changes,
-            has_copies=run.is_update or store.files.count() > 50,
-        )
+        witness = partial(ask_witness, store, NoiseFilter(plain, store.originals, self._workers))
+        sentry = Sentry(store, plan.site, run, witness, trusts_changes=settings.update.accept_changes)
         captures = Captures(store, plan.admission, plan.judge, run)
         self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
         equipment = Equipment(
@@ -238,6 +224,9 @@ class Crawl:
                 window,
             )
             await loop.run()
+            while not stop.ending and listing.is_due:
+                await stop.unless_stopped(listing.read(run, loop.next_pass))
+                await loop.run()
             if not stop.ending and (hops := Endings(store).cookie_loops()):
                 store.frontier.queue(hops, loop.next_pass)
                 await loop.run()
@@ -245,7 +234,7 @@ class Crawl:
             stop.withdraw()
         if stop.ending or not store.frontier.has_failures():
             return
-        if sentry.site_has_answered or (await self._witness(witness)).state is not State.FAILED:
+        if sentry.site_has_answered or (await witness()).state is not State.FAILED:
             with store.db.transaction():
                 Endings(store).count_failures(self._started_at)
 
@@ -256,19 +245,3 @@ class Crawl:
         if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:
             return None
         return self._mirror.drafting
-
-    async def _witness(self, visitor: Visiting) -> Outcome:
-        """What the front page says now."""
-        entry = self._store.facts.get(Fact.ENTRY)
-        start = self._store.frontier.ticket(entry)
-        ticket = self._store.frontier.page_behind(entry) or start
-        assert ticket is not None and start is not None
-        for attempt in range(WITNESS_ATTEMPTS):
-            await asyncio.sleep(attempt / 2)
-            outcome = await visitor.visit(replace(ticket, is_witness=True))
-            outcome.discard()
-            if outcome.state is State.DEAD and ticket.id != start.id:
-                ticket = start
-            elif outcome.state is not State.FAILED or outcome.rule == "timeout":
-                break
-        return outcome

@@ -254,7 +254,9 @@ def clear_errors(folder: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise FolderError(full) from error
         if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-            raise FolderError(f"{read_only} ({error.filename})" if error.filename else read_only) from error
+            name = error.filename2 or error.filename
+            denied = f"Cannot use {name}: {error.strerror}. Change its permissions, or those of its folder."
+            raise FolderError(denied if name else read_only) from error
         if error.filename:
             raise FolderError(f"Cannot use {error.filename}: {error.strerror}.") from error
         raise

@@ -81,6 +81,12 @@ def usual_extension(media_type: str) -> str:
     return (_known_types().guess_extension(media_type, strict=False) or "").lstrip(".")
 
 
+def needs_another_name(was: str, now: str) -> bool:
+    """Whether a file that changes its type would be misread under its old name. Browsers sniff pictures."""
+    is_picture = (kind.startswith("image/") and "svg" not in kind for kind in (was, now))
+    return STRICT_EXTENSIONS.get(was) != STRICT_EXTENSIONS.get(now) and not all(is_picture)
+
+
 class SkippedTypes:
     """The groups and extensions given to --skip-types."""
 

@@ -1,7 +1,6 @@
 """`archiver find`: a crawl that keeps nothing and lists the files whose bytes are of one type."""
 
 import re
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -64,7 +63,7 @@ def find(
         return outcome.without_file()
 
     # `most` is the limit that --fetch-level 4 asks for.
-    defaults = {"fetch_level": 1, "max_files": sys.maxsize}
+    defaults = {"fetch_level": 1, "max_files": 2**62}
     given = {name: value for name, value in options.items() if value is not None}
     options = defaults | given | {"start_urls": [url], "dry_run": True, "delete_target_folder": True}
     work = running.run(

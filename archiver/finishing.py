@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from archiver.mirror.mirror import Mirror
 from archiver.progress import Ending, Watcher
+from archiver.sentry import OVERRULE
 from archiver.settings import UpdateSettings
 from archiver.stopping import Stop
 from archiver.store import pruning
@@ -50,13 +51,15 @@ def _judge(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, w
         if settings.prune:
             watcher.notice("Nothing was pruned, because the run is not complete.")
         return
-    for url_id in mirror.lacking_bodies():
-        if url := store.files.give_up(url_id):
-            watcher.notice(f"The file of {url} is missing from the disk, and the site no longer has it.")
+    mirror.give_up_lost_files()
     Endings(store).judge_moves(run)
     pruning.restore_wanted(store, run)
     if settings.prune:
         if store.frontier.has_failures() or store.facts.get(Fact.SITEMAPS_DUE):
             watcher.notice("Nothing was pruned, because some URLs failed.")
+        elif not settings.accept_changes and (share := pruning.too_much(store)):
+            stop.request(
+                Ending.STOPPED, f"--prune would remove {share} pages, so it removed none. {OVERRULE}"
+            )
         else:
             pruning.prune(store, run)

@@ -7,9 +7,11 @@ from enum import Enum, IntEnum
 from pathlib import Path
 from typing import Any
 
+from archiver import values
 from archiver.progress import PassReport, Summary
 from archiver.settings import Settings
 
+SETTLED_OPTIONS = {"dry_run", "target_folder", "reuse_target_folder", "delete_target_folder", "plugin"}
 POLICY_VARIABLES = ("ARCHIVER_ERROR_POLICY", "HTTRACK_PY_ERROR_POLICY")
 
 
@@ -155,10 +157,8 @@ class Hooks:
 
     def changed_options(self, settings: Settings) -> Settings:
         arguments = {"settings": settings}
-        for _, answer in self._answers("change_options", arguments, (Mapping, Settings)):
-            arguments["settings"] = (
-                answer if isinstance(answer, Settings) else arguments["settings"].with_options(answer)
-            )
+        for _, answer in self._answers("change_options", arguments, (Mapping,)):
+            arguments["settings"] = arguments["settings"].with_options(answer)
         return arguments["settings"]
 
     def query(self, question: str) -> bool | None:
@@ -174,6 +174,7 @@ class Hooks:
                 answer = one.function(**{name: arguments[name] for name in one.arguments})
                 if answer is not None and not isinstance(answer, allowed):
                     raise TypeError(f"{hook} cannot return {type(answer).__name__}")
+                _check_answer(hook, answer, arguments)
             except (Exception, SystemExit) as error:
                 cause = f"raised {type(error).__name__}: {error}"
                 raise self._failure(one, hook, arguments, cause, _policy(one.plugin, hook, error)) from error
@@ -197,6 +198,20 @@ class Hooks:
         message = f"The plugin {one.plugin_name}'s {hook}{place} {cause}"
         self.on_failure(message, policy)
         return HookFailed(message)
+
+
+def _check_answer(hook: str, answer: object, arguments: Mapping[str, Any]) -> None:
+    """A faulty answer is the hook's error, and not that of whatever would trip over it later."""
+    given = answer if isinstance(answer, Mapping) else {}
+    if hook == "send_header":
+        for name, value in {**arguments["headers"], **given}.items():
+            if not isinstance(name, str) or not isinstance(value, str):
+                raise TypeError(f"the header {name!r} and its value must be text")
+            values.header_line(values.text(f"{name}: {value}"))
+    elif hook == "change_options" and (fixed := SETTLED_OPTIONS & given.keys()):
+        raise ValueError(f"{', '.join(sorted(fixed))} is settled before plugins are asked")
+    elif hook in ("save_name", "link_detected") and isinstance(answer, str):
+        values.text(answer)
 
 
 def _policy(plugin: object, hook: str, error: BaseException) -> ErrorPolicy:

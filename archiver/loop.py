@@ -78,7 +78,7 @@ class Loop:
                 await self._wait()
                 await self._collect()
             if not self._stop.at_once.is_set() or self._stop.ending is Ending.LIMIT:
-                self._ready += await self._reviewed()
+                self._ready += await self._reviewed(is_last=True)
         finally:
             self._commit(is_over=self._next is None and self._stop.ending is None)
             self._recorder.end_pass()
@@ -115,7 +115,7 @@ class Loop:
             if len(self._ready) >= COMMIT_SIZE:
                 self._commit()
         if self._sentry.needs_review:
-            self._ready += await self._reviewed()
+            self._ready += await self._reviewed(is_last=False)
         if now - self._committed_at >= COMMIT_SECONDS:
             self._commit()
 
@@ -129,10 +129,10 @@ class Loop:
         if self._budget.spent:
             self._stop.request(Ending.LIMIT, self._budget.spent)
 
-    async def _reviewed(self) -> list[Outcome]:
+    async def _reviewed(self, *, is_last: bool) -> list[Outcome]:
         if self._stop.ending is Ending.LIMIT:
-            return await self._sentry.review()
-        return await self._stop.unless_stopped(self._sentry.review()) or []
+            return await self._sentry.review(is_last=is_last)
+        return await self._stop.unless_stopped(self._sentry.review(is_last=is_last)) or []
 
     def _leaves_the_rest_behind(self) -> bool:
         """Whether only large downloads and waiting retries remain, and the next pass has work."""

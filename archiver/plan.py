@@ -18,7 +18,7 @@ from archiver.store import rereading
 from archiver.store.admission import Admission
 from archiver.store.endings import RUNS_BEFORE_DEAD
 from archiver.store.facts import Fact
-from archiver.store.planning import Planning
+from archiver.store.planning import Planning, note_blog
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.ways import renders
@@ -53,7 +53,9 @@ def make_plan(
             for o in site.separate
             if o not in wanted.other_sites and _is_named(o, settings)
         ]
-        folders = {*facts.get(Fact.FOLDERS, ()), *arrival.folders, *(folder_of(link.url) for link in starts)}
+        # Where a known start URL leads today may be a passing redirect, which must not widen the scope.
+        landed = () if store.frontier.is_start(starts[0].url) else arrival.folders
+        folders = {*facts.get(Fact.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
         _remember(store, arrival, starts[0].url, folders)
         judge = Judge(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
         admission = Admission(store.db, facts, judge)
@@ -88,13 +90,14 @@ def _remember(store: Store, arrival: Arrival, entry: str, folders: set[str]) -> 
     facts.site = arrival.site
     facts.set(Fact.FOLDERS, folders)
     facts.set(Fact.ENTRY, facts.get(Fact.ENTRY, entry))
-    facts.set(Fact.IS_WORDPRESS, facts.get(Fact.IS_WORDPRESS) or arrival.is_wordpress)
+    if arrival.blog_home:
+        note_blog(facts, arrival.site, arrival.blog_home)
 
 
 def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:
     level = settings.scope.fetch_level
     scope = Scope(settings, site, folders, int(f"{site.origin}/" in folders) if level is None else level)
-    scope.is_wordpress = store.facts.get(Fact.IS_WORDPRESS)
+    scope.is_wordpress = store.facts.get(Fact.IS_WORDPRESS, False)
     return scope
 
 
@@ -111,10 +114,11 @@ def _run(store: Store, settings: Settings, planning: Planning, number: int) -> R
     is_update = update.update and last is not None
     goes_on = last is not None and last.is_open and (last.is_update or not is_update)
     if last and is_update:
-        planning.update(number, _older_than(update.older_than, last if goes_on else None))
+        planning.update(number, _older_than(settings, last if goes_on else None))
     reads_sitemaps = settings.scope.sitemaps and settings.scope.depth is None
     if not reads_sitemaps:
         facts.set(Fact.SITEMAPS_DUE, 0)
+        facts.set(Fact.SITEMAPS_RUN, None)
     elif (is_update and not goes_on) or (
         not facts.get(Fact.SITEMAPS_RUN) and not facts.get(Fact.SITEMAPS_DUE)
     ):
@@ -128,9 +132,14 @@ def _run(store: Store, settings: Settings, planning: Planning, number: int) -> R
     return store.runs.begin(is_update=is_update, first_pass=number)
 
 
-def _older_than(given: float | None, unfinished: Run | None) -> float | None:
+def _older_than(settings: Settings, unfinished: Run | None) -> float | None:
     """What an update asks again. After an outage or a block, that is everything."""
+    given, limits = settings.update.older_than, settings.limits
     if unfinished is None or unfinished.ending == Ending.STOPPED:
         return given
     age = time.time() - unfinished.started_at
-    return max(given or 0, age if unfinished.ending == Ending.LIMIT else min(age, FRESH_SECONDS))
+    # A limited update that began again each night would never reach the last pages.
+    is_limited = unfinished.ending == Ending.LIMIT and (
+        limits.max_files or limits.max_bytes or limits.time_limit
+    )
+    return max(given or 0, age if is_limited else min(age, FRESH_SECONDS))

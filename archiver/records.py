@@ -57,6 +57,7 @@ class Reading:
     shape_hash: str = ""  # the same with the text's numbers and date words left out
     shortlink: str | None = None
     wordpress: bool = False
+    blog_home: str | None = None
     locked: bool = False  # a post behind a password
     challenge: str | None = None  # whose bot check this page is
     uses_modules: bool = False

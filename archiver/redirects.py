@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
+from urllib.parse import unquote
 
 from archiver.limits import REDIRECT_HOPS
-from archiver.urls import join
+from archiver.urls import join, split
 
 Key = TypeVar("Key")
 STATUSES = frozenset({300, 301, 302, 303, 307, 308})
+PERMANENT = (301, 308)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,12 @@ def target_of(url: str, location: str | None) -> tuple[str, str] | None:
         return None
     address, _, fragment = target.partition("#")
     return address, fragment
+
+
+def landing(url: str, target: str) -> str:
+    """Where a redirect leads, less a query that only says where it came from, as a log-in page's does."""
+    address, _, query = target.partition("?")
+    return address if len(path := unquote(split(url).path)) > 1 and path in unquote(query) else target
 
 
 def with_fragment(ending: str, fragment: str) -> str:

@@ -4,23 +4,28 @@ Outcomes that would replace a good copy, and refusals, are held back until the f
 shows that the site is still itself.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
-from archiver.documents import Document, is_page, page_text
-from archiver.outcome import Outcome
-from archiver.packing import unpack
+from archiver.documents import is_page
+from archiver.likeness import LOOK_ALIKES, Likeness
+from archiver.outcome import Outcome, Ticket
 from archiver.records import Cause, State
+from archiver.scope import PAGE_ROLES
 from archiver.site import Site
+from archiver.store import status
+from archiver.store.facts import Fact
+from archiver.store.runs import Run
+from archiver.store.store import Store
 from archiver.urls import split
 
 HELD_AT_MOST = 25
+# Refusals in a row: witnesses are asked after the first number, and the last is a block whatever they say.
 REFUSALS_IN_A_ROW = 8
 REFUSALS_AFTER_THE_FRONT_PAGE = 30
-LOOK_ALIKES = 3
-WORD = re.compile(r"\w+")
+REFUSALS_OF_A_BLOCK = 50
 OVERRULE = "If the site has really changed so, add --accept-changes."
+# Asks a URL again, or the front page.
+Witness = Callable[[Ticket | None], Awaitable[Outcome]]
 
 
 class SiteIsNotItself(Exception):
@@ -28,15 +33,19 @@ class SiteIsNotItself(Exception):
 
 
 class Sentry:
-    def __init__(
-        self, site: Site, witness: Callable[[], Awaitable[Outcome]], *, trusts_changes: bool, has_copies: bool
-    ) -> None:
-        self._site, self._witness, self._trusts_changes = site, witness, trusts_changes
+    def __init__(self, store: Store, site: Site, run: Run, witness: Witness, *, trusts_changes: bool) -> None:
+        self._store, self._site, self._witness, self._trusts_changes = store, site, witness, trusts_changes
+        self._host = split(site.live_origin).host
+        entry = store.frontier.page_behind(store.facts.get(Fact.ENTRY))
+        self._front = entry.url if entry else ""
+        self._likeness = Likeness(store.originals.document, self._front)
+        self._likeness.remember(status.changed_texts(store, run))
         self._replacing: list[Outcome] = []
         self._refused: list[Outcome] = []
         self._outage: Outcome | None = None
-        self._pages_seen = 2 if has_copies else 0
-        self._refusals_seen = 0
+        self._last_good_page: Ticket | None = None  # other than the front page
+        self._had_inner_pages = status.has_inner_pages(store, self._front)
+        self._streak = self._streak_checked = 0
         self.site_has_answered = False
 
     @property
@@ -45,11 +54,11 @@ class Sentry:
 
     @property
     def needs_review(self) -> bool:
-        return (
-            bool(self._outage)
-            or len(self._replacing) >= HELD_AT_MOST
-            or len(self._refused) >= REFUSALS_IN_A_ROW
-        )
+        return bool(self._outage) or len(self._replacing) >= HELD_AT_MOST or self._is_streak
+
+    @property
+    def _is_streak(self) -> bool:
+        return bool(self._refused) and self._streak - self._streak_checked >= REFUSALS_IN_A_ROW
 
     def sift(self, outcome: Outcome) -> list[Outcome]:
         """What may be committed now that this outcome has arrived."""
@@ -60,55 +69,89 @@ class Sentry:
             return [outcome]
         if _is_refusal(outcome):
             self._refused.append(outcome)
-            self._refusals_seen += 1
+            self._streak += 1
             return []
         released = []
         if outcome.response and outcome.response.status < 400:
             self.site_has_answered = True
-            self._pages_seen += is_page(outcome.media_type)
+            if is_page(outcome.media_type) and outcome.ticket.url != self._front:
+                self._last_good_page = outcome.ticket
             released, self._refused = self._refused, []
-        if _replaces_a_copy(outcome):
-            self._replacing.append(outcome)
-            return released
-        return [*released, outcome]
-
-    async def review(self) -> list[Outcome]:
-        """Release what is held, or raise SiteIsNotItself."""
-        is_blocked = len(self._refused) >= REFUSALS_IN_A_ROW
-        if self._replacing or self._outage or is_blocked or any(o.ticket.copy for o in self._refused):
-            witness = await self._witness()
-            witness.discard()
-            self._check(witness)
-        released = _without_look_alikes(self._replacing) if not self._trusts_changes else self._replacing
-        released += [*self._refused, *filter(None, [self._outage])]
-        self._replacing, self._refused, self._outage = [], [], None
+            self._streak = self._streak_checked = 0
+        if not _replaces_a_copy(outcome):
+            return [*released, outcome]
+        if (
+            outcome.state is State.SAVED
+            and not outcome.size
+            and _was_a_page(outcome)
+            and not self._trusts_changes
+        ):
+            return [*released, _failed(outcome, "it now answers with an empty page")]
+        self._replacing.append(outcome)
         return released
 
-    def _check(self, witness: Outcome) -> None:
-        host = split(self._site.live_origin).host
-        if _is_refusal(witness):
+    async def review(self, *, is_last: bool) -> list[Outcome]:
+        """Release what is held, or raise SiteIsNotItself. Refusals wait for the end of a streak or pass."""
+        if self._replacing or self._outage or self._is_streak or any(o.ticket.copy for o in self._refused):
+            front = await self._witness(None)
+            self._check_for_outage(front)
+            if self._is_streak:
+                await self._check_for_block()
+            if not self._trusts_changes and _replaces_a_copy(front):
+                self._check_for_parking(front)
+        alike = set() if self._trusts_changes else self._likeness.look_alikes(self._replacing)
+        reason = "it now gives the same answer as several other pages"
+        released = [_failed(o, reason) if o.ticket.id in alike else o for o in self._replacing]
+        released += filter(None, [self._outage])
+        self._replacing, self._outage, self._streak_checked = [], None, self._streak
+        if is_last:
+            released += self._refused
+            self._refused = []
+        return released
+
+    def _check_for_outage(self, front: Outcome) -> None:
+        if _is_refusal(front):
             raise SiteIsNotItself(
-                f"{host} is blocking us: even its front page now gives {witness.reason}. "
+                f"{self._host} is blocking us: even its front page now gives {front.reason}. "
                 "Wait, then go on more gently, for example with --delay 2s."
             )
-        if witness.state is State.FAILED or (witness.state is State.DEAD and _replaces_a_copy(witness)):
-            raise SiteIsNotItself(f"{host} is down: {witness.reason}")
-        if self._pages_seen <= 1 and self._refusals_seen >= REFUSALS_AFTER_THE_FRONT_PAGE:
+        if front.state is State.FAILED or (front.state is State.DEAD and _replaces_a_copy(front)):
+            raise SiteIsNotItself(f"{self._host} is down: {front.reason}")
+
+    async def _check_for_block(self) -> None:
+        """The front page may come from a cache, so pages that used to work count for more."""
+        blocking = f"{self._host} is blocking us ({self._refused[-1].reason})"
+        advice = "Wait and add --delay 2s, or give --auth, --cookies-file or another --user-agent."
+        if not self._trusts_changes and sum(map(_was_a_page, self._refused)) >= REFUSALS_IN_A_ROW // 2:
+            raise SiteIsNotItself(f"{blocking} on pages that are saved. {advice} {OVERRULE}")
+        if self._streak >= REFUSALS_OF_A_BLOCK and not self._trusts_changes:
             raise SiteIsNotItself(
-                f"{host} is blocking us: it refuses every page but the first ({self._refused[-1].reason}). "
-                "It may need --auth, --cookies-file or another --user-agent."
+                f"{blocking} on {self._streak} URLs in a row. {advice} If they are private, --exclude them, "
+                "or add --accept-changes to list them as dead."
             )
-        others = [o for o in self._replacing if o.ticket.url != witness.ticket.url and _was_a_page(o)]
-        if (
-            others
-            and not self._trusts_changes
-            and _replaces_a_copy(witness)
-            and _have_merged(witness, others[-1])
+        if self._last_good_page:
+            if _is_refusal(await self._witness(self._last_good_page)):
+                raise SiteIsNotItself(f"{blocking}, also on a page that it has just served. {advice}")
+        elif (
+            not (self._had_inner_pages or self._trusts_changes)
+            and self._streak >= REFUSALS_AFTER_THE_FRONT_PAGE
         ):
-            raise SiteIsNotItself(
-                f"{host} now answers every address with one page, such as a parking or log-in page. "
-                f"The saved copies are kept. {OVERRULE}"
-            )
+            raise SiteIsNotItself(f"{blocking} on every page but the first. {advice}")
+
+    def _check_for_parking(self, front: Outcome) -> None:
+        others = [o for o in self._replacing if o.ticket.url != front.ticket.url and _was_a_page(o)]
+        if others and self._likeness.have_merged(front, others[-1]):
+            what = "answers every address with one page, such as a parking or log-in page"
+        elif len(others) >= LOOK_ALIKES and self._last_good_page is None and self._is_alone(front, others):
+            what = "has another front page and none of its other pages, like a parked domain"
+        else:
+            return
+        raise SiteIsNotItself(f"{self._host} now {what}. The saved copies are kept. {OVERRULE}")
+
+    def _is_alone(self, front: Outcome, others: list[Outcome]) -> bool:
+        links = (link.url for link in front.examined.links if link.roles & PAGE_ROLES)
+        linked = (self._store.frontier.ticket(url) for url in links if url != front.ticket.url)
+        return all(o.state is State.DEAD for o in others) and not any(t and t.copy for t in linked)
 
 
 def _is_refusal(outcome: Outcome) -> bool:
@@ -126,45 +169,12 @@ def _replaces_a_copy(outcome: Outcome) -> bool:
     return outcome.is_new_version or (copy.is_current and not outcome.is_unchanged)
 
 
-def _have_merged(first: Outcome, second: Outcome) -> bool:
-    """Whether two pages that used to differ now give one answer."""
-    if first.redirect or second.redirect:
-        ends = [
-            split(o.redirect.url if o.redirect else o.ticket.url)._replace(query="") for o in (first, second)
-        ]
-        return first.redirect is not None and ends[0] == ends[1]
-    now, other = first.examined.reading, second.examined.reading
-    was, other_was = first.ticket.copy, second.ticket.copy
-    if not (was and other_was and now.text_hash and other.text_hash):
-        return False
-    if was.text_hash == other_was.text_hash:
-        return False
-    titles_merged = bool(now.title) and now.title == other.title and was.title != other_was.title
-    return titles_merged or now.text_hash == other.text_hash or _own_words(first) == _own_words(second)
-
-
-def _own_words(outcome: Outcome) -> set[str]:
-    """A page's words, less those of its address, which parking pages often quote."""
-    page = Document(unpack(outcome.examined.packed or b""), outcome.ticket.url, outcome.media_type)
-    return set(WORD.findall(page_text(page).text)) - set(WORD.findall(outcome.ticket.url))
-
-
-def _without_look_alikes(outcomes: list[Outcome]) -> list[Outcome]:
-    """Pages that used to differ and now say the same show a log-in or error page, and so have failed."""
-    former_texts: defaultdict[str, set[str]] = defaultdict(set)
-    for outcome in outcomes:
-        if outcome.ticket.copy and outcome.examined.reading.text_hash:
-            former_texts[outcome.examined.reading.text_hash].add(outcome.ticket.copy.text_hash)
-    reason = f"it now shows the same page as several other URLs, so its copy is kept. {OVERRULE}"
-    return [
-        Outcome(
-            outcome.ticket,
-            State.FAILED,
-            rule=Cause.WRONG_TYPE.value,
-            reason=reason,
-            failure_status=outcome.status,
-        )
-        if len(former_texts[outcome.examined.reading.text_hash]) >= LOOK_ALIKES
-        else outcome
-        for outcome in outcomes
-    ]
+def _failed(outcome: Outcome, why: str) -> Outcome:
+    reason = f"{why}, so its copy is kept. {OVERRULE}"
+    return Outcome(
+        outcome.ticket,
+        State.FAILED,
+        rule=Cause.WRONG_TYPE.value,
+        reason=reason,
+        failure_status=outcome.status,
+    )

@@ -19,6 +19,7 @@ SECONDS = {
     **dict.fromkeys(("d", "day", "days"), 86_400),
     **dict.fromkeys(("w", "week", "weeks"), 604_800),
 }
+LONGEST_TIME = 36_525 * 86_400
 QUANTITY = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*")
 HEADER = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:[^\x00-\x08\x0a-\x1f]*")
 
@@ -51,15 +52,15 @@ def switch(value: object) -> bool:
     return value
 
 
-def whole(least: int = 0, most: int | None = None) -> Callable[[object], int]:
+def whole(least: int = 0, most: int = 2**63 - 2) -> Callable[[object], int]:
     def read(value: object) -> int:
         if not re.fullmatch(r"\s*-?\d+\s*", str(value)):
             raise ValueError("it is not a whole number")
         number = int(str(value))
-        if number < least or (most is not None and number > most):
-            raise ValueError(
-                f"it must be {least} or more" if most is None else f"it must be {least} to {most}"
-            )
+        if number < least and most > 2**62:
+            raise ValueError(f"it must be {least} or more")
+        if not least <= number <= most:
+            raise ValueError(f"it must be {least} to {most}")
         return number
 
     return read
@@ -94,7 +95,10 @@ def duration(value: object) -> float:
     units = [unit for _, unit in parts]
     if not parts or QUANTITY.sub("", written) or set(units) - set(SECONDS) or "" in units[:-1]:
         raise ValueError("it is not a length of time")
-    return sum(float(number) * SECONDS[unit] for number, unit in parts)
+    seconds = sum(float(number) * SECONDS[unit] for number, unit in parts)
+    if seconds > LONGEST_TIME:
+        raise ValueError("it is longer than a century")
+    return seconds
 
 
 def lasting(value: object) -> float:

@@ -66,7 +66,10 @@ class Visitor:
             return Outcome(ticket, State.FAILED, rule=Cause.PLUGIN.value, reason=str(failure))
         if copy and was_rendered and not look_again:
             outcome = _no_longer_rendered(outcome, copy)
-        is_missing = outcome.state in (State.DEAD, State.FAILED) or documents.is_page(outcome.media_type)
+        # Applications answer 500 to paths that they do not expect; other failures may pass.
+        is_missing = (
+            outcome.state is State.DEAD or outcome.status == 500 or documents.is_page(outcome.media_type)
+        )
         is_guess = ticket.roles & Role.GUESS.value and not ticket.roles & CERTAIN_ROLES
         if is_guess and is_missing and not (ticket.copy or outcome.host_down):
             outcome.discard()

@@ -161,11 +161,13 @@ def test_sitemaps_can_be_left_out_and_added_later(serve, tmp_path):
     assert resume(tmp_path, sitemaps=True).status.saved == 2
 
 
-def test_a_promised_sitemap_that_fails_is_work_left(serve, tmp_path):
-    robots = Reply(b"Sitemap: http://HOST/map.xml", "text/plain")
-    site = serve({"/": leaf("front"), "/robots.txt": robots, "/map.xml": Reply(status=503), "/a": leaf("a")})
+@pytest.mark.parametrize("robots", [Reply(b"Sitemap: http://HOST/sitemap.xml", "text/plain"), NOT_FOUND])
+def test_a_sitemap_that_fails_is_work_left(serve, tmp_path, robots):
+    site = serve(
+        {"/": leaf("front"), "/robots.txt": robots, "/sitemap.xml": Reply(status=503), "/a": leaf("a")}
+    )
     assert crawl(site, tmp_path).exit_code == 3
-    site.routes["/map.xml"] = sitemap("/a")
+    site.routes["/sitemap.xml"] = sitemap("/a")
     assert resume(tmp_path).exit_code == 0
     assert "a/index.html" in mirror(tmp_path)
 
@@ -212,6 +214,22 @@ def test_a_forbidden_section_is_no_block(serve, tmp_path):
     assert (summary.exit_code, summary.status.dead) == (0, 40)
 
 
+@pytest.mark.parametrize(("served", "refused"), [(0, 35), (5, 60)])
+def test_a_long_streak_of_refusals_is_a_block_behind_any_front_page(serve, tmp_path, served, refused):
+    targets = [f"/{n:02}" for n in range(served + refused)]
+    site = serve(menu(dict.fromkeys(targets, "p")) | dict.fromkeys(targets[served:], Reply(status=403)))
+    summary = crawl(site, tmp_path, concurrency=1)
+    assert (summary.ending, summary.status.pending) == (Ending.STOPPED, refused)
+    assert resume(tmp_path, accept_changes=True).status.dead == refused
+
+
+def test_a_guess_that_fails_for_now_is_tried_again(serve, tmp_path):
+    site = serve({"/": page('<script>var a = "http://HOST/a.png"</script>'), "/a.png": Reply(status=503)})
+    assert crawl(site, tmp_path).exit_code == 3
+    site.routes["/a.png"] = png()
+    assert resume(tmp_path).status.saved == 2
+
+
 def test_the_summary_names_modules_and_an_empty_shell(serve, tmp_path):
     site = serve(
         {"/": page('<div id="app"></div><script type=module src="/a.js"></script>'), "/a.js": js("1")}
@@ -247,6 +265,13 @@ def blog(serve):
         "/post/2/": page("2", POST_HEAD),
     }
     return serve(routes | {"/?p=9": moved("/post/2/"), "/wp-json/": Reply(b"{}", "application/json")})
+
+
+def test_a_blog_in_a_folder_has_its_sitemap_read(serve, tmp_path):
+    home = page("blog", BLOG_HEAD.replace("/wp-json/", "/blog/wp-json/"))
+    routes = {"/blog/": home, "/blog/wp-sitemap.xml": sitemap("/blog/orphan"), "/blog/orphan": leaf("orphan")}
+    assert crawl(serve({"/": page(link("/blog/", "blog"))} | routes), tmp_path).exit_code == 0
+    assert "blog/orphan/index.html" in mirror(tmp_path)
 
 
 def test_a_shortlink_redirects_to_its_post_without_a_request(blog, tmp_path):

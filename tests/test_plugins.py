@@ -181,6 +181,19 @@ def test_a_url_whose_hook_failed_is_tried_again(site, tmp_path, hook, policy):
     assert all(f"ok-{name}" in clicked(tmp_path, "index.html", name) for name in "ab")
 
 
+@pytest.mark.parametrize(
+    "hooks",
+    [
+        {"send_header": lambda: {"X-Count": 1}},
+        {"save_name": lambda: "a\ud800"},
+        {"change_options": lambda: {"dry_run": True}},
+    ],
+)
+def test_a_faulty_answer_is_the_hooks_error(site, tmp_path, capsys, hooks):
+    assert archiver.run(*plugin(**hooks), [site.url, "--target-folder", str(tmp_path)]) == 1
+    assert f"{next(iter(hooks))} " in "".join(capsys.readouterr())
+
+
 def broken_handler(name, exc_type, value, traceback):
     raise RuntimeError
 

@@ -27,7 +27,7 @@ class Arrival:
     site: Site
     folders: frozenset[str] = frozenset()  # that the first start URL covers
     prefetched: dict[str, Response] = field(default_factory=dict)
-    is_wordpress: bool = False
+    blog_home: str | None = None
 
 
 class Approach:
@@ -62,7 +62,7 @@ class Approach:
                 "The front page is an empty shell that scripts fill. To save what they load, add --render."
             )
         prefetched = {site.canonical(response.url): response for response in front.responses}
-        return Arrival(site, _folders(site, front), prefetched, front.reading.wordpress)
+        return Arrival(site, _folders(site, front), prefetched, front.reading.blog_home)
 
     async def _if_changed(self, request: Request) -> Response | Failure:
         ticket = self._known and self._store.frontier.ticket(self._known.canonical(request.url))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 from archiver import documents, limits
 from archiver.discovery.landing import land
@@ -12,7 +13,7 @@ from archiver.site import Site
 from archiver.urls import join, split
 from archiver.workers import WorkerDied, Workers
 
-USUAL_PLACES = ("/sitemap.xml",)
+USUAL_PLACE = "/sitemap.xml"
 WORDPRESS_PLACES = ("/wp-sitemap.xml", "/?sitemap=index", "/sitemap_index.xml")
 AT_ONCE = 8
 Pages = Sequence[tuple[str, float | None]]
@@ -26,18 +27,23 @@ class Sitemaps:
         self.failures: list[str] = []  # sitemaps that exist and could not be had this time
         self.notices: list[str] = []
 
-    async def read(self, *, is_wordpress: bool, folder: str = "/") -> None:
-        """Those that robots.txt names or, failing that, the first in a usual place and a blog's own."""
+    async def read(self, folder: str, blogs: Sequence[str]) -> None:
+        """Those that robots.txt names or else one in a usual place, and those of the blogs at these paths."""
         origin = self._site.live_origin
         rules = await self._manners.rules(origin)
-        named = [] if isinstance(rules, Failure) else [join(f"{origin}/", url) for url in rules.sitemaps]
-        if any(await asyncio.gather(*(self._read(url, is_promised=True) for url in named if url))):
-            return
-        bases = [origin + base for base in dict.fromkeys((folder.rstrip("/"), ""))]
-        await self._read_first([base + place for base in bases for place in USUAL_PLACES])
+        named = (
+            []
+            if isinstance(rules, Failure)
+            else [*filter(None, (join(f"{origin}/", url) for url in rules.sitemaps))]
+        )
+        found = await asyncio.gather(*(self._read(url, is_promised=True) for url in named))
+        paths = [split(url).path for url in compress(named, found)]
+        if not paths:
+            await self._read_first([origin + base + USUAL_PLACE for base in dict.fromkeys((folder, ""))])
         # The usual one may be a file that a plugin left behind years ago.
-        if is_wordpress:
-            await self._read_first([base + place for base in bases for place in WORDPRESS_PLACES])
+        for home in blogs:
+            if not any(path.startswith(home) for path in paths):
+                await self._read_first([origin + home.rstrip("/") + place for place in WORDPRESS_PLACES])
 
     async def _read_first(self, urls: Sequence[str]) -> None:
         for url in urls:
@@ -79,7 +85,7 @@ class Sitemaps:
                     return Sitemap(
                         unparsed=f"it is larger than {limits.SITEMAP_BYTES // limits.MEBIBYTE} MiB"
                     )
-                if is_promised:
+                if is_promised or end.status != 500:  # applications answer 500 to unexpected paths
                     self.failures.append(f"The sitemap {url} could not be read: {end.message}")
             elif landing.is_found and end.body:
                 return await self._workers.run(

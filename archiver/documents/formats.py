@@ -1,5 +1,6 @@
 """Reading and rewriting a document of any format."""
 
+import re
 from dataclasses import replace
 from html import escape
 
@@ -20,12 +21,14 @@ from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
 from archiver.documents.page import with_end_tags
 from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.documents.values import Document, Edits, Relink
-from archiver.records import Reading, Reference
+from archiver.records import Reading, Reference, Role
+from archiver.urls import split, without_tracking
 
 PAGES = (Format.HTML, Format.XHTML)
 TOO_LARGE = f"larger than {limits.PARSED_BYTES // limits.MEBIBYTE} MiB"
 TOO_DEEP = f"elements nested more than {limits.NESTING_DEPTH:,} deep"
 USUAL_EDITS = Edits()
+SIGNED_PAIR = re.compile(r"(nonce|token|srf)[\w-]{0,40}=[^&]*", re.IGNORECASE)
 
 
 def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool = False) -> Reading:
@@ -71,6 +74,7 @@ def _read(
         fingerprint=fingerprint(text, reading.text_hash) if with_fingerprint else "",
         encoding=encoding,
         wordpress=bool(site),
+        blog_home=site.home if site else None,
         shortlink=site.shortlink if site else None,
     )
     return reading, encoded(relinked, original, document, kind, encoding) if relink else None
@@ -78,8 +82,14 @@ def _read(
 
 def differ_only_in_noise(first: Document, second: Document) -> bool:
     """Whether two pages are the same but for nonces, tokens and generated-at comments."""
-    marks = {read(page, with_fingerprint=True).fingerprint for page in (first, second)}
-    return len(marks) == 1 and marks != {""}
+    one, other = (read(page, with_fingerprint=True) for page in (first, second))
+    return bool(one.fingerprint) and one.fingerprint == other.fingerprint and _links(one) == _links(other)
+
+
+def _links(reading: Reading) -> set[str]:
+    """Where a page leads. However much a new address looks like noise, it may be a new page."""
+    found = (reference.url for reference in reading.references if reference.role & (Role.LINK | Role.ASSET))
+    return {SIGNED_PAIR.sub("", "".join(without_tracking(split(url)))) for url in found}
 
 
 def rewrite(document: Document, relink: Relink, edits: Edits = USUAL_EDITS) -> bytes:

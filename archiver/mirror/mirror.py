@@ -83,8 +83,26 @@ class Mirror:
         due = self._store.files.due_originals()
         return [url_id for url_id, digest, size in due if originals.file(digest, size) is None]
 
-    def note_foreign_files(self, ours_since: float | None) -> None:
-        self._naming.note_foreign_files(ours_since)
+    def give_up_lost_files(self) -> None:
+        """Stop waiting for files whose only copy is lost, once the site has lost them too."""
+        files = self._store.files
+        for url_id in self.lacking_bodies():
+            if (lost := files.lost_by_the_site(url_id)) is None:
+                continue
+            url, file_id, path = lost
+            if self._disk.status(path):
+                files.record((), [file_id], self._store.facts.tick())
+                self._watcher.notice(
+                    f"{path} was edited or damaged, and the site no longer has the original."
+                )
+            else:
+                files.forget_copy(url_id)
+                self._watcher.notice(
+                    f"The file of {url} is missing from the disk, and the site no longer has it."
+                )
+
+    def note_foreign_files(self, ours_between: tuple[float, float] | None) -> None:
+        self._naming.note_foreign_files(ours_between)
 
     def offer(self, outcome: Outcome) -> None:
         """Take the draft of a page that is being committed."""

@@ -86,10 +86,10 @@ class Naming:
             url, media_type, own_host=own_host, mapped_keys=self._mapped_keys, keeps_name=keeps_name
         )
 
-    def note_foreign_files(self, ours_since: float | None) -> None:
+    def note_foreign_files(self, ours_between: tuple[float, float] | None) -> None:
         """Reserve the names of what others have put in the folder.
 
-        A power cut can take the record of our newest files, so those since `ours_since` do not count.
+        A power cut can take the record of our newest files, so those from `ours_between` do not count.
         """
         store = self._store
         with store.db.transaction():
@@ -98,9 +98,7 @@ class Naming:
             while batch := list(islice(entries, 2000)):
                 names = Names(store.db, store.facts, (path for path, _ in batch))
                 for path, entry in batch:
-                    if names.get(path) is None and not (
-                        ours_since and entry.stat(follow_symlinks=False).st_mtime >= ours_since
-                    ):
+                    if names.get(path) is None and not _was_changed(entry, ours_between):
                         names.add(
                             path, Kind.FOREIGN_FOLDER if entry.is_dir(follow_symlinks=False) else Kind.FOREIGN
                         )
@@ -130,6 +128,8 @@ class Naming:
                 holder = self._evict(names, holder)
             if holder is None:
                 return names.add(candidate, Kind.CONTENT, url)
+            if holder.path == candidate and holder.owner_id == url.id and holder.kind == Kind.ABSENT:
+                return holder  # the URL is of its earlier type again
             if holder.path == candidate and _can_share(holder, url):
                 return holder
         raise AssertionError("the candidates never end")
@@ -171,6 +171,10 @@ def _can_share(holder: Name, url: Unnamed) -> bool:
         return False
     ours, theirs = split(url.url), split(holder.owner_url)
     return not url.is_packed or ours.path.rpartition("/")[0] == theirs.path.rpartition("/")[0]
+
+
+def _was_changed(entry: os.DirEntry[str], between: tuple[float, float] | None) -> bool:
+    return between is not None and between[0] <= entry.stat(follow_symlinks=False).st_mtime <= between[1]
 
 
 def _walk(top: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:

@@ -8,13 +8,14 @@ from typing import Any
 from sqlalchemy import bindparam, delete, func, select, update
 
 from archiver.db import Record, among, listed
+from archiver.filetypes import needs_another_name
 from archiver.judge import Judge
 from archiver.outcome import Outcome
 from archiver.records import State, encoded_headers, header
 from archiver.redirects import with_fragment
 from archiver.scope import CERTAIN_ROLES, Rule
 from archiver.store.admission import Admission, Finding, Source
-from archiver.store.facts import Fact
+from archiver.store.planning import note_blog
 from archiver.store.runs import Change, Run
 from archiver.store.schema import bodies, captures, changes, files, links, urls
 from archiver.store.shortlinks import record_shortlinks
@@ -70,9 +71,9 @@ class Captures:
         db = self._db
         visited = listed(outcome.ticket.id for outcome in outcomes)
         with db.transaction():
-            if any(outcome.examined.reading.wordpress for outcome in outcomes):
+            for home in sorted({o.examined.reading.blog_home or "" for o in outcomes} - {""}):
                 self._scope.is_wordpress = True
-                self._store.facts.set(Fact.IS_WORDPRESS, True)
+                note_blog(self._store.facts, self._site, home)
             origins = {row.id: row for row in db.rows(_ORIGINS, ids=visited)}
             ids = self._admission.admit([self._finding(o, origins[o.ticket.id]) for o in outcomes], number)
             targets = [ids[outcome.redirect.url] for outcome in outcomes if outcome.redirect]
@@ -104,11 +105,15 @@ class Captures:
             return source._replace(hops=row.hops + 1), [outcome.redirect._replace(roles=row.roles)]
         reading = outcome.examined.reading
         if reading.text_hash and outcome.examined.links:
-            descent = Descent.unpack(row.descent).through(reading.text_hash, reading.shape_hash)
+            descent = Descent.unpack(row.descent).through(
+                reading.text_hash, reading.shape_hash, outcome.ticket.url
+            )
             source = source._replace(
                 descent=descent.pack(),
                 encoding=None if reading.encoding.lower() in ("", "utf-8") else reading.encoding,
-                cut=self._guard.reason_to_cut(descent) if self._scope.guards_traps else None,
+                cut=self._guard.reason_to_cut(descent, outcome.ticket.url)
+                if self._scope.guards_traps
+                else None,
             )
         return source, outcome.examined.links
 
@@ -123,11 +128,12 @@ class Captures:
             "queued_for": batch.number if self._is_outdated(outcome, before) else None,
         }
         batch.urls.append(row)
-        if outcome.state is State.FAILED:
-            ending = before.ending if before.capture_id or before.redirect_id else None
-        else:
-            row |= {"failures": 0, "redirect_id": None}
-            ending = before.ending if before.capture_id else None
+        if outcome.state is not State.FAILED:
+            row["failures"] = 0
+        # A redirect outlasts errors as a copy does, so that its links still reach what is kept.
+        if outcome.state is State.SAVED or not (before.ending or outcome.state is State.FAILED):
+            row["redirect_id"] = None
+        ending = before.ending if before.capture_id or row.get("redirect_id", before.redirect_id) else None
         if outcome.state is State.SAVED:
             self._saved(outcome, before, row, batch)
             return
@@ -140,10 +146,12 @@ class Captures:
             row["gone_in"] = self._run.id
             batch.changes.append((self._run.id, before.id, Change.GONE.value))
         elif outcome.state is State.SKIPPED and before.capture_id:
-            row |= {"state": State.SAVED.value, "rule": None, "reason": None}  # a rule takes no copy away
+            row["state"] = State.SAVED.value  # a rule takes no copy away
         elif outcome.examined.links:
             self._link(outcome, batch, replaces=before.state != State.PENDING)
-        is_news = (outcome.status, row.get("redirect_id")) != (before.status, before.redirect_id)
+        is_news = outcome.status != before.status or (
+            outcome.redirect and row["redirect_id"] != before.redirect_id
+        )
         if outcome.state in (State.REDIRECT, State.DEAD) and outcome.response and is_news:
             self._capture(outcome, batch, row.get("redirect_id"))
         outcome.discard()
@@ -175,8 +183,9 @@ class Captures:
         change = Change.CHANGED if before.capture_id and before.gone_in is None else Change.ADDED
         batch.changes.append((self._run.id, before.id, change.value))
         self._link(outcome, batch, replaces=before.state != State.PENDING)
-        if before.file_id is None:
-            row["unnamed_in"] = outcome.ticket.pass_number
+        copy = outcome.ticket.copy
+        if before.file_id is None or (copy and needs_another_name(copy.media_type, outcome.media_type)):
+            row |= {"file_id": None, "unnamed_in": outcome.ticket.pass_number}
         else:
             batch.due_files.append(before.file_id)
 

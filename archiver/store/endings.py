@@ -8,7 +8,7 @@ from sqlalchemy import and_, bindparam, exists, func, or_, select, update
 from archiver.db import Record
 from archiver.pathmap import href
 from archiver.records import Cause, State
-from archiver.redirects import Chain, follow, with_fragment
+from archiver.redirects import PERMANENT, Chain, follow, landing, with_fragment
 from archiver.scope import Rule
 from archiver.store.files import Kind
 from archiver.store.runs import Change, Run
@@ -19,7 +19,7 @@ RUNS_BEFORE_DEAD = 3
 
 _HOP = select(
     *urls.c["id", "url", "state", "rule", "redirect_id", "fragment", "capture_id", "gone_in", "ending"],
-    *urls.c["queued_for", "is_pruned", "is_start"],
+    *urls.c["queued_for", "is_pruned", "status"],
 )
 _BY_ID = _HOP.where(urls.c.id == bindparam("id"))
 _REDIRECTS = _HOP.where(urls.c.redirect_id.is_not(None))
@@ -28,6 +28,9 @@ _SETS_COOKIE = select(captures.c.id).where(
 )
 _FIRST_SAVED_IN = select(func.min(captures.c.run_id)).where(
     captures.c.url_id == bindparam("id"), captures.c.status.between(200, 299)
+)
+_CONTENT = select(func.coalesce(captures.c.text_hash, captures.c.digest)).where(
+    captures.c.id == bindparam("id")
 )
 _IS_SHOWN = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
 
@@ -63,16 +66,12 @@ class Endings:
         self._row.cache_clear()
         undecided = _REDIRECTS.where(urls.c.capture_id.is_not(None), urls.c.gone_in.is_(None))
         ends = {row.id: self._chain(row.id).end for page in self._db.pages(undecided) for row in page}
-        arrivals = Counter(ends.values())
+        landings = {key: end and landing(self._row(key).url, self._row(end).url) for key, end in ends.items()}
+        arrivals = Counter(landings.values())
         for key, end in ends.items():
             if end is not None and (self._row(end).queued_for or self._row(end).state == State.FAILED):
                 continue
-            has_moved = (
-                end is not None
-                and arrivals[end] == 1
-                and self._row(end).capture_id is not None
-                and self._db.value(_FIRST_SAVED_IN, id=end) == run.id
-            )
+            has_moved = end is not None and arrivals[landings[key]] == 1 and self._is_successor(key, end, run)
             self._db.update(
                 urls, [{"id": key, "capture_id": None} if has_moved else {"id": key, "gone_in": run.id}]
             )
@@ -100,7 +99,7 @@ class Endings:
         """Retire the files that no URL shows any more, and bring back those that one does."""
         tick = self._store.facts.tick()
         shown = select(func.min(urls.c.id)).where(urls.c.file_id == files.c.id, _IS_SHOWN).scalar_subquery()
-        owner_shows = exists().where(urls.c.id == files.c.owner_id, _IS_SHOWN)
+        owner_shows = exists().where(urls.c.id == files.c.owner_id, urls.c.file_id == files.c.id, _IS_SHOWN)
         owned = select(files.c.id, files.c.kind, shown).where(files.c.owner_id.is_not(None))
         for page in self._db.pages(owned.where((files.c.kind == Kind.CONTENT) != owner_shows)):
             rows = []
@@ -135,6 +134,14 @@ class Endings:
                 if (ending := self._ending(chain)) != row.ending:
                     rows.append({"id": row.id, "ending": ending, "moved_at": tick})
             self._db.update(urls, rows)
+
+    def _is_successor(self, old: int, new: int, run: Run) -> bool:
+        """A passing redirect is believed only if it leads to the same text."""
+        was, now = self._row(old), self._row(new)
+        if now.capture_id is None or self._db.value(_FIRST_SAVED_IN, id=new) != run.id:
+            return False
+        contents = {self._db.value(_CONTENT, id=row.capture_id) for row in (was, now)}
+        return was.status in PERMANENT or len(contents) == 1
 
     def _ending(self, chain: Chain[int]) -> str | None:
         if chain.end is None:

@@ -20,6 +20,7 @@ class Fact(StrEnum):
     ENTRY = "entry"  # the first start URL
     FOLDERS = "folders"
     IS_WORDPRESS = "is_wordpress"
+    BLOGS = "blogs"  # the paths of the site's WordPress blogs
     EDITS = "edits"  # what `rebuild` was told to remove and add
     SITEMAPS_DUE = "sitemaps_due"  # runs left in which to try them
     SITEMAPS_RUN = "sitemaps_run"  # the last run that read them all

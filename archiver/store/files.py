@@ -52,7 +52,7 @@ _DUE = (
         *captures.c["digest", "size", "media_type", "headers"],
         bodies.c.packed,
     )
-    .outerjoin(urls, urls.c.id == files.c.owner_id)
+    .outerjoin(urls, (urls.c.id == files.c.owner_id) & (urls.c.file_id == files.c.id))
     .outerjoin(captures, captures.c.id == urls.c.capture_id)
     .outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == shown_digest))
     .where(files.c.due_at.is_not(None), files.c.id.not_in(among("busy")))
@@ -100,11 +100,15 @@ class Files:
         )
         return [(key, digest, size) for key, digest, size in self._db.rows(due)]
 
-    def give_up(self, url_id: int) -> str | None:
-        """Forget a copy that is lost from the disk, if the site no longer has it either, and give its URL."""
-        lost = update(urls).where(urls.c.id == url_id, urls.c.state.in_((State.DEAD, State.REDIRECT)))
-        url: str | None = self._db.value(lost.values(capture_id=None).returning(urls.c.url))
-        return url
+    def lost_by_the_site(self, url_id: int) -> tuple[str, int, str] | None:
+        """A URL with its file's id and path, if the site says that it is gone or elsewhere."""
+        is_lost = urls.c.status.in_((404, 410)) | (urls.c.state == State.REDIRECT)
+        lost = select(urls.c.url, files.c.id, files.c.path).join(files, files.c.id == urls.c.file_id)
+        row = self._db.row(lost.where(urls.c.id == url_id, is_lost))
+        return None if row is None else (row.url, row.id, row.path)
+
+    def forget_copy(self, url_id: int) -> None:
+        self._db.update(urls, [{"id": url_id, "capture_id": None}])
 
     def count(self) -> int:
         """About how many names the folder holds."""

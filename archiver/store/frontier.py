@@ -73,6 +73,9 @@ class Frontier:
                 again.values(etag=None, last_modified=None) if whole_body else again, ids=listed(ids)
             )
 
+    def is_start(self, url: str) -> bool:
+        return bool(self._db.value(select(urls.c.is_start).where(urls.c.url == url)))
+
     def has_failures(self) -> bool:
         return self._db.row(select(urls.c.id).where(urls.c.state == State.FAILED).limit(1)) is not None
 

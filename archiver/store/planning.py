@@ -7,10 +7,16 @@ from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 
 from archiver.db import Database, among, listed
 from archiver.records import Role, State
-from archiver.site import Link
+from archiver.site import Link, Site
 from archiver.store.admission import Admission, Source
+from archiver.store.endings import RUNS_BEFORE_DEAD
+from archiver.store.facts import Fact, Facts
 from archiver.store.runs import Run
 from archiver.store.schema import urls
+from archiver.store.status import IS_REFUSED
+from archiver.urls import split
+
+MOST_BLOGS = 100
 
 # A shortlink's redirect was never asked for, and need not be.
 _CAN_BE_ASKED = or_(urls.c.state != State.REDIRECT, urls.c.status.is_not(None))
@@ -21,6 +27,17 @@ _CHECKED = select(urls.c.id, urls.c.checked_at).where(
 )
 
 
+def note_blog(facts: Facts, site: Site, home: str) -> None:
+    """A blog has sitemaps of its own, which are due if sitemaps are read at all."""
+    facts.set(Fact.IS_WORDPRESS, True)
+    url, blogs = site.canonical(home), facts.get(Fact.BLOGS, [])
+    path = split(url).path if site.owns(url) else "/"
+    if path not in blogs and len(blogs) < MOST_BLOGS:
+        facts.set(Fact.BLOGS, [*blogs, path])
+        if facts.get(Fact.SITEMAPS_RUN):
+            facts.set(Fact.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
+
+
 class Planning:
     def __init__(self, db: Database, admission: Admission) -> None:
         self._db, self._admission = db, admission
@@ -29,7 +46,7 @@ class Planning:
         """Queue failures again and, under new rules, what the old ones skipped."""
         which = or_(urls.c.state == State.FAILED, and_(_QUEUED, urls.c.ending.is_(None)))
         if rules_changed:
-            which = or_(which, _QUEUED, urls.c.state == State.SKIPPED)
+            which = or_(which, _QUEUED, IS_REFUSED)
         self._admission.reconsider(which, number)
 
     def update(self, number: int, older_than: float | None) -> None:

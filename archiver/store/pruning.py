@@ -8,11 +8,20 @@ from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, links, urls
 from archiver.store.store import Store
 
+FEW_PAGES = 8
+
+
+def too_much(store: Store) -> str | None:
+    """How many pages `prune` would take, if that is most of them: a broken front page unlinks them all."""
+    pages = select(func.count()).select_from(urls.join(captures, captures.c.id == urls.c.capture_id))
+    pages = pages.where(captures.c.text_hash.is_not(None), ~urls.c.is_pruned)
+    total, unwanted = store.db.value(pages), store.db.value(pages.where(_is_unwanted(store)))
+    return f"{unwanted:,} of {total:,}" if unwanted >= FEW_PAGES and 2 * unwanted > total else None
+
 
 def prune(store: Store, run: Run) -> None:
     """Mark what is gone or no longer linked. Its file moves to history when the mirror is next written."""
-    unwanted = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned, urls.c.id.not_in(_wanted(store)))
-    _mark(store, run, unwanted, Change.PRUNED)
+    _mark(store, run, _is_unwanted(store), Change.PRUNED)
 
 
 def restore_wanted(store: Store, run: Run) -> None:
@@ -28,6 +37,10 @@ def drop_old_versions(store: Store, kept: int) -> None:
     old = select(versions.c.id).where(versions.c.age > kept + 1)
     if store.db.run(delete(captures).where(captures.c.id.in_(old))):
         store.originals.sweep_documents()
+
+
+def _is_unwanted(store: Store) -> ColumnElement[bool]:
+    return and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned, urls.c.id.not_in(_wanted(store)))
 
 
 def _mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) -> None:
@@ -47,6 +60,8 @@ def _wanted(store: Store) -> Select[int]:
         or_(target.c.gone_in.is_(None), links.c.roles.bitwise_and(LOADED_ROLES) != 0),
     )
     by_redirect = select(source.c.redirect_id).where(
-        source.c.id == reached.c.id, source.c.redirect_id.is_not(None)
+        source.c.id == reached.c.id,
+        target.c.id == source.c.redirect_id,
+        or_(target.c.gone_in.is_(None), source.c.roles.bitwise_and(LOADED_ROLES) != 0),
     )
     return select(reached.union(by_link, by_redirect).c.id)

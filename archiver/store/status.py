@@ -1,6 +1,7 @@
 """An archive's counts, and the lists that a summary shows."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, and_, func, select
@@ -17,6 +18,8 @@ from archiver.urls import split
 
 LISTED = 100
 IS_COUNTED = func.coalesce(urls.c.rule, "").not_in(UNCOUNTED_RULES)
+# A copy stays when a rule refuses its new version.
+IS_REFUSED = and_(urls.c.state.in_((State.SKIPPED, State.SAVED)), urls.c.rule.is_not(None))
 _parent = urls.alias("parent")
 _PROBLEMS = select(urls.c.url, urls.c.reason, _parent.c.url).outerjoin(
     _parent, _parent.c.id == urls.c.parent_id
@@ -90,7 +93,7 @@ def uses_modules(store: Store) -> bool:
 
 
 def skipped_by_rule(store: Store) -> dict[str, int]:
-    skipped = select(urls.c.rule, func.count()).where(urls.c.state == State.SKIPPED, IS_COUNTED)
+    skipped = select(urls.c.rule, func.count()).where(IS_REFUSED, IS_COUNTED)
     return store.db.pairs(skipped.group_by(urls.c.rule))
 
 
@@ -104,6 +107,30 @@ def outside_hosts(store: Store) -> dict[str, int]:
 def change_counts(store: Store, run: Run) -> Counter[Change]:
     kinds = select(changes.c.kind, func.count()).where(changes.c.run_id == run.id).group_by(changes.c.kind)
     return Counter({Change(kind): count for kind, count in store.db.rows(kinds)})
+
+
+def changed_texts(store: Store, run: Run) -> Iterator[tuple[str, str]]:
+    """The text hash and the URL of each page that a run has changed so far."""
+    changed = (
+        select(captures.c.text_hash, urls.c.url)
+        .select_from(changes.join(urls, urls.c.id == changes.c.url_id))
+        .join(captures, captures.c.id == urls.c.capture_id)
+        .where(
+            changes.c.run_id == run.id, changes.c.kind == Change.CHANGED, captures.c.text_hash.is_not(None)
+        )
+    )
+    return ((text_hash, url) for text_hash, url in store.db.stream(changed))
+
+
+def has_inner_pages(store: Store, front: str) -> bool:
+    return (
+        store.db.row(_COPIES.where(captures.c.text_hash.is_not(None), urls.c.url != front).limit(1))
+        is not None
+    )
+
+
+def last_checked(store: Store) -> float:
+    return float(store.db.value(select(func.max(urls.c.checked_at))) or 0)
 
 
 def has_copies(store: Store) -> bool:

@@ -1,0 +1,30 @@
+"""Asking a page again, only to see how the site is doing."""
+
+import asyncio
+from dataclasses import replace
+
+from archiver.outcome import Outcome, Ticket
+from archiver.records import Cause, State
+from archiver.store.facts import Fact
+from archiver.store.store import Store
+from archiver.visit import Visiting
+
+ATTEMPTS = 3
+
+
+async def ask_witness(store: Store, visitor: Visiting, ticket: Ticket | None = None) -> Outcome:
+    """What a page says now; by default, the page that the first start URL leads to."""
+    entry = store.facts.get(Fact.ENTRY)
+    start = store.frontier.ticket(entry)
+    assert start is not None
+    fallback = ticket or start
+    ticket = ticket or store.frontier.page_behind(entry) or start
+    for attempt in range(ATTEMPTS):
+        await asyncio.sleep(attempt / 2)
+        outcome = await visitor.visit(replace(ticket, is_witness=True))
+        outcome.discard()
+        if outcome.state is State.DEAD and ticket.id != fallback.id:  # the start may lead elsewhere now
+            ticket = fallback
+        elif outcome.state is not State.FAILED or outcome.rule == Cause.TIMEOUT:
+            break
+    return outcome
