@@ -62,12 +62,22 @@ class Archive:
         **options: Any,
     ) -> Summary:
         """`crawl`, inside a running event loop. Cancelling it leaves the archive resumable."""
-        from archiver import running
+        from archiver.workers import Workers
 
         options = self._with_folder(options)
-        return await running.run(
-            self.folder, options, plugins or (), watcher or Watcher(), handle_signals=handle_signals
-        )
+        async with Workers() as workers:
+            if handle_signals and not opening.is_archive(self.folder):
+                await workers.start_ahead()  # the command's first crawl: they load while the rest of us does
+            from archiver import running
+
+            return await running.run(
+                self.folder,
+                options,
+                plugins or (),
+                watcher or Watcher(),
+                handle_signals=handle_signals,
+                workers=workers,
+            )
 
     def update(self, **arguments: Any) -> Summary:
         """Check every URL again. It takes what `crawl` takes."""

@@ -8,7 +8,7 @@ from functools import partial
 
 from archiver import preparation
 from archiver.budget import Budget
-from archiver.discovery.arrival import Approach, Arrival, under
+from archiver.discovery.arrival import Approach, Arrival, ask_missing_path, under
 from archiver.discovery.listing import Listing
 from archiver.discovery.request import Wanted
 from archiver.drafting import Drafting
@@ -54,6 +54,7 @@ class Crawl:
         hooks: Hooks,
         watcher: Watcher,
         stop: Stop,
+        workers: Workers,
         observer: Observer | None = None,
     ) -> None:
         self._store, self._settings, self._wanted, self._hooks = store, settings, wanted, hooks
@@ -72,7 +73,7 @@ class Crawl:
             secure_site=(known.live_origin if known else wanted.origins[0]).startswith("https:"),
         )
         self._manners = Manners(self._fetcher, settings.politeness, hosts.__contains__, hooks)
-        self._workers = Workers()
+        self._workers = workers
         self._mirror: Mirror | None = None
         self._recorder: Recorder | None = None
 
@@ -121,7 +122,7 @@ class Crawl:
                 self._store, self._settings, self._fetcher, self._manners, self._watcher.notice
             )
             try:
-                arriving = approach.arrive(self._wanted, keeps_not_found_page=self._observer is None)
+                arriving = approach.arrive(self._wanted)
                 if arrival := await self._stop.unless_stopped(arriving):
                     return arrival
             except SiteError as error:
@@ -181,8 +182,16 @@ class Crawl:
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
         if (robots := self._manners.first_answer) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
-        if listing.is_due:
-            await listing.read(run, plan.first_pass + (not run.is_update))
+        has_not_found_page = self._mirror is None or self._store.probes.get(probes.NOT_FOUND)
+        if listing.is_due or not self._store.runs.last_pass():
+            await asyncio.gather(
+                listing.read(run, plan.first_pass + (not run.is_update))
+                if listing.is_due
+                else asyncio.sleep(0),
+                asyncio.sleep(0)
+                if has_not_found_page
+                else ask_missing_path(self._store, self._manners, site),
+            )
 
     async def _visit(self, plan: Plan, run: Run, arrival: Arrival, listing: Listing) -> None:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop

@@ -1,4 +1,4 @@
-"""Writing a page's file in the same pass that reads it, on the guess that every link gets its usual file."""
+"""Writing a document's file in the pass that reads it, on the guess that every link gets its usual file."""
 
 import itertools
 import os
@@ -33,8 +33,10 @@ class Drafting:
                 del self.corrections[next(iter(self.corrections))]
         return not wrong
 
-    def read(self, page: Document, site: Site, wordpress: bool) -> tuple[Reading, Draft | None]:
-        path = pathmap.file_path(page.url, page.media_type, own_host=True, mapped_keys=self.mapped_keys)
+    def read(self, document: Document, site: Site, wordpress: bool) -> tuple[Reading, Draft | None]:
+        path = pathmap.file_path(
+            document.url, document.media_type, own_host=True, mapped_keys=self.mapped_keys
+        )
         assumed: dict[str, str | None] = {}
 
         def assume(url: str) -> str | None:
@@ -42,7 +44,7 @@ class Drafting:
             assumed[url] = ending = self.corrections.get(url, ending)
             return ending
 
-        reading, body = documents.read_and_rewrite(page, local_links(path, site, assume), wordpress)
+        reading, body = documents.read_and_rewrite(document, local_links(path, site, assume), wordpress)
         # Nearly every WordPress page names something that is skipped.
         if body is None or reading.wordpress:
             return reading, None

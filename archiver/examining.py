@@ -38,7 +38,7 @@ def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) ->
         if hooks.decide("check_html", url=document.url, html=html) is Decision.REFUSE:
             return None
     edited = edited_by("preprocess_html", document, hooks)
-    if rules.drafting and is_page and rules.site.owns(document.url):
+    if rules.drafting and rules.site.owns(document.url):
         reading, draft = rules.drafting.read(edited, rules.site, rules.wordpress)
     else:
         reading = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)

@@ -16,6 +16,7 @@ from archiver.recording import Observer
 from archiver.settings import Settings
 from archiver.stopping import Stop
 from archiver.store.facts import Fact
+from archiver.workers import Workers
 
 NOTICES_KEPT = 100
 
@@ -80,6 +81,7 @@ async def run(
     handle_signals: bool,
     stop: Stop | None = None,
     observer: Observer | None = None,
+    workers: Workers | None = None,
 ) -> Summary:
     given = Settings().with_options(options)
     hooks = load_hooks(given.output.plugin, plugins)
@@ -115,7 +117,9 @@ async def run(
         if observer:  # it wants every body, which a dry run would not fetch
             settings = settings.with_options({"dry_run": False})
         observer = observer or (list_only if given.update.dry_run else None)
-        summary = await Crawl(store, settings, request, hooks, listener, stop, observer).run(to_save)
+        summary = await Crawl(
+            store, settings, request, hooks, listener, stop, workers or Workers(), observer
+        ).run(to_save)
         if settings.update.verify_downloaded and not observer and not stop.is_interrupted:
             from archiver.mirror.verifying import verify
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 PRELOADED = ("archiver.mirror.composing",)
 MOST_WORKERS = 4
 INLINE_SECONDS = 0.04
-INLINE_BYTES = 1 << 20  # a larger document would hold up the connections and Ctrl-C
+INLINE_BYTES = 4 << 20  # a larger document would hold up the connections and Ctrl-C
 COST_OF_A_CALL = 4000  # in bytes of markup
 ENOUGH_TO_DO = 2_000_000
 TURNS_TO_SEND_A_REQUEST = 3  # of the event loop
@@ -55,7 +55,17 @@ class Workers:
         self._inline_seconds = 0.0
         self._can_start = bool(sys.executable)
 
-    def start(self) -> None:
+    async def __aenter__(self) -> "Workers":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def start_ahead(self) -> None:
+        self._start()
+        await asyncio.sleep(0)
+
+    def _start(self) -> None:
         if self._can_start and not self._tasks:
             self._workers = [_Worker() for _ in range(self.count)]
             self._tasks = [asyncio.create_task(self._keep(worker)) for worker in self._workers]
@@ -65,7 +75,7 @@ class Workers:
         for _ in range(TURNS_TO_SEND_A_REQUEST):  # the connection that brought this document goes first
             await asyncio.sleep(0)
         if size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS:
-            self.start()
+            self._start()
         usable = [w for w in self._workers if size > INLINE_BYTES or (w.is_ready and w.load < ENOUGH_TO_DO)]
         if not usable:
             started = time.perf_counter()
@@ -83,6 +93,7 @@ class Workers:
         return answer
 
     async def close(self) -> None:
+        self._can_start = False
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

@@ -1,8 +1,8 @@
 """A run's first contact with the site."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from archiver.discovery.front import Front, ask_front, located, with_further_names
 from archiver.discovery.landing import Landing, land
@@ -43,8 +43,8 @@ class Approach:
         self._notice = notice
         self._known = store.facts.site
 
-    async def arrive(self, wanted: Wanted, *, keeps_not_found_page: bool) -> Arrival:
-        """Ask for the front page, further names and a missing path. SiteError if the site will not do."""
+    async def arrive(self, wanted: Wanted) -> Arrival:
+        """Ask for the front page and further names. SiteError if the site will not do."""
         has_new_names = self._known is None or not self._known.hosts.issuperset(wanted.hosts)
         fetch = self._manners.probe if has_new_names else self._if_changed
         front = await ask_front(self._fetcher, self._manners, wanted, fetch)
@@ -52,11 +52,11 @@ class Approach:
         new_sites = [origin for origin in wanted.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")
-        may_probe = keeps_not_found_page and front.end.status != 304
-        site, _ = await asyncio.gather(
-            with_further_names(site, wanted.origins, front, self._manners.probe, self._notice),
-            self._ask_missing_path(site, front) if may_probe else asyncio.sleep(0),
-        )
+        site = await with_further_names(site, wanted.origins, front, self._manners.probe, self._notice)
+        if self._known and front.end.status != 304:
+            await ask_missing_path(
+                self._store, self._manners, site, partial(self._refuse_parking, site, front)
+            )
         if front.reading.is_app_shell and not self._settings.render.is_on:
             self._notice(
                 "The front page is an empty shell that scripts fill. To save what they load, add --render."
@@ -70,21 +70,12 @@ class Approach:
             request = replace(request, etag=ticket.copy.etag, last_modified=ticket.copy.last_modified)
         return await self._manners.probe(request)
 
-    async def _ask_missing_path(self, site: Site, front: Front) -> None:
-        url = site.live_origin + MISSING_PATH
-        if url.startswith("ftp:") or await self._manners.allows(url) is not True:
-            return
-        landing = await land(self._manners.probe, url, site.names.__contains__, is_witness=True)
-        try:
-            if self._is_parked(site, front, landing):
-                raise SiteError(
-                    f"{split(site.live_origin).host} now answers every address with one page, "
-                    f"such as a parking or log-in page. The saved copies are kept. {OVERRULE}"
-                )
-            if isinstance(landing.end, Response):
-                self._store.probes.keep(probes.NOT_FOUND, landing.end)
-        finally:
-            landing.discard()
+    def _refuse_parking(self, site: Site, front: Front, missing: Landing) -> None:
+        if self._is_parked(site, front, missing):
+            raise SiteError(
+                f"{split(site.live_origin).host} now answers every address with one page, "
+                f"such as a parking or log-in page. The saved copies are kept. {OVERRULE}"
+            )
 
     def _is_parked(self, site: Site, front: Front, missing: Landing) -> bool:
         """Whether the front page has become something else, which a path that was missing now shows too."""
@@ -104,6 +95,23 @@ class Approach:
         ):  # the site sends strays to its front page
             return False
         return now.text_hash == there.text_hash or (bool(now.title) and now.title == there.title)
+
+
+async def ask_missing_path(
+    store: Store, manners: Manners, site: Site, check: Callable[[Landing], None] | None = None
+) -> None:
+    """Keep the site's not-found page, unless `check` raises."""
+    url = site.live_origin + MISSING_PATH
+    if url.startswith("ftp:") or await manners.allows(url) is not True:
+        return
+    landing = await land(manners.probe, url, site.names.__contains__, is_witness=True)
+    try:
+        if check:
+            check(landing)
+        if isinstance(landing.end, Response):
+            store.probes.keep(probes.NOT_FOUND, landing.end)
+    finally:
+        landing.discard()
 
 
 def under(settings: Settings, site: Site) -> Site:

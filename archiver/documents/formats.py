@@ -36,9 +36,11 @@ def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool =
     return _read(document, wordpress, with_fingerprint, None)[0]
 
 
-def read_and_rewrite(page: Document, relink: Relink, wordpress: bool = True) -> tuple[Reading, bytes | None]:
-    """`read`, and `rewrite` with no edits but WordPress's, for the cost of one. Pages only."""
-    return _read(page, wordpress, False, relink)
+def read_and_rewrite(
+    document: Document, relink: Relink, wordpress: bool = True
+) -> tuple[Reading, bytes | None]:
+    """`read`, and `rewrite` with no edits but WordPress's, for the cost of one. No bytes past a limit."""
+    return _read(document, wordpress, False, relink)
 
 
 def _read(
@@ -52,16 +54,18 @@ def _read(
     encoding = encoding_of(document)
     original = decoded(document.body, encoding)
     found: list[Reference] = []
-    if kind not in PAGES:
-        _relinked_file(original, kind, Linker(document.url, UTF8, found.append))
-        uses_modules = any(reference.attribute == IMPORT for reference in found)
-        return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding), None
-    if is_plainly_too_deep(original):
-        return Reading(unparsed=TOO_DEEP, encoding=encoding), None
 
     def note(reference: Reference) -> str | None:
         found.append(reference)
         return relink(reference) if relink else None
+
+    if kind not in PAGES:
+        relinked = _relinked_file(original, kind, Linker(document.url, UTF8, note))
+        body = encoded(relinked, original, document, kind, encoding) if relink else None
+        uses_modules = any(reference.attribute == IMPORT for reference in found)
+        return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding), body
+    if is_plainly_too_deep(original):
+        return Reading(unparsed=TOO_DEEP, encoding=encoding), None
 
     text = with_readable_addresses(original)
     relinked, site = _relinked_page(

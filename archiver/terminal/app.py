@@ -8,7 +8,7 @@ import typer
 
 from archiver.errors import UsageError
 from archiver.terminal.commands import COMMANDS, GROUPS
-from archiver.terminal.help import Command, Group
+from archiver.terminal.help import Command, Group, MainCommand
 
 PROGRAM = "archiver"
 HELP_FLAGS = ("--help", "-h")
@@ -33,7 +33,7 @@ def command_for(argv: Sequence[str]) -> tuple[Command | Group, str, list[str]]:
 
 def load(name: str) -> Command | Group:
     app = _new_app()
-    app.command(name, cls=Command)(_function(name))
+    app.command(name, cls=MainCommand if name == "crawl" else Command)(_function(name))
     return _built(app)
 
 

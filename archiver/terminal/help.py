@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
+from archiver.settings import OPTIONS
+
 if TYPE_CHECKING:
     from rich.panel import Panel
 
@@ -17,6 +19,17 @@ WIDEST = 120
 class Command(TyperCommand):
     def format_help(self, ctx: Any, formatter: object) -> None:
         _show_help(self, ctx.command_path)
+
+
+class MainCommand(Command):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Generated flags stay text, so they skip typer's converters, which are a sixth of the start-up."""
+        typed, _, _ = self.make_parser(ctx).parse_args(args=list(args))
+        if typed.keys() - OPTIONS.keys():
+            return super().parse_args(ctx, args)
+        ctx.params = {each.name: typed.get(each.name or "", each.default) for each in self.params}
+        ctx.params["start_urls"] = typed.get("start_urls") or None
+        return []
 
 
 class Group(TyperGroup):
