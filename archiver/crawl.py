@@ -253,4 +253,6 @@ class Crawl:
         is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
         if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:
             return None
+        if self._store.facts.get(Fact.IS_WORDPRESS):
+            return None
         return self._mirror.drafting

@@ -17,7 +17,9 @@ from archiver.store.names import Place
 from archiver.visit import Visiting
 
 COMMIT_SIZE = 50
-COMMIT_SECONDS = 0.08  # no request is sent during a commit, so many short ones cost less than a few long
+COMMIT_SECONDS = 0.03  # no request is sent during a commit, so many short ones cost less than a few long
+SECONDS_TO_SEND_REQUESTS = 0.002
+IDLE_SECONDS = 0.25
 # A pass leaves its last visits behind once nothing has arrived for this long, and for several usual visits.
 PATIENCE_SECONDS = 1.0
 PATIENCE_VISITS = 4
@@ -99,10 +101,16 @@ class Loop:
         self._wake.set()
 
     async def _wait(self) -> None:
-        timer = asyncio.get_running_loop().call_later(COMMIT_SECONDS, self._wake.set)
+        timer = asyncio.get_running_loop().call_later(
+            COMMIT_SECONDS if self._ready else IDLE_SECONDS, self._wake.set
+        )
         await self._wake.wait()
-        self._wake.clear()
         timer.cancel()
+        if len(self._visits) > len(self._ended) and time.monotonic() - self._committed_at >= COMMIT_SECONDS:
+            await asyncio.sleep(
+                SECONDS_TO_SEND_REQUESTS
+            )  # answers come in bursts; commit after one, not in it
+        self._wake.clear()
 
     async def _collect(self) -> None:
         now = time.monotonic()

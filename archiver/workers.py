@@ -50,6 +50,7 @@ class Workers:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.count = max(1, min(cores - 1, MOST_WORKERS))
+        self.enough_to_do = ENOUGH_TO_DO
         self._workers: list[_Worker] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._inline_seconds = 0.0
@@ -76,7 +77,9 @@ class Workers:
             await asyncio.sleep(0)
         if size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS:
             self._start()
-        usable = [w for w in self._workers if size > INLINE_BYTES or (w.is_ready and w.load < ENOUGH_TO_DO)]
+        usable = [
+            w for w in self._workers if size > INLINE_BYTES or (w.is_ready and w.load < self.enough_to_do)
+        ]
         if not usable:
             started = time.perf_counter()
             result = function(*arguments)

@@ -1,6 +1,7 @@
 """Keeping the target folder in step with the store."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -24,6 +25,8 @@ from archiver.workers import Workers
 
 BATCH_FILES = 32
 BATCH_BYTES = 600_000  # of documents; a page that waits to be read is held up by one batch at most
+# A blog's menus hold redirects, which would have each early page written twice.
+WORDPRESS_WAIT_SECONDS = 10
 
 
 def saved_edits(store: Store, settings: Settings) -> Edits:
@@ -44,7 +47,8 @@ class Mirror:
         drafting = Drafting(str(self._disk.scratch), settings.filters.query_mapped_keys)
         self._writer = Writer(store, self._disk, site, edits, workers, hooks, drafting)
         self.drafting = None if edits.remove or edits.banner else drafting
-        self._lane_count = workers.count + 1
+        self._lane_count = 2 * workers.count + 1
+        self._workers, self._opened_at = workers, time.monotonic()
         self._lanes: set[asyncio.Task[None]] = set()
         self._busy: set[int] = set()
         self._on_progress: Callable[[int], None] | None = None
@@ -136,6 +140,9 @@ class Mirror:
         for lane in [lane for lane in self._lanes if lane.done()]:
             self._lanes.remove(lane)
             lane.result()
+        is_early = self._on_progress is None and time.monotonic() - self._opened_at < WORDPRESS_WAIT_SECONDS
+        if is_early and self._store.facts.get(Fact.IS_WORDPRESS):
+            return
         while len(self._lanes) < self._lane_count and (batch := self._next_batch()):
             self._lanes.add(asyncio.create_task(self._lane(batch)))
             if len(batch) < BATCH_FILES // 4:
@@ -150,6 +157,7 @@ class Mirror:
             self._watcher.writing(done, total)
 
         self._on_progress = report
+        self._workers.enough_to_do = BATCH_BYTES * 3 // 2  # no connection waits for this process any more
         try:
             self.write_in_background()
             while self._lanes:

@@ -28,7 +28,7 @@ class MainCommand(Command):
         if typed.keys() - OPTIONS.keys():
             return super().parse_args(ctx, args)
         ctx.params = {each.name: typed.get(each.name or "", each.default) for each in self.params}
-        ctx.params["start_urls"] = typed.get("start_urls") or None
+        ctx.params["start_urls"] = list(typed.get("start_urls") or ()) or None
         return []
 
 
