@@ -14,12 +14,12 @@ from archiver.sentry import Sentry, SiteIsNotItself
 from archiver.stopping import Stop
 from archiver.store.frontier import Frontier
 from archiver.store.names import Place
-from archiver.visit import Visiting
+from archiver.visit import SPARE_VISITS, Visiting
 
 COMMIT_SIZE = 50
-COMMIT_SECONDS = 0.03  # no request is sent during a commit, so many short ones cost less than a few long
+COMMIT_SECONDS = 0.2
+LEAST_COMMIT_SECONDS = 0.03
 SECONDS_TO_SEND_REQUESTS = 0.002
-IDLE_SECONDS = 0.25
 # A pass leaves its last visits behind once nothing has arrived for this long, and for several usual visits.
 PATIENCE_SECONDS = 1.0
 PATIENCE_VISITS = 4
@@ -101,15 +101,12 @@ class Loop:
         self._wake.set()
 
     async def _wait(self) -> None:
-        timer = asyncio.get_running_loop().call_later(
-            COMMIT_SECONDS if self._ready else IDLE_SECONDS, self._wake.set
-        )
+        timer = asyncio.get_running_loop().call_later(COMMIT_SECONDS / 4, self._wake.set)
         await self._wake.wait()
         timer.cancel()
-        if len(self._visits) > len(self._ended) and time.monotonic() - self._committed_at >= COMMIT_SECONDS:
-            await asyncio.sleep(
-                SECONDS_TO_SEND_REQUESTS
-            )  # answers come in bursts; commit after one, not in it
+        if len(self._visits) > len(self._ended) and self._is_time_to_commit():
+            # Answers come in bursts. The requests that follow one go out first.
+            await asyncio.sleep(SECONDS_TO_SEND_REQUESTS)
         self._wake.clear()
 
     async def _collect(self) -> None:
@@ -124,8 +121,14 @@ class Loop:
                 self._commit()
         if self._sentry.needs_review:
             self._ready += await self._reviewed(is_last=False)
-        if now - self._committed_at >= COMMIT_SECONDS:
+        if self._is_time_to_commit():
             self._commit()
+
+    def _is_time_to_commit(self) -> bool:
+        """No request is sent during a commit, so commits are short: about one answer for each connection."""
+        waited = time.monotonic() - self._committed_at
+        has_a_round = len(self._ready) + len(self._ended) >= min(self._window - SPARE_VISITS, COMMIT_SIZE)
+        return waited >= (LEAST_COMMIT_SECONDS if has_a_round else COMMIT_SECONDS)
 
     def _take(self, outcome: Outcome) -> None:
         if self._budget.take(outcome):

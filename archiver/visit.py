@@ -18,6 +18,8 @@ from archiver.settings import Settings
 from archiver.urls import split
 from archiver.workers import WorkerDied, Workers
 
+# Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
+SPARE_VISITS = 24
 SNIFFED_BYTES = 1024
 SELF_REDIRECTS = 4
 FINAL_CAUSES = {

@@ -13,15 +13,13 @@ from archiver.hooks import Hooks
 from archiver.manners import Manners
 from archiver.scope import Scope
 from archiver.settings import Settings
-from archiver.visit import Visiting, Visitor
+from archiver.visit import SPARE_VISITS, Visiting, Visitor
 from archiver.workers import Workers
 
 if TYPE_CHECKING:
     from archiver.render.cache import Cache
     from archiver.render.loader import Loader
 
-# Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
-SPARE_VISITS = 24
 SPARE_VISITS_A_WORKER = 8
 TABS_A_CORE = 2
 LEAST_TABS = 4
