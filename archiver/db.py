@@ -193,7 +193,7 @@ def _connect(path: Path, writable: bool) -> sqlite3.Connection:
             _prepare_for_writing(connection)
         else:
             connection.execute("PRAGMA query_only = ON")
-        connection.execute("PRAGMA cache_size = -8000")
+        connection.execute("PRAGMA cache_size = -24000")
     except sqlite3.Error:
         connection.close()
         raise

@@ -40,7 +40,9 @@ class Drafting:
         assumed: dict[str, str | None] = {}
 
         def assume(url: str) -> str | None:
-            ending = _usual_ending(url, self.mapped_keys) if site.owns(url) else None
+            ending = None
+            if site.owns(url):
+                ending = pathmap.plain_page_path(url) or _usual_ending(url, self.mapped_keys)
             assumed[url] = ending = self.corrections.get(url, ending)
             return ending
 

@@ -33,18 +33,27 @@ RUN_BY_SERVERS = re.compile(
     r"\.(?=(php\d?|phtml?|pht|phar|phps|f?cgi|shtml?|stm|aspx?|ashx|asmx|jspx?|cfml?)([.@]|\Z))", re.I
 )
 EXTENSION = re.compile(r"(?<=.)\.((?=\d*[a-z])[a-z\d]{1,5}|webmanifest|geojson|torrent)\Z", re.I)
+PLAIN_FOLDERS = re.compile(r"[a-z]++://[^/]++/((?:(?!(?:con|prn|aux|nul|com\d|lpt\d|cname)/)[a-z0-9-]++/)*+)")
 
 
 def file_path(
     url: str, media_type: str, *, own_host: bool, mapped_keys: Collection[str], keeps_name: bool = False
 ) -> str:
     """The path that a URL wants. `media_type` is '' where it is unknown."""
+    if own_host and media_type == HTML and (plain := plain_page_path(url)):
+        return plain
     parts = split(url)
     *folders, name = (_decoded(segment) for segment in parts.path[1:].split("/"))
     if not (keeps_name and name):
         *more, name = _typed_name(name, parts.query, media_type, mapped_keys)
         folders += more
     return _fitted([*_host_folders(parts, own_host), *map(safe_name, (*folders, name))], url)
+
+
+def plain_page_path(url: str) -> str | None:
+    """The file of a page of our own whose address needs no care, as most do. It is its own `href`."""
+    plain = PLAIN_FOLDERS.fullmatch(url)
+    return plain[1] + FRONT_PAGE if plain and len(plain[1]) <= KEPT_FOLDER_CHARACTERS else None
 
 
 def expected_type(url: str, is_page_link: bool) -> str:
