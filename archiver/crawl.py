@@ -182,16 +182,13 @@ class Crawl:
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
         if (robots := self._manners.first_answer) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
-        has_not_found_page = self._mirror is None or self._store.probes.get(probes.NOT_FOUND)
-        if listing.is_due or not self._store.runs.last_pass():
-            await asyncio.gather(
-                listing.read(run, plan.first_pass + (not run.is_update))
-                if listing.is_due
-                else asyncio.sleep(0),
-                asyncio.sleep(0)
-                if has_not_found_page
-                else ask_missing_path(self._store, self._manners, site),
-            )
+        questions = []
+        if listing.is_due:
+            questions.append(listing.read(run, plan.first_pass + (not run.is_update)))
+        is_time_to_probe = listing.is_due or not self._store.runs.last_pass()
+        if is_time_to_probe and self._mirror and not self._store.probes.get(probes.NOT_FOUND):
+            questions.append(ask_missing_path(self._store, self._manners, site))
+        await asyncio.gather(*questions)
 
     async def _visit(self, plan: Plan, run: Run, arrival: Arrival, listing: Listing) -> None:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop

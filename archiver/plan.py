@@ -21,7 +21,6 @@ from archiver.store.facts import Fact
 from archiver.store.planning import Planning, note_blog
 from archiver.store.runs import Run
 from archiver.store.store import Store
-from archiver.ways import renders
 
 # --update goes on with an interrupted update, and asks again for what that checked longer ago than this.
 FRESH_SECONDS = 12 * 3600
@@ -66,7 +65,9 @@ def make_plan(
         admission.add_starts(starts, number)
         store.frontier.queue(lacking, number, whole_body=True)
         planning.resume(number, rules_changed=facts.get(Fact.RULES_CHANGED, False))
-        rules = ReadingRules(site, settings.site.wordpress, settings.filters.word_filter, renders(settings))
+        rules = ReadingRules(
+            site, settings.site.wordpress, settings.filters.word_filter, settings.render.is_on
+        )
         if facts.get(Fact.READING_CHANGED):
             _read_again(store, admission, rules, hooks, number)
         run = _run(store, settings, planning, number)

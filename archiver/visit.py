@@ -8,6 +8,7 @@ from typing import Protocol
 from archiver import documents, limits, redirects
 from archiver.asking import Allowing, Answer, Asker, Asking, Fetching
 from archiver.documents.formats import TOO_LARGE
+from archiver.documents.media import SNIFFED_BYTES
 from archiver.examining import ReadingRules, document_of, examine
 from archiver.hooks import HookFailed, Hooks
 from archiver.outcome import Copy, Examined, Outcome, Ticket
@@ -20,7 +21,6 @@ from archiver.workers import WorkerDied, Workers
 
 # Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
 SPARE_VISITS = 24
-SNIFFED_BYTES = 1024
 SELF_REDIRECTS = 4
 FINAL_CAUSES = {
     Cause.TOO_LARGE: Rule.FILE_SIZE,

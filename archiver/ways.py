@@ -42,11 +42,6 @@ class Equipment:
     notice: Callable[[str], None]
 
 
-def renders(settings: Settings) -> bool:
-    wanted = settings.render
-    return bool(wanted.render or wanted.render_snapshot or wanted.render_only or wanted.screenshots)
-
-
 async def check(settings: Settings, hooks: Hooks) -> None:
     """Raise now, before anything is fetched, what would keep `visiting` from starting."""
     cluster = None
@@ -58,7 +53,7 @@ async def check(settings: Settings, hooks: Hooks) -> None:
         from archiver.cluster.scheduler import check_scheduler
 
         await check_scheduler(cluster)
-    elif renders(settings):
+    elif settings.render.is_on:
         from archiver.render.browser import find_browser
 
         find_browser(settings.render.browser)
@@ -69,7 +64,7 @@ def advice(before: Settings, now: Settings) -> str | None:
     names = ("render", "render_snapshot", "render_only", "screenshots")
     if now.update.update or all(before.value(name) == now.value(name) for name in names):
         return None
-    effect = "renders them" if renders(now) else "saves them as the site sends them"
+    effect = "renders them" if now.render.is_on else "saves them as the site sends them"
     return f"The pages that are already saved stay as they are. --update {effect}."
 
 
@@ -79,7 +74,7 @@ async def visiting(equipment: Equipment) -> AsyncIterator[Way]:
     if settings.render.cluster is not None:
         async with _in_a_cluster(equipment, settings.render.cluster) as way:
             yield way
-    elif renders(settings):
+    elif settings.render.is_on:
         async with _in_a_browser(equipment) as way:
             yield way
     else:
@@ -111,7 +106,9 @@ async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
 
     settings, rules, plain = equipment.settings, equipment.rules, equipment.plain
     cluster = chosen(named, equipment.hooks)
-    orders = Orders(settings, rules, credentials_of(equipment.fetcher, settings.access), renders(settings))
+    orders = Orders(
+        settings, rules, credentials_of(equipment.fetcher, settings.access), settings.render.is_on
+    )
     async with AsyncExitStack() as stack:
         cache = loader = None
         if orders.renders:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from archiver import documents, limits, redirects
 from archiver.documents import Document
+from archiver.documents.media import SNIFFED_BYTES
 from archiver.examining import document_of
 from archiver.records import Failure, Reading, Request, Response, Role, header
 from archiver.urls import split
@@ -27,7 +28,7 @@ class Landing:
         if isinstance(self.end, Failure) or not self.end.body or self.end.body.size > limits.PARSED_BYTES:
             return None
         content_type = header(self.end.headers, "content-type")
-        kind = documents.media_type(content_type, self.end.body.read(1024), self.end.url, Role.LINK)
+        kind = documents.media_type(content_type, self.end.body.read(SNIFFED_BYTES), self.end.url, Role.LINK)
         if not documents.is_page(kind):
             return None
         return document_of(self.end.body.read(), self.end.url, kind, self.end.headers, None)

@@ -4,11 +4,10 @@ import codecs
 import re
 from enum import Enum, auto
 
+from archiver.filetypes import HTML, XHTML
 from archiver.records import Role
 from archiver.urls import split
 
-HTML = "text/html"
-XHTML = "application/xhtml+xml"
 SVG = "image/svg+xml"
 CSS = "text/css"
 SCRIPT = "text/javascript"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import and_, case, func, or_, select
 
 from archiver.db import among, listed
-from archiver.documents.media import HTML, XHTML
+from archiver.filetypes import HTML, XHTML
 from archiver.outcome import Content
 from archiver.pathmap import fold
 from archiver.store.facts import Fact
