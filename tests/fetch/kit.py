@@ -99,6 +99,19 @@ class Wire:
     connections: int = 0
 
 
+def _secured(plain: socket.socket, tls: ssl.SSLContext) -> ssl.SSLSocket:
+    with plain.dup() as spare:
+        try:
+            return tls.wrap_socket(plain, server_side=True)
+        except ssl.SSLError:
+            # Closing with the request unread would send a reset, which can overtake the alert.
+            spare.shutdown(socket.SHUT_WR)
+            spare.settimeout(5)
+            while spare.recv(4096):
+                pass
+            raise
+
+
 @contextmanager
 def scripted(
     script: Callable[[Message, int], Iterable[bytes | None]],
@@ -111,7 +124,7 @@ def scripted(
     class Handler(socketserver.BaseRequestHandler):
         def handle(self) -> None:
             wire.connections += 1
-            peer = tls.wrap_socket(self.request, server_side=True) if tls else self.request
+            peer = _secured(self.request, tls) if tls else self.request
             with peer, peer.makefile("rb") as stream:
                 while first := stream.readline():
                     asked = message_from_bytes(b"".join(iter(lambda: stream.readline().lstrip(), b"")))
