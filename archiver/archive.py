@@ -10,7 +10,7 @@ from archiver import opening
 from archiver.errors import UsageError
 from archiver.progress import Status, Summary, Watcher
 from archiver.settings import Settings
-from archiver.values import at_home
+from archiver.settings.parsers import at_home
 from archiver.waiting import wait_for
 
 if TYPE_CHECKING:

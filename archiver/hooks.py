@@ -7,9 +7,8 @@ from enum import Enum, IntEnum
 from pathlib import Path
 from typing import Any
 
-from archiver import values
 from archiver.progress import PassReport, Summary
-from archiver.settings import Settings
+from archiver.settings import Settings, parsers
 
 SETTLED_OPTIONS = {"dry_run", "target_folder", "reuse_target_folder", "delete_target_folder", "plugin"}
 POLICY_VARIABLES = ("ARCHIVER_ERROR_POLICY", "HTTRACK_PY_ERROR_POLICY")
@@ -207,11 +206,11 @@ def _check_answer(hook: str, answer: object, arguments: Mapping[str, Any]) -> No
         for name, value in {**arguments["headers"], **given}.items():
             if not isinstance(name, str) or not isinstance(value, str):
                 raise TypeError(f"the header {name!r} and its value must be text")
-            values.header_line(values.text(f"{name}: {value}"))
+            parsers.header_line(parsers.text(f"{name}: {value}"))
     elif hook == "change_options" and (fixed := SETTLED_OPTIONS & given.keys()):
         raise ValueError(f"{', '.join(sorted(fixed))} is settled before plugins are asked")
     elif hook in ("save_name", "link_detected") and isinstance(answer, str):
-        values.text(answer)
+        parsers.text(answer)
 
 
 def _policy(plugin: object, hook: str, error: BaseException) -> ErrorPolicy:

@@ -5,7 +5,7 @@ from pathlib import Path
 from archiver.config.harvestman import read_harvestman
 from archiver.config.project import Project
 from archiver.config.toml import read_toml
-from archiver.textfiles import read_text
+from archiver.settings.files import read_text
 
 __all__ = ["Project", "read_config"]
 

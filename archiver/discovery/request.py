@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from archiver import urls
 from archiver.errors import UsageError
 from archiver.settings import Settings
-from archiver.textfiles import read_lines
+from archiver.settings.files import read_lines
 
 
 @dataclass(frozen=True, slots=True)

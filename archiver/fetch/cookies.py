@@ -11,7 +11,7 @@ from urllib.request import Request
 import httpx
 
 from archiver.errors import UsageError
-from archiver.textfiles import read_text
+from archiver.settings.files import read_text
 from archiver.urls import Parts, hostname_of
 
 COOKIE_LINE = re.compile(

@@ -5,7 +5,7 @@ import re
 from protego import Protego
 
 from archiver import limits
-from archiver.textfiles import encoding_of
+from archiver.settings.files import encoding_of
 
 WHOLE_OR_CUT_MARK = re.compile(rb"\A(\xef(\xbb\xbf?)?)+")
 NOT_ASCII = re.compile(rb"[\x80-\xff]")

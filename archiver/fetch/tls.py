@@ -7,7 +7,7 @@ from pathlib import Path
 
 from archiver.errors import UsageError
 from archiver.settings import AccessSettings
-from archiver.textfiles import read_text
+from archiver.settings.files import read_text
 
 CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]*-----END CERTIFICATE-----", re.ASCII)
 

@@ -7,17 +7,16 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from archiver import values
-from archiver.settings import OPTIONS, Declaration
+from archiver.settings import OPTIONS, Declaration, parsers
 from archiver.terminal.output import tell
 
 Command = TypeVar("Command", bound=Callable[..., object])
 METAVARS: dict[Callable[[object], object], str] = {
-    values.path: "PATH",
-    values.size: "SIZE",
-    values.duration: "TIME",
-    values.lasting: "TIME",
-    values.rate: "N",
+    parsers.path: "PATH",
+    parsers.size: "SIZE",
+    parsers.duration: "TIME",
+    parsers.lasting: "TIME",
+    parsers.rate: "N",
 }
 
 

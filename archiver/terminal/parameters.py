@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from archiver.settings import SiteSettings
-from archiver.values import at_home
+from archiver.settings.parsers import at_home
 from archiver.version import VERSION
 
 DEFAULT_FOLDER = SiteSettings.target_folder

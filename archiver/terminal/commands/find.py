@@ -4,9 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from archiver import values
 from archiver.errors import UsageError
-from archiver.settings import OPTIONS, Settings
+from archiver.settings import OPTIONS, Settings, parsers
 from archiver.terminal.amounts import count
 from archiver.terminal.flags import options_from, with_flags
 from archiver.terminal.output import show, show_json, tell
@@ -107,6 +106,6 @@ def _read_type(typed: str) -> str:
 
 def _read_most(typed: str) -> int:
     try:
-        return values.whole(1)(typed)
+        return parsers.whole(1)(typed)
     except ValueError as error:
         raise UsageError(f"-m cannot be {typed!r}: {error}. Example: -m 20") from None

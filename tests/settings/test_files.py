@@ -1,7 +1,7 @@
 import pytest
 
 from archiver.errors import UsageError
-from archiver.textfiles import read_lines, read_text
+from archiver.settings.files import read_lines, read_text
 
 LIST = "# my pages\n  https://a.org/café \t\n\nhttps://a.org/#top\n"
 

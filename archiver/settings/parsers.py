@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 
 SIZE_UNITS = {"": 1, "b": 1} | {
-    prefix + ending: base**power
+    prefix + suffix: base**power
     for power, prefix in enumerate("kmgt", 1)
-    for ending, base in (("", 1000), ("b", 1000), ("ib", 1024))
+    for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
 }
 SECONDS = {
     "ms": 0.001,

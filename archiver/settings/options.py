@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from archiver import urls, values
+from archiver import urls
 from archiver.errors import UsageError
-from archiver.values import each, whole
+from archiver.settings import parsers
+from archiver.settings.parsers import each, whole
 from archiver.version import VERSION
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ class Option:
 def option(
     default: T,
     help: str,
-    read: Callable[[object], object] = values.switch,
+    read: Callable[[object], object] = parsers.switch,
     example: str = "true",
     *,
     saved: bool = False,
@@ -45,9 +46,9 @@ class SiteSettings:
 
     hostnames: tuple[str, ...] = option((), "Names of the site, separated by commas. The crawl starts at the first.", each(urls.typed_hostname, commas=True), "a.org,www.a.org", saved=True)
     start_urls: tuple[str, ...] = option((), "Where to start. A URL with a path covers that folder and its assets.", each(urls.typed_url), "https://a.org/docs/", saved=True)
-    urls_from: Path | None = option(None, "A file of further start URLs, one a line.", values.path, "urls.txt")
-    request_protocol: str = option("https", "The scheme to try first: http or https.", values.one_of("http", "https"), "http", saved=True)
-    target_folder: Path = option(Path("downloaded"), "Where the archive is.", values.path, "my-site")
+    urls_from: Path | None = option(None, "A file of further start URLs, one a line.", parsers.path, "urls.txt")
+    request_protocol: str = option("https", "The scheme to try first: http or https.", parsers.one_of("http", "https"), "http", saved=True)
+    target_folder: Path = option(Path("downloaded"), "Where the archive is.", parsers.path, "my-site")
     reuse_target_folder: bool = option(False, "Resume the archive in the folder, or add one beside its other files.")
     delete_target_folder: bool = option(False, "Remove what the archive wrote, and start again.")
     wordpress: bool = option(True, "Recognise WordPress, skip its machinery and switch off its forms.", saved=True)
@@ -59,7 +60,7 @@ class UpdateSettings:
     """Updates and history"""
 
     update: bool = option(False, "Check every URL again and save what changed.")
-    older_than: float | None = option(None, "With --update, check only what was last checked this long ago.", values.duration, "7d")
+    older_than: float | None = option(None, "With --update, check only what was last checked this long ago.", parsers.duration, "7d")
     prune: bool = option(False, "After a complete run, move gone and unlinked files from the mirror to history.")
     keep_versions: int | None = option(None, "Keep only this many earlier versions of each URL.", whole(), "3")
     accept_changes: bool = option(False, "Go on where the site looks parked, behind a log-in or blocked, and let --prune take most pages.")
@@ -86,15 +87,15 @@ class ScopeSettings:
 class FilterSettings:
     """Filters and names"""
 
-    include: tuple[str, ...] = option((), "Follow only links that match: a glob, or re:REGEX. Repeatable.", each(values.pattern), "'/docs/*'", saved=True)
-    exclude: tuple[str, ...] = option((), "Skip URLs that match; !PATTERN makes an exception. Repeatable.", each(values.pattern), "'*.zip'", saved=True)
+    include: tuple[str, ...] = option((), "Follow only links that match: a glob, or re:REGEX. Repeatable.", each(parsers.pattern), "'/docs/*'", saved=True)
+    exclude: tuple[str, ...] = option((), "Skip URLs that match; !PATTERN makes an exception. Repeatable.", each(parsers.pattern), "'*.zip'", saved=True)
     exclude_hosts: tuple[str, ...] = option((), "Never contact these hosts.", each(str.lower, commas=True), "ads.a.org,*.b.org", saved=True)
     skip_types: tuple[str, ...] = option((), "Skip images, styles, scripts, fonts, video, audio, documents, archives, or extensions.", each(str.lower, commas=True), "video,iso", saved=True)
-    word_filter: tuple[str, ...] = option((), "Keep only pages whose text has one of these phrases (or re:REGEX); links are still followed. Repeatable.", each(values.pattern), "'sea level'", saved=True)
+    word_filter: tuple[str, ...] = option((), "Keep only pages whose text has one of these phrases (or re:REGEX); links are still followed. Repeatable.", each(parsers.pattern), "'sea level'", saved=True)
     junk_filter: bool = option(False, "Skip advertising and trackers.", saved=True)
     ignore_query_keys: tuple[str, ...] = option((), "Drop these query parameters from every URL.", each(commas=True), "sort,ref_*", saved=True)
     query_mapped_keys: tuple[str, ...] = option(MAPPED_KEYS, "Query keys that become folders: /?cat=1 is saved as cat/1.html.", each(commas=True), "p,cat,id", saved=True)
-    priority: tuple[str, ...] = option((), "Visit some extensions or hosts earlier or later inside a pass.", each(values.priority, commas=True), "pdf+3,jpg-2", saved=True)
+    priority: tuple[str, ...] = option((), "Visit some extensions or hosts earlier or later inside a pass.", each(parsers.priority, commas=True), "pdf+3,jpg-2", saved=True)
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,9 @@ class LimitSettings:
     """Limits"""
 
     max_files: int | None = option(None, "Stop after saving this many files in this run.", whole(1), "1000")
-    max_bytes: int | None = option(None, "Stop after saving this much in this run.", values.size, "1.5GiB")
-    time_limit: float | None = option(None, "Stop after this long.", values.lasting, "2h")
-    max_file_size: int | None = option(None, "Skip files larger than this.", values.size, "50MB", saved=True)
+    max_bytes: int | None = option(None, "Stop after saving this much in this run.", parsers.size, "1.5GiB")
+    time_limit: float | None = option(None, "Stop after this long.", parsers.lasting, "2h")
+    max_file_size: int | None = option(None, "Skip files larger than this.", parsers.size, "50MB", saved=True)
 
 
 @dataclass(frozen=True)
@@ -112,27 +113,27 @@ class PolitenessSettings:
     """Politeness"""
 
     concurrency: int = option(6, "Requests in flight at once.", whole(1, 1024), "8", saved=True)
-    max_rate: float | None = option(None, "Requests a second, for each host.", values.rate, "2", saved=True)
-    max_bandwidth: int | None = option(None, "Bytes a second, over all connections.", values.size, "500kb", saved=True)
-    delay: float = option(0.0, "Wait this long between requests to a host.", values.duration, "1.5s", saved=True)
-    timeout: float = option(30.0, "Give up on a connection that is silent for this long.", values.lasting, "90s", saved=True)
+    max_rate: float | None = option(None, "Requests a second, for each host.", parsers.rate, "2", saved=True)
+    max_bandwidth: int | None = option(None, "Bytes a second, over all connections.", parsers.size, "500kb", saved=True)
+    delay: float = option(0.0, "Wait this long between requests to a host.", parsers.duration, "1.5s", saved=True)
+    timeout: float = option(30.0, "Give up on a connection that is silent for this long.", parsers.lasting, "90s", saved=True)
     retries: int = option(3, "Further attempts at a URL that fails.", whole(0, 100), "5", saved=True)
     robots: bool = option(True, "Obey robots.txt. Turn it off for your own site.", saved=True)
-    user_agent: str = option(f"archiver/{VERSION} (website archiver)", "The User-Agent header.", values.user_agent, "'archiver (me@a.org)'", saved=True)
+    user_agent: str = option(f"archiver/{VERSION} (website archiver)", "The User-Agent header.", parsers.user_agent, "'archiver (me@a.org)'", saved=True)
 
 
 @dataclass(frozen=True)
 class AccessSettings:
     """Access"""
 
-    proxy: str | None = option(None, "An HTTP or SOCKS proxy. Default: the usual environment variables.", values.text, "http://user:password@proxy:3128", secret=True)
-    auth: str | None = option(None, "User and password for Basic, Digest or FTP. Default: ARCHIVER_AUTH, then .netrc.", values.credentials, "user:password", secret=True)
-    cookie: tuple[str, ...] = option((), "A cookie for the site. Repeatable.", each(values.cookie), "name=value", secret=True)
-    cookies_file: Path | None = option(None, "Cookies in the Netscape format.", values.path, "cookies.txt", secret=True)
-    header: tuple[str, ...] = option((), "A request header for the site. Repeatable.", each(values.header_line), "'X-Token: abc'", secret=True)
-    ca_file: Path | None = option(None, "Also trust the certificates in this PEM file.", values.path, "ca.pem")
-    client_cert: Path | None = option(None, "A client certificate for the site (PEM).", values.path, "me.pem", secret=True)
-    client_key: Path | None = option(None, "Its private key, if that is in another file.", values.path, "me.key")
+    proxy: str | None = option(None, "An HTTP or SOCKS proxy. Default: the usual environment variables.", parsers.text, "http://user:password@proxy:3128", secret=True)
+    auth: str | None = option(None, "User and password for Basic, Digest or FTP. Default: ARCHIVER_AUTH, then .netrc.", parsers.credentials, "user:password", secret=True)
+    cookie: tuple[str, ...] = option((), "A cookie for the site. Repeatable.", each(parsers.cookie), "name=value", secret=True)
+    cookies_file: Path | None = option(None, "Cookies in the Netscape format.", parsers.path, "cookies.txt", secret=True)
+    header: tuple[str, ...] = option((), "A request header for the site. Repeatable.", each(parsers.header_line), "'X-Token: abc'", secret=True)
+    ca_file: Path | None = option(None, "Also trust the certificates in this PEM file.", parsers.path, "ca.pem")
+    client_cert: Path | None = option(None, "A client certificate for the site (PEM).", parsers.path, "me.pem", secret=True)
+    client_key: Path | None = option(None, "Its private key, if that is in another file.", parsers.path, "me.key")
     forget_secrets: bool = option(False, "Go on without the passwords, cookies or proxy that earlier runs used.")
     insecure: bool = option(False, "Accept invalid TLS certificates, for this run.")
 
@@ -143,10 +144,10 @@ class RenderSettings:
 
     render: bool = option(False, "Load each page in Chromium, and save what its scripts load.", saved=True)
     render_snapshot: bool = option(False, "Render, and write each page as it looked, without scripts.", saved=True)
-    render_only: tuple[str, ...] = option((), "Render only pages that match. Repeatable.", each(values.pattern), "'/app/*'", saved=True)
+    render_only: tuple[str, ...] = option((), "Render only pages that match. Repeatable.", each(parsers.pattern), "'/app/*'", saved=True)
     screenshots: bool = option(False, "Render, and keep a picture of each page for the report.", saved=True)
-    browser: Path | None = option(None, "The Chromium or Chrome to use. Default: the first on PATH.", values.path, "/usr/bin/chromium")
-    cluster: str | None = option(None, "Send visits to a Dask scheduler, or to local:N workers.", values.text, "tcp://scheduler:8786")
+    browser: Path | None = option(None, "The Chromium or Chrome to use. Default: the first on PATH.", parsers.path, "/usr/bin/chromium")
+    cluster: str | None = option(None, "Send visits to a Dask scheduler, or to local:N workers.", parsers.text, "tcp://scheduler:8786")
 
     @property
     def is_on(self) -> bool:
@@ -160,8 +161,8 @@ class OutputSettings:
     quiet: bool = option(False, "Show no progress and ask no questions.")
     verbose: bool = option(False, "Show each visit.")
     json: bool = option(False, "Print the summary as JSON.")
-    log_file: Path | None = option(None, "Append each visit and message to this file.", values.path, "crawl.log")
-    url_log: Path | None = option(None, "Append each visited URL to this file, one a line.", values.path, "urls.txt")
+    log_file: Path | None = option(None, "Append each visit and message to this file.", parsers.path, "crawl.log")
+    url_log: Path | None = option(None, "Append each visited URL to this file, one a line.", parsers.path, "urls.txt")
     plugin: tuple[str, ...] = option((), "A plugin's file, or the name of an installed one. Repeatable.", each(), "plugin.py")
     forget_plugins: bool = option(False, "Go on without the plugins that earlier runs used.")
 # fmt: on
