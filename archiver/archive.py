@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from archiver import opening
 from archiver.errors import UsageError
-from archiver.progress import Status, Summary, Watcher
+from archiver.model.progress import Status, Summary, Watcher
 from archiver.settings import Settings
 from archiver.settings.parsers import at_home
 from archiver.waiting import wait_for

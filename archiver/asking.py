@@ -4,10 +4,10 @@ from typing import Protocol
 
 from archiver import documents
 from archiver.fetch.exchange import WantsBody
-from archiver.filetypes import SkippedTypes
 from archiver.hooks import Decision, HookFailed, Hooks
-from archiver.outcome import Ticket
-from archiver.records import Failure, Headers, Request, Response, header
+from archiver.mediatypes import SkippedTypes
+from archiver.model.outcome import QueuedUrl
+from archiver.model.records import Failure, Headers, Request, Response, header
 from archiver.scope import Refusal, Rule
 from archiver.settings import Settings
 
@@ -26,7 +26,7 @@ class Allowing(Protocol):
 
 
 class Asking(Protocol):
-    async def ask(self, ticket: Ticket, url: str) -> Answer: ...
+    async def ask(self, ticket: QueuedUrl, url: str) -> Answer: ...
 
 
 class Asker:
@@ -34,7 +34,7 @@ class Asker:
         self._settings, self._fetcher, self._manners, self._hooks = settings, fetcher, manners, hooks
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
 
-    async def ask(self, ticket: Ticket, url: str, browser_headers: Headers | None = None) -> Answer:
+    async def ask(self, ticket: QueuedUrl, url: str, browser_headers: Headers | None = None) -> Answer:
         """A browser gives its `browser_headers`, and gets its body even in a dry run."""
         allowed = await self._manners.allows(url)
         if isinstance(allowed, Failure):

@@ -1,7 +1,7 @@
 """A run's totals, held against --max-files and --max-bytes."""
 
-from archiver.outcome import Outcome
-from archiver.records import State
+from archiver.model.outcome import Outcome
+from archiver.model.records import State
 from archiver.settings import LimitSettings
 
 

@@ -19,12 +19,12 @@ from archiver.hooks import HookFailed, Hooks
 from archiver.loop import Loop
 from archiver.manners import Manners
 from archiver.mirror.mirror import Mirror
+from archiver.model.progress import Ending, Summary, Watcher
+from archiver.model.records import Failure, State
 from archiver.noise import NoiseFilter
 from archiver.pathmap import STATE_FOLDER
 from archiver.plan import Plan, make_plan
-from archiver.progress import Ending, Summary, Watcher
 from archiver.recording import Observer, Recorder
-from archiver.records import Failure, State
 from archiver.sentry import Sentry
 from archiver.settings import Settings
 from archiver.stopping import Stop

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from archiver import documents, pathmap
 from archiver.documents import Document
-from archiver.outcome import Draft
-from archiver.records import Reading
-from archiver.site import Site
+from archiver.model.outcome import Draft
+from archiver.model.records import PageInfo
+from archiver.model.site import Site
 from archiver.staging import local_links, stage
 
 CORRECTIONS_KEPT = 64
@@ -33,7 +33,7 @@ class Drafting:
                 del self.corrections[next(iter(self.corrections))]
         return not wrong
 
-    def read(self, document: Document, site: Site, wordpress: bool) -> tuple[Reading, Draft | None]:
+    def read(self, document: Document, site: Site, wordpress: bool) -> tuple[PageInfo, Draft | None]:
         path = pathmap.file_path(
             document.url, document.media_type, own_host=True, mapped_keys=self.mapped_keys
         )

@@ -9,10 +9,10 @@ from typing import Any
 
 from archiver import running
 from archiver.errors import SiteError, UsageError
-from archiver.outcome import Outcome
-from archiver.packing import unpack
-from archiver.progress import Ending, Watcher
-from archiver.records import State
+from archiver.model.compression import unpack
+from archiver.model.outcome import Outcome
+from archiver.model.progress import Ending, Watcher
+from archiver.model.records import State
 from archiver.stopping import Stop
 from archiver.waiting import wait_for
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from archiver.mirror.mirror import Mirror
-from archiver.progress import Ending, Watcher
+from archiver.model.progress import Ending, Watcher
 from archiver.sentry import OVERRULE
 from archiver.settings import UpdateSettings
 from archiver.stopping import Stop

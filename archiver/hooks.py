@@ -7,7 +7,7 @@ from enum import Enum, IntEnum
 from pathlib import Path
 from typing import Any
 
-from archiver.progress import PassReport, Summary
+from archiver.model.progress import PassReport, Summary
 from archiver.settings import Settings, parsers
 
 SETTLED_OPTIONS = {"dry_run", "target_folder", "reuse_target_folder", "delete_target_folder", "plugin"}

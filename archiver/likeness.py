@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from archiver import documents, redirects
 from archiver.documents import Document
-from archiver.outcome import Outcome
-from archiver.packing import unpack
+from archiver.model.compression import unpack
+from archiver.model.outcome import Outcome
 from archiver.urls import split
 
 LOOK_ALIKES = 3

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from archiver.budget import Budget
-from archiver.outcome import Outcome, Ticket
-from archiver.progress import Ending
+from archiver.model.outcome import Outcome, QueuedUrl
+from archiver.model.progress import Ending
 from archiver.recording import Recorder
 from archiver.sentry import Sentry, SiteIsNotItself
 from archiver.stopping import Stop
 from archiver.store.frontier import Frontier
-from archiver.store.names import Place
+from archiver.store.names import QueuePosition
 from archiver.visit import SPARE_VISITS, Visiting
 
 COMMIT_SIZE = 50
@@ -40,13 +40,13 @@ class Loop:
     ) -> None:
         self._frontier, self._visitor, self._sentry, self._budget = frontier, visitor, sentry, budget
         self._recorder, self._stop, self._window = recorder, stop, window
-        self._visits: dict[asyncio.Task[Outcome], tuple[Ticket, float]] = {}  # in the order of claiming
+        self._visits: dict[asyncio.Task[Outcome], tuple[QueuedUrl, float]] = {}  # in the order of claiming
         self._ended: list[asyncio.Task[Outcome]] = []
         self._ready: list[Outcome] = []
-        self._put_off: list[Ticket] = []  # there was no room for them in this run
+        self._put_off: list[QueuedUrl] = []  # there was no room for them in this run
         self._wake = asyncio.Event()
         self._number = 0
-        self._next: Ticket | None = None  # the first of this pass that is not yet under way
+        self._next: QueuedUrl | None = None  # the first of this pass that is not yet under way
         self._committed_at = self._arrived_at = time.monotonic()
         self._usual_seconds = 0.0
 
@@ -85,7 +85,7 @@ class Loop:
             self._commit(is_over=self._next is None and self._stop.ending is None)
             self._recorder.end_pass()
 
-    def _start_visits(self, tickets: Iterator[Ticket]) -> None:
+    def _start_visits(self, tickets: Iterator[QueuedUrl]) -> None:
         if self._stop.ending or self._recorder.is_paused:
             return
         while self._next and len(self._visits) < self._budget.visits_allowed(self._window):
@@ -162,12 +162,12 @@ class Loop:
             ready, self.next_pass, (self.next_pass, -(2**62), "") if is_over else self._watermark()
         )
 
-    def _watermark(self) -> Place:
+    def _watermark(self) -> QueuePosition:
         """Everything before this place has been committed, or has outlasted its pass, and can be named."""
         under_way = (ticket for ticket, _ in self._visits.values())
         held = (outcome.ticket for outcome in self._sentry.held if outcome.ticket.copy is None)
         open_ = [
-            ticket.place
+            ticket.position
             for ticket in (*under_way, *held, *self._put_off, self._next)
             if ticket and ticket.pass_number == self._number
         ]

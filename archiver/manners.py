@@ -10,9 +10,9 @@ from archiver import redirects
 from archiver.fetch import Fetcher, Robots
 from archiver.hooks import NO_HOOKS, HookFailed, Hooks
 from archiver.limits import ROBOTS_BYTES
-from archiver.records import Cause, Failure, Request, Response
+from archiver.model.records import Cause, Failure, Request, Response
+from archiver.model.site import are_twins
 from archiver.settings import PolitenessSettings
-from archiver.site import are_twins
 from archiver.urls import split
 
 REDIRECTS_FOLLOWED = 5  # RFC 9309

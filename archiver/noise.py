@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from archiver import documents
 from archiver.examining import document_of
-from archiver.outcome import Examined, Outcome, Ticket
-from archiver.packing import unpack
+from archiver.model.compression import unpack
+from archiver.model.outcome import Examined, Outcome, QueuedUrl
 from archiver.store.originals import Originals
 from archiver.visit import Visiting
 from archiver.workers import Workers
@@ -17,7 +17,7 @@ class NoiseFilter:
     def __init__(self, visitor: Visiting, originals: Originals, workers: Workers) -> None:
         self._visitor, self._originals, self._workers = visitor, originals, workers
 
-    async def visit(self, ticket: Ticket) -> Outcome:
+    async def visit(self, ticket: QueuedUrl) -> Outcome:
         outcome = await self._visitor.visit(ticket)
         copy, examined = ticket.copy, outcome.examined
         if not (copy and copy.is_current and outcome.is_new_version and outcome.response and examined.packed):

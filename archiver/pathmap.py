@@ -7,7 +7,7 @@ from collections.abc import Collection
 from itertools import accumulate
 from urllib.parse import quote, unquote
 
-from archiver.filetypes import HTML, STRICT_EXTENSIONS, TYPE_BY_EXTENSION, XHTML, usual_extension
+from archiver.mediatypes import HTML, STRICT_EXTENSIONS, TYPE_BY_EXTENSION, XHTML, usual_extension
 from archiver.urls import Parts, split
 
 STATE_FOLDER = ".archiver"

@@ -9,11 +9,11 @@ from archiver.examining import ReadingRules, examine
 from archiver.hooks import Hooks
 from archiver.judge import Judge
 from archiver.mirror.composing import stored_document
-from archiver.progress import Ending
-from archiver.records import Role
+from archiver.model.progress import Ending
+from archiver.model.records import Role
+from archiver.model.site import Site
 from archiver.scope import Scope
 from archiver.settings import Settings
-from archiver.site import Site
 from archiver.store import rereading
 from archiver.store.admission import Admission
 from archiver.store.endings import RUNS_BEFORE_DEAD

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from archiver.hooks import HookFailed, Hooks
 from archiver.mirror.mirror import Mirror
-from archiver.outcome import Outcome
+from archiver.model.outcome import Outcome
+from archiver.model.progress import PassReport, VisitReport, Watcher
 from archiver.pathmap import STATE_FOLDER
-from archiver.progress import PassReport, VisitReport, Watcher
 from archiver.store.captures import Captures
-from archiver.store.names import Place
+from archiver.store.names import QueuePosition
 from archiver.store.runs import Run
 from archiver.store.store import Store
 
@@ -67,7 +67,7 @@ class Recorder:
             VisitReport(url, state, outcome.status, outcome.size, outcome.media_type or None, detail)
         )
 
-    def commit(self, outcomes: Sequence[Outcome], next_pass: int, watermark: Place) -> None:
+    def commit(self, outcomes: Sequence[Outcome], next_pass: int, watermark: QueuePosition) -> None:
         report, before = self._report(), self._recorded
         if self._observer:
             outcomes = [self._observer(outcome) for outcome in outcomes]

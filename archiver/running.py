@@ -10,8 +10,8 @@ from archiver.crawl import Crawl
 from archiver.discovery.request import wanted
 from archiver.errors import PluginError
 from archiver.hooks import ErrorPolicy, HookFailed, Hooks
-from archiver.outcome import Outcome
-from archiver.progress import Ending, PassReport, Summary, VisitReport, Watcher
+from archiver.model.outcome import Outcome
+from archiver.model.progress import Ending, PassReport, Summary, VisitReport, Watcher
 from archiver.recording import Observer
 from archiver.settings import Settings
 from archiver.stopping import Stop

@@ -6,12 +6,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from archiver import junk, traps, wordpress
-from archiver.filetypes import SkippedTypes
 from archiver.limits import URL_LENGTH
+from archiver.mediatypes import SkippedTypes
+from archiver.model.records import Role
+from archiver.model.site import Site
 from archiver.patterns import UrlPatterns, matching_host
-from archiver.records import Role
 from archiver.settings import Settings
-from archiver.site import Site
 from archiver.urls import Parts, hostname_of, split
 
 PAGE_ROLES = int(Role.LINK | Role.FRAME)

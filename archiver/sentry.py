@@ -8,10 +8,10 @@ from collections.abc import Awaitable, Callable
 
 from archiver.documents import is_page
 from archiver.likeness import LOOK_ALIKES, Likeness
-from archiver.outcome import Outcome, Ticket
-from archiver.records import Cause, State
+from archiver.model.outcome import Outcome, QueuedUrl
+from archiver.model.records import Cause, State
+from archiver.model.site import Site
 from archiver.scope import PAGE_ROLES
-from archiver.site import Site
 from archiver.store import status
 from archiver.store.facts import Fact
 from archiver.store.runs import Run
@@ -25,7 +25,7 @@ REFUSALS_AFTER_THE_FRONT_PAGE = 30
 REFUSALS_OF_A_BLOCK = 50
 OVERRULE = "If the site has really changed so, add --accept-changes."
 # Asks a URL again, or the front page.
-Witness = Callable[[Ticket | None], Awaitable[Outcome]]
+Witness = Callable[[QueuedUrl | None], Awaitable[Outcome]]
 
 
 class SiteIsNotItself(Exception):
@@ -43,7 +43,7 @@ class Sentry:
         self._replacing: list[Outcome] = []
         self._refused: list[Outcome] = []
         self._outage: Outcome | None = None
-        self._last_good_page: Ticket | None = None  # other than the front page
+        self._last_good_page: QueuedUrl | None = None  # other than the front page
         self._had_inner_pages = status.has_inner_pages(store, self._front)
         self._streak = self._streak_checked = 0
         self.site_has_answered = False

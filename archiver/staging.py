@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from archiver import pathmap
 from archiver.documents import Relink
-from archiver.outcome import Staged
-from archiver.records import Reference, Role
-from archiver.site import Site
+from archiver.model.outcome import Staged
+from archiver.model.records import Reference, Role
+from archiver.model.site import Site
 from archiver.urls import split
 
 # Where the links to a recorded URL end: an href from the top of the mirror, another URL, or None.

@@ -8,7 +8,7 @@ from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from archiver.progress import Ending
+from archiver.model.progress import Ending
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from archiver import opening
+from archiver.model.progress import Ending, Summary
+from archiver.model.records import State
 from archiver.pathmap import FRONT_PAGE
-from archiver.progress import Ending, Summary
-from archiver.records import State
 from archiver.store import status
 from archiver.store.runs import Change, Run
 from archiver.store.store import Store

@@ -11,9 +11,9 @@ from archiver.documents.formats import TOO_LARGE
 from archiver.documents.media import SNIFFED_BYTES
 from archiver.examining import ReadingRules, document_of, examine
 from archiver.hooks import HookFailed, Hooks
-from archiver.outcome import Copy, Examined, Outcome, Ticket
-from archiver.packing import pack
-from archiver.records import Cause, Failure, Reading, Response, Role, State, header
+from archiver.model.compression import pack
+from archiver.model.outcome import Examined, Outcome, QueuedUrl, StoredCopy
+from archiver.model.records import Cause, Failure, PageInfo, Response, Role, State, header
 from archiver.scope import CERTAIN_ROLES, PAGE_ROLES, Refusal, Rule
 from archiver.settings import Settings
 from archiver.urls import split
@@ -34,7 +34,7 @@ LookAgain = Callable[[Response, documents.Document, Examined], Awaitable[Examine
 class Visiting(Protocol):
     """A way to run visits: here, in a browser or on other machines."""
 
-    async def visit(self, ticket: Ticket) -> Outcome: ...
+    async def visit(self, ticket: QueuedUrl) -> Outcome: ...
 
 
 class Visitor:
@@ -59,7 +59,7 @@ class Visitor:
         twin._asker = asker
         return twin
 
-    async def visit(self, ticket: Ticket, look_again: LookAgain | None = None) -> Outcome:
+    async def visit(self, ticket: QueuedUrl, look_again: LookAgain | None = None) -> Outcome:
         copy = ticket.copy
         was_rendered = copy and (copy.snapshot or copy.screenshot) and not ticket.is_witness
         try:
@@ -78,7 +78,7 @@ class Visitor:
             return _skipped(ticket, Refusal(Rule.GUESS, "a script seemed to name it, but it is not there"))
         return outcome
 
-    async def _visit(self, ticket: Ticket, look_again: LookAgain | None) -> Outcome:
+    async def _visit(self, ticket: QueuedUrl, look_again: LookAgain | None) -> Outcome:
         url = self._site.request_url(ticket.url, ticket.written)
         answer = self.prefetched.pop(ticket.url, None) or await self._ask(ticket, url)
         if isinstance(answer, Response) and answer.status == 404:
@@ -100,7 +100,7 @@ class Visitor:
                 answer.body.discard()
             raise
 
-    async def _ask(self, ticket: Ticket, url: str) -> Answer:
+    async def _ask(self, ticket: QueuedUrl, url: str) -> Answer:
         """Fetch a URL, through any redirects that only spell it differently or set a cookie."""
         asked = set()
         while True:
@@ -113,7 +113,7 @@ class Visitor:
             if (url, self._fetcher.cookie_changes) in asked or len(asked) > SELF_REDIRECTS:
                 return answer
 
-    async def _under_other_name(self, ticket: Ticket, missing: Response) -> Response:
+    async def _under_other_name(self, ticket: QueuedUrl, missing: Response) -> Response:
         url = self._site.other_name(ticket.written)
         answer = await self._asker.ask(ticket, url) if url else None
         if not isinstance(answer, Response):
@@ -122,7 +122,7 @@ class Visitor:
         comes_back = target is not None and self._site.canonical(target[0]) == ticket.url
         return answer if answer.status < 400 and not comes_back else missing
 
-    def _failed(self, ticket: Ticket, failure: Failure) -> Outcome:
+    def _failed(self, ticket: QueuedUrl, failure: Failure) -> Outcome:
         most = self._settings.limits.max_file_size
         if (
             failure.cause is Cause.TOO_LARGE
@@ -141,7 +141,7 @@ class Visitor:
             host_down=failure.host_down and self._site.owns(ticket.url),
         )
 
-    def _redirected(self, ticket: Ticket, answer: Response) -> Outcome:
+    def _redirected(self, ticket: QueuedUrl, answer: Response) -> Outcome:
         target = redirects.target_of(answer.url, answer.location)
         if target is None:
             return Outcome(ticket, State.DEAD, answer, reason=f"HTTP {answer.status} that leads nowhere")
@@ -150,7 +150,7 @@ class Visitor:
             return Outcome(ticket, State.DEAD, answer, reason="redirect loop")
         return Outcome(ticket, State.REDIRECT, answer, redirect=link, fragment=target[1])
 
-    async def _refused(self, ticket: Ticket, answer: Response) -> Outcome:
+    async def _refused(self, ticket: QueuedUrl, answer: Response) -> Outcome:
         body = answer.body.read() if answer.body else None
         media_type = _media_type(ticket, answer)
         if body and answer.status == 403 and documents.is_page(media_type):
@@ -160,7 +160,7 @@ class Visitor:
         examined = Examined(packed=None if body is None else pack(body))
         return Outcome(ticket, State.DEAD, answer, media_type, examined, reason=f"HTTP {answer.status}")
 
-    async def _received(self, ticket: Ticket, answer: Response, look_again: LookAgain | None) -> Outcome:
+    async def _received(self, ticket: QueuedUrl, answer: Response, look_again: LookAgain | None) -> Outcome:
         body, copy = answer.body, ticket.copy
         media_type = _media_type(ticket, answer)
         saved = Outcome(ticket, State.SAVED, answer, media_type)
@@ -175,7 +175,7 @@ class Visitor:
             return refusal
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
-            return replace(saved, examined=Examined(Reading(unparsed=unparsed)))
+            return replace(saved, examined=Examined(PageInfo(unparsed=unparsed)))
         document = document_of(body.read(), ticket.url, media_type, answer.headers, ticket.encoding)
         examined = await self.examine(document)
         if examined and look_again:
@@ -204,7 +204,7 @@ class Visitor:
             return replace(saved, examined=Examined(packed=examined.packed), is_unchanged=True)
         return saved
 
-    def _unwanted_page(self, ticket: Ticket, answer: Response) -> Outcome | None:
+    def _unwanted_page(self, ticket: QueuedUrl, answer: Response) -> Outcome | None:
         if (
             ticket.copy
             and not documents.is_page(ticket.copy.media_type)
@@ -226,17 +226,17 @@ class Visitor:
         try:
             return await self._workers.run(len(document.body), examine, document, self._rules)
         except (WorkerDied, MemoryError, RecursionError):
-            return Examined(Reading(unparsed="reading it used up the memory or crashed the parser"))
+            return Examined(PageInfo(unparsed="reading it used up the memory or crashed the parser"))
 
 
-def afresh(ticket: Ticket) -> Ticket:
+def afresh(ticket: QueuedUrl) -> QueuedUrl:
     """The ticket for a visit that fetches and reads the document even if its original is unchanged."""
     if ticket.copy is None:
         return ticket
     return replace(ticket, copy=replace(ticket.copy, digest="", etag=None, last_modified=None))
 
 
-def _no_longer_rendered(outcome: Outcome, copy: Copy) -> Outcome:
+def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
     """Routes that fall back to their one unchanged shell must not be taken for a parked site."""
     body = outcome.response.body if outcome.response else None
     if body is None or body.digest != copy.digest:
@@ -244,16 +244,16 @@ def _no_longer_rendered(outcome: Outcome, copy: Copy) -> Outcome:
     return replace(outcome, ticket=replace(outcome.ticket, copy=replace(copy, text_hash="", title="")))
 
 
-def _media_type(ticket: Ticket, answer: Response) -> str:
+def _media_type(ticket: QueuedUrl, answer: Response) -> str:
     head = answer.body.read(SNIFFED_BYTES) if answer.body else b""
     return documents.media_type(header(answer.headers, "content-type"), head, ticket.url, Role(ticket.roles))
 
 
-def _skipped(ticket: Ticket, refusal: Refusal) -> Outcome:
+def _skipped(ticket: QueuedUrl, refusal: Refusal) -> Outcome:
     return Outcome(ticket, State.SKIPPED, rule=refusal.rule.value, reason=refusal.reason)
 
 
-def _challenged(ticket: Ticket, answer: Response, whose: str) -> Outcome:
+def _challenged(ticket: QueuedUrl, answer: Response, whose: str) -> Outcome:
     reason = f"it answers with a bot challenge ({whose}); pass it in a browser and give --cookies-file"
     return Outcome(
         ticket, State.FAILED, rule=Cause.CHALLENGE.value, reason=reason, failure_status=answer.status

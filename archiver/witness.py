@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import replace
 
-from archiver.outcome import Outcome, Ticket
-from archiver.records import Cause, State
+from archiver.model.outcome import Outcome, QueuedUrl
+from archiver.model.records import Cause, State
 from archiver.store.facts import Fact
 from archiver.store.store import Store
 from archiver.visit import Visiting
@@ -12,7 +12,7 @@ from archiver.visit import Visiting
 ATTEMPTS = 3
 
 
-async def ask_witness(store: Store, visitor: Visiting, ticket: Ticket | None = None) -> Outcome:
+async def ask_witness(store: Store, visitor: Visiting, ticket: QueuedUrl | None = None) -> Outcome:
     """What a page says now; by default, the page that the first start URL leads to."""
     entry = store.facts.get(Fact.ENTRY)
     start = store.frontier.ticket(entry)

@@ -5,7 +5,7 @@ import pytest
 
 from archiver.archive import Archive
 from archiver.errors import SiteError
-from archiver.progress import Ending, Watcher
+from archiver.model.progress import Ending, Watcher
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume
 from tests.lab.site import NOT_FOUND, Reply, css, js, leaf, link, menu, moved, page, png
 

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from archiver import db, opening
 from archiver.archive import Archive
 from archiver.errors import FolderError, SiteError, StateError, UsageError
-from archiver.progress import Watcher
+from archiver.model.progress import Watcher
 from archiver.store.schema import metadata
 from scripts import schema_sql
 from tests.lab.copies import asked, clicked, crawl, mirror, resume, times, update

@@ -4,7 +4,7 @@ import pytest
 
 from archiver.archive import Archive
 from archiver.errors import UsageError
-from archiver.progress import Ending
+from archiver.model.progress import Ending
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume
 from tests.lab.site import Reply, css, js, leaf, link, menu, moved, page, png
 

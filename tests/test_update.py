@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from archiver.archive import Archive
-from archiver.progress import Ending
+from archiver.model.progress import Ending
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume, times, update
 from tests.lab.servers import big_site
 from tests.lab.site import NOT_FOUND, Reply, css, leaf, link, menu, moved, page, png

@@ -11,7 +11,7 @@ from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.halves import Turns, stop_waiting_here
 from archiver.manners import Manners
-from archiver.records import Failure, Request
+from archiver.model.records import Failure, Request
 from archiver.render.values import Loading
 
 PATIENCE_SECONDS = 60.0

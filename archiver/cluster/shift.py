@@ -16,8 +16,8 @@ from archiver.fetch import Robots
 from archiver.fetch.halves import Attempted, Credentials, WorkersFetcher
 from archiver.hooks import NO_HOOKS
 from archiver.manners import REMEMBERED_ORIGINS
-from archiver.outcome import Outcome, Ticket
-from archiver.records import Failure, Response
+from archiver.model.outcome import Outcome, QueuedUrl
+from archiver.model.records import Failure, Response
 from archiver.render.browser import find_browser
 from archiver.render.values import Loaded, Wish
 from archiver.scope import Scope
@@ -77,7 +77,7 @@ class _Shift:
                 rendering(settings, rules, NO_HOOKS, self._plain, loader, self._notice, TABS)
             )
 
-    async def visit(self, ticket: Ticket, prefetched: Response | None) -> Outcome:
+    async def visit(self, ticket: QueuedUrl, prefetched: Response | None) -> Outcome:
         if prefetched:
             self._plain.prefetched[ticket.url] = prefetched
         return await self._visitor.visit(ticket)

@@ -7,11 +7,11 @@ from pathlib import Path
 from archiver import limits
 from archiver.cluster.crew import Crew, Member
 from archiver.cluster.link import ClusterError, LinkClosed
-from archiver.outcome import Outcome, Ticket
-from archiver.records import Body, Cause, Response, State
+from archiver.model.outcome import Outcome, QueuedUrl
+from archiver.model.records import Body, Cause, Response, State
+from archiver.model.site import Site
 from archiver.render.cache import Cache
 from archiver.scope import PAGE_ROLES
-from archiver.site import Site
 from archiver.visit import Visitor
 
 # Every visit that a worker holds is lost with it, so this is well above what bad luck brings.
@@ -25,7 +25,7 @@ class Dispatcher:
         self._crew, self._plain, self._site, self._cache, self._folder = crew, plain, site, cache, folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    async def visit(self, ticket: Ticket) -> Outcome:
+    async def visit(self, ticket: QueuedUrl) -> Outcome:
         if self._cache and not ticket.roles & PAGE_ROLES:
             return await self._plain.visit(ticket)
         answer = self._plain.prefetched.pop(ticket.url, None) or self._kept_for(ticket)
@@ -49,7 +49,7 @@ class Dispatcher:
         reason = f"{WORKERS_A_VISIT} workers died while they were visiting it"
         return Outcome(ticket, State.FAILED, rule=Cause.CONNECTION.value, reason=reason)
 
-    def _kept_for(self, ticket: Ticket) -> Response | None:
+    def _kept_for(self, ticket: QueuedUrl) -> Response | None:
         if self._cache is None:
             return None
         return self._cache.kept_for(ticket, self._site.request_url(ticket.url, ticket.written))

@@ -10,10 +10,10 @@ from archiver.discovery.request import Wanted, folder_of
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.manners import Manners
-from archiver.records import Failure, Request, Response
+from archiver.model.records import Failure, Request, Response
+from archiver.model.site import Site
 from archiver.sentry import OVERRULE
 from archiver.settings import Settings
-from archiver.site import Site
 from archiver.store import probes
 from archiver.store.facts import Fact
 from archiver.store.store import Store

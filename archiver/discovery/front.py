@@ -12,8 +12,8 @@ from archiver.discovery.request import Wanted
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.manners import Manners
-from archiver.records import Failure, Reading, Request, Response
-from archiver.site import Site, are_twins
+from archiver.model.records import Failure, PageInfo, Request, Response
+from archiver.model.site import Site, are_twins
 from archiver.urls import split
 
 SHARED_WORDS_OF_ONE_SITE = 0.5
@@ -27,7 +27,7 @@ REFUSALS = {
 @dataclass(frozen=True, slots=True)
 class Front:
     landing: Landing
-    reading: Reading
+    reading: PageInfo
     end: Response
 
     @property
@@ -57,7 +57,7 @@ async def ask_front(fetcher: Fetcher, manners: Manners, wanted: Wanted, fetch: F
     raise SiteError(_refusal(start, landing, reading))
 
 
-def _refusal(start: str, landing: Landing, reading: Reading) -> str:
+def _refusal(start: str, landing: Landing, reading: PageInfo) -> str:
     status = landing.end.status or 0
     if landing.elsewhere:
         there = split(landing.elsewhere)

@@ -7,7 +7,7 @@ from archiver import documents, limits, redirects
 from archiver.documents import Document
 from archiver.documents.media import SNIFFED_BYTES
 from archiver.examining import document_of
-from archiver.records import Failure, Reading, Request, Response, Role, header
+from archiver.model.records import Failure, PageInfo, Request, Response, Role, header
 from archiver.urls import split
 
 Fetch = Callable[[Request], Awaitable[Response | Failure]]
@@ -33,9 +33,9 @@ class Landing:
             return None
         return document_of(self.end.body.read(), self.end.url, kind, self.end.headers, None)
 
-    def reading(self) -> Reading:
+    def reading(self) -> PageInfo:
         page = self.page
-        return documents.read(page) if page else Reading()
+        return documents.read(page) if page else PageInfo()
 
     def discard(self) -> None:
         if isinstance(self.end, Response) and self.end.body:

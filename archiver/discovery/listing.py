@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from archiver.discovery.sitemaps import Pages, Sitemaps
 from archiver.manners import Manners
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store.facts import Fact
 from archiver.store.planning import Planning
 from archiver.store.runs import Run

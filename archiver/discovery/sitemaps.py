@@ -8,8 +8,8 @@ from archiver import documents, limits
 from archiver.discovery.landing import land
 from archiver.documents import Sitemap
 from archiver.manners import Manners
-from archiver.records import Cause, Failure, Request, Response
-from archiver.site import Site
+from archiver.model.records import Cause, Failure, Request, Response
+from archiver.model.site import Site
 from archiver.urls import join, split
 from archiver.workers import WorkerDied, Workers
 

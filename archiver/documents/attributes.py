@@ -10,7 +10,7 @@ from archiver.documents.markup import Tag
 from archiver.documents.packed_scripts import relink_packed
 from archiver.documents.scripts import Script, relink_script
 from archiver.documents.srcset import relink_refresh, relink_srcset
-from archiver.records import Role
+from archiver.model.records import Role
 
 # Marks a form whose action is already the one that the copy needs.
 SETTLED_FORM = "data-archived"

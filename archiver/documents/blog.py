@@ -8,7 +8,7 @@ from archiver import wordpress
 from archiver.documents import forms
 from archiver.documents.linker import Linker
 from archiver.documents.markup import Splice, Tag, scan, script_removal, spliced
-from archiver.records import Reference, Role
+from archiver.model.records import Reference, Role
 from archiver.urls import split
 
 # An image alone proves nothing: other sites link to blogs' uploads.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archiver.documents.linker import Linker
 from archiver.documents.markup import Splice, spliced
-from archiver.records import Role
+from archiver.model.records import Role
 
 STRING = r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"?|'(?:[^'\\\n]++|\\\r\n|\\.)*+'?"""
 ESCAPE = r"\\(?:[0-9a-f]{1,6}(?:\r\n|\s)?|.)"

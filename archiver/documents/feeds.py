@@ -7,7 +7,7 @@ from archiver.documents import guesses
 from archiver.documents.html import relink_instruction, relink_markup, relink_xml_text
 from archiver.documents.linker import Linker
 from archiver.documents.markup import INSTRUCTION, Splice, Tag, scan, spliced
-from archiver.records import Role
+from archiver.model.records import Role
 
 TEXT_ROLES = {
     "link": Role.LINK,

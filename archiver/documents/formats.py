@@ -21,7 +21,7 @@ from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
 from archiver.documents.page import with_end_tags
 from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.documents.values import Document, Edits, Relink
-from archiver.records import Reading, Reference, Role
+from archiver.model.records import PageInfo, Reference, Role
 from archiver.urls import split, without_tracking
 
 PAGES = (Format.HTML, Format.XHTML)
@@ -31,26 +31,26 @@ USUAL_EDITS = Edits()
 SIGNED_PAIR = re.compile(r"(nonce|token|srf)[\w-]{0,40}=[^&]*", re.IGNORECASE)
 
 
-def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool = False) -> Reading:
+def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool = False) -> PageInfo:
     """The document's references and, for a page, its title, digests and kind."""
     return _read(document, wordpress, with_fingerprint, None)[0]
 
 
 def read_and_rewrite(
     document: Document, relink: Relink, wordpress: bool = True
-) -> tuple[Reading, bytes | None]:
+) -> tuple[PageInfo, bytes | None]:
     """`read`, and `rewrite` with no edits but WordPress's, for the cost of one. No bytes past a limit."""
     return _read(document, wordpress, False, relink)
 
 
 def _read(
     document: Document, wordpress: bool, with_fingerprint: bool, relink: Relink | None
-) -> tuple[Reading, bytes | None]:
+) -> tuple[PageInfo, bytes | None]:
     kind = format_of(document.media_type)
     if kind is None:
-        return Reading(), None
+        return PageInfo(), None
     if len(document.body) > limits.PARSED_BYTES:
-        return Reading(unparsed=TOO_LARGE), None
+        return PageInfo(unparsed=TOO_LARGE), None
     encoding = encoding_of(document)
     original = decoded(document.body, encoding)
     found: list[Reference] = []
@@ -63,9 +63,9 @@ def _read(
         relinked = _relinked_file(original, kind, Linker(document.url, UTF8, note))
         body = encoded(relinked, original, document, kind, encoding) if relink else None
         uses_modules = any(reference.attribute == IMPORT for reference in found)
-        return Reading(tuple(found), uses_modules=uses_modules, encoding=encoding), body
+        return PageInfo(tuple(found), uses_modules=uses_modules, encoding=encoding), body
     if is_plainly_too_deep(original):
-        return Reading(unparsed=TOO_DEEP, encoding=encoding), None
+        return PageInfo(unparsed=TOO_DEEP, encoding=encoding), None
 
     text = with_readable_addresses(original)
     relinked, site = _relinked_page(
@@ -90,7 +90,7 @@ def differ_only_in_noise(first: Document, second: Document) -> bool:
     return bool(one.fingerprint) and one.fingerprint == other.fingerprint and _links(one) == _links(other)
 
 
-def _links(reading: Reading) -> set[str]:
+def _links(reading: PageInfo) -> set[str]:
     """Where a page leads. However much a new address looks like noise, it may be a new page."""
     found = (reference.url for reference in reading.references if reference.role & (Role.LINK | Role.ASSET))
     return {SIGNED_PAIR.sub("", "".join(without_tracking(split(url)))) for url in found}

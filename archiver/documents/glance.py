@@ -12,7 +12,7 @@ from archiver.documents import fingerprints, guesses
 from archiver.documents.challenges import challenger
 from archiver.documents.page import is_locked
 from archiver.documents.scripts import IMPORT
-from archiver.records import Reading, Reference, Role
+from archiver.model.records import PageInfo, Reference, Role
 from archiver.urls import split
 
 # Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
@@ -34,7 +34,7 @@ SHELL_LINKS = 2
 LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
 
 
-def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Reading:
+def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> PageInfo:
     title: str | None = None
     script_types, images, seen = [], [], []
     position = last_title = 0
@@ -62,7 +62,7 @@ def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Re
     is_short = len(text) < SHORT_TEXT and len(references) < 100
     links = len(LINK.findall(markup)) if is_short else len(references)
     is_bare = has_code and is_short and links <= SHELL_LINKS and len("".join(text.split())) < SHELL_TEXT
-    return Reading(
+    return PageInfo(
         references=references,
         title=title or "",
         text_hash=text_hash,

@@ -17,7 +17,7 @@ from archiver.documents.markup import (
 )
 from archiver.documents.scripts import Script, relink_import_map, relink_linked_data, relink_script
 from archiver.documents.tag_patterns import PLAIN_LINK
-from archiver.records import Role
+from archiver.model.records import Role
 
 CONDITIONAL_COMMENT = re.compile(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)
 STYLESHEET_INSTRUCTION = re.compile(r"""<\?xml-stylesheet\b.*?\bhref\s*=\s*["']([^"']*)""", re.DOTALL)

@@ -6,7 +6,7 @@ from itertools import islice
 from archiver.documents import guesses
 from archiver.documents.linker import Linker
 from archiver.documents.literals import unescape
-from archiver.records import Role
+from archiver.model.records import Role
 
 # `folder + "a/b.png"` or `${folder}a/b.png`. A variable before the extension is the usual ".min" switch.
 PATH = re.compile(

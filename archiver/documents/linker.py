@@ -9,7 +9,7 @@ import webencodings  # type: ignore[import-untyped]
 from archiver import limits
 from archiver.documents.charset import UTF8
 from archiver.documents.values import Relink
-from archiver.records import Reference, Role
+from archiver.model.records import Reference, Role
 from archiver.urls import SCHEMES, join
 
 CONTROLS_AND_SPACE = "".join(map(chr, range(33)))

@@ -5,7 +5,7 @@ import re
 from archiver.documents.linker import Linker
 from archiver.documents.literals import escape_like, unescape
 from archiver.documents.markup import spliced
-from archiver.records import Role
+from archiver.model.records import Role
 
 ROLES = {"src": Role.ASSET, "start_url": Role.MENTION, "url": Role.MENTION, "scope": Role.FOLDER}
 MEMBER = re.compile(rf'"({"|".join(ROLES)})"\s*+:\s*+"((?:[^"\\]++|\\.)*+)"')

@@ -4,8 +4,8 @@ import codecs
 import re
 from enum import Enum, auto
 
-from archiver.filetypes import HTML, XHTML
-from archiver.records import Role
+from archiver.mediatypes import HTML, XHTML
+from archiver.model.records import Role
 from archiver.urls import split
 
 SVG = "image/svg+xml"

@@ -10,7 +10,7 @@ from archiver.documents.media import is_page
 from archiver.documents.nesting import is_too_deep, without_formatting
 from archiver.documents.tag_patterns import RAW_TEXT
 from archiver.documents.values import Document, PageText
-from archiver.filetypes import XHTML
+from archiver.mediatypes import XHTML
 
 UNSEEN = ["script", "style", "template", "noscript", "iframe", "title"]
 SELF_CLOSED = re.compile(rf"<({'|'.join(sorted(RAW_TEXT))})(\s[^<>]*)?/>")

@@ -9,7 +9,7 @@ from archiver.documents.linker import Linker
 from archiver.documents.literals import ESCAPED_SLASH, escape_like, literal_spans, unescape
 from archiver.documents.markup import Splice, spliced
 from archiver.documents.webpack import runtime_edit
-from archiver.records import Role
+from archiver.model.records import Role
 from archiver.urls import SCHEMES
 
 IMPORT = "import"  # the attribute of a reference to a module

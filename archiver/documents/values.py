@@ -1,9 +1,9 @@
-"""What callers hand to this package, and what they get back besides a `Reading`."""
+"""What callers hand to this package, and what they get back besides a `PageInfo`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from archiver.records import Reference
+from archiver.model.records import Reference
 
 # Gives the URL to write in place of a reference, or None to leave it as written.
 Relink = Callable[[Reference], str | None]

@@ -8,7 +8,7 @@ from archiver.documents import guesses
 from archiver.documents.linker import Linker
 from archiver.documents.literals import escape_like, unescape
 from archiver.documents.markup import Splice
-from archiver.records import Role
+from archiver.model.records import Role
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"
 STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""

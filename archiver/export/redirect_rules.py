@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from archiver import documents, pathmap
 from archiver.export.hosts.host import Host
 from archiver.export.site.base import Base
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store import forwards
 from archiver.store.facts import Fact
 from archiver.store.site_contents import OldAddress, old_addresses, shown_files

@@ -11,8 +11,8 @@ from archiver.export.output import whole_file
 from archiver.export.warc_records import Placed, Records, Tally
 from archiver.history import gaps
 from archiver.history.choosing import When, run_as_of
+from archiver.model.site import Site
 from archiver.pathmap import safe_name
-from archiver.site import Site
 from archiver.store import history
 from archiver.store.exchanges import Exchange, exchanges
 from archiver.store.runs import Run

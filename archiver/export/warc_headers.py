@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped]
 
-from archiver.records import Headers, header
+from archiver.model.records import Headers, header
 from archiver.urls import split
 
 # These describe the bytes on the wire. Left in force, they would make replay cut or inflate the body.

@@ -10,7 +10,7 @@ from uuid import NAMESPACE_URL, uuid5
 from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
 from archiver.export.warc_headers import request_head, response_head
-from archiver.records import decoded_headers
+from archiver.model.records import decoded_headers
 from archiver.store import soundness
 from archiver.store.exchanges import Exchange
 from archiver.store.originals import Originals

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from archiver.fetch.faults import Fault
-from archiver.records import Cause
+from archiver.model.records import Cause
 from archiver.urls import Parts, hostname_of
 
 DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21}

@@ -4,7 +4,7 @@ import httpx
 
 from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.proxies import Proxy
-from archiver.records import Headers
+from archiver.model.records import Headers
 
 
 class Router(httpx.AsyncBaseTransport):

@@ -17,7 +17,7 @@ from archiver.fetch.inflaters import (
     Members,
     Verbatim,
 )
-from archiver.records import Cause
+from archiver.model.records import Cause
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")

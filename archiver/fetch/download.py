@@ -10,7 +10,7 @@ from archiver.fetch.decoding import Decoder, codings_in
 from archiver.fetch.faults import Fault, broken_body, too_large
 from archiver.fetch.flow import Flow
 from archiver.fetch.spool import BodyWriter, Partial, Spool, content_length, content_range, range_validator
-from archiver.records import Body, Headers, header
+from archiver.model.records import Body, Headers, header
 
 # Reading this much of an unwanted body is cheaper than a new connection.
 DRAIN_BYTES = 64 * 1024

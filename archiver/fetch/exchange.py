@@ -16,7 +16,7 @@ from archiver.fetch.identity import Identity, without_cookie_values
 from archiver.fetch.proxies import Proxies
 from archiver.fetch.spool import Partial, Spool
 from archiver.fetch.tls import Tls
-from archiver.records import Body, Cause, Headers, Request, Response, header
+from archiver.model.records import Body, Cause, Headers, Request, Response, header
 from archiver.settings import AccessSettings, PolitenessSettings
 from archiver.urls import Parts
 

@@ -9,7 +9,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 import httpx
 
-from archiver.records import Cause, Headers, header
+from archiver.model.records import Cause, Headers, header
 from archiver.urls import Parts
 
 # Asking again within the run would get the same answer.

@@ -17,7 +17,7 @@ from archiver.fetch.identity import Identity
 from archiver.fetch.retries import Retries
 from archiver.fetch.spool import Spool
 from archiver.fetch.throttle import Host, Throttle
-from archiver.records import Cause, Failure, Request, Response
+from archiver.model.records import Cause, Failure, Request, Response
 from archiver.settings import AccessSettings, PolitenessSettings
 
 

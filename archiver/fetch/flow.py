@@ -5,7 +5,7 @@ import time
 
 from archiver import limits
 from archiver.fetch.faults import Fault
-from archiver.records import Cause
+from archiver.model.records import Cause
 
 SHORTEST_GRACE_SECONDS = 5.0
 DEADLINE_SLACK = 0.02

@@ -14,7 +14,7 @@ from archiver.fetch.exchange import Exchange, WantsBody
 from archiver.fetch.faults import Fault
 from archiver.fetch.flow import Bandwidth
 from archiver.fetch.login import Login
-from archiver.records import Failure, Request, Response, header
+from archiver.model.records import Failure, Request, Response, header
 from archiver.settings import AccessSettings, Settings
 from archiver.urls import Parts, hostname_of, split
 

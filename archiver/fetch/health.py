@@ -1,7 +1,7 @@
 """How a host is doing: how many requests it can bear, and whether it is down."""
 
 from archiver.fetch.faults import Fault
-from archiver.records import Cause
+from archiver.model.records import Cause
 
 DOWN_AFTER_SECONDS = 10.0
 DOWN_FOR_SECONDS = 30.0

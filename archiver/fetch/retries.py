@@ -4,7 +4,7 @@ import random
 
 from archiver import limits
 from archiver.fetch.faults import Fault
-from archiver.records import Cause
+from archiver.model.records import Cause
 
 FIRST_WAIT_SECONDS = 0.1
 WAIT_GROWTH = 4

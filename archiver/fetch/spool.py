@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from archiver import limits
-from archiver.records import Body, Headers, header
+from archiver.model.records import Body, Headers, header
 
 CONTENT_RANGE = re.compile(r"bytes[ =]*(\d{1,19})-(\d{1,19})/(\d{1,19})", re.IGNORECASE)
 ABANDONED_AFTER_SECONDS = 30 * 24 * 3600

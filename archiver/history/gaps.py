@@ -7,7 +7,7 @@ from zstandard import ZstdError
 
 from archiver import db
 from archiver.errors import FolderError, MissingFilesError
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store import soundness, status
 from archiver.store.store import Store
 

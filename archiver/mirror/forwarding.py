@@ -1,11 +1,11 @@
 """Small pages at the paths of URLs that redirect, wherever real content leaves the name free."""
 
 from archiver import pathmap
-from archiver.filetypes import HTML
+from archiver.mediatypes import HTML
 from archiver.mirror.naming import FOLDERS, Naming
-from archiver.records import Role
+from archiver.model.records import Role
+from archiver.model.site import Site
 from archiver.scope import PAGE_ROLES
-from archiver.site import Site
 from archiver.store import forwards
 from archiver.store.facts import Fact
 from archiver.store.files import Kind

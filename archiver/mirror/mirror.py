@@ -12,14 +12,14 @@ from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
 from archiver.mirror.naming import Naming
 from archiver.mirror.writer import Writer
-from archiver.outcome import Outcome
-from archiver.progress import Watcher
+from archiver.model.outcome import Outcome
+from archiver.model.progress import Watcher
+from archiver.model.site import Site
 from archiver.settings import Settings
-from archiver.site import Site
 from archiver.store.endings import Endings
 from archiver.store.facts import Fact
 from archiver.store.files import Due
-from archiver.store.names import LAST_PLACE, Place
+from archiver.store.names import LAST_POSITION, QueuePosition
 from archiver.store.store import Store
 from archiver.workers import Workers
 
@@ -113,7 +113,7 @@ class Mirror:
         if outcome.examined.draft and outcome.is_new_version and outcome.response and outcome.response.body:
             self._writer.keep_draft(outcome.ticket.id, outcome.response.body.digest, outcome.examined.draft)
 
-    def name(self, watermark: Place) -> None:
+    def name(self, watermark: QueuePosition) -> None:
         self._naming.name_until(watermark)
 
     def name_the_rest(self) -> None:
@@ -121,7 +121,7 @@ class Mirror:
             self._naming.name_out_of_turn()
             if self._store.frontier.next_pass() is None:  # until then, a sharer may yet change too
                 Endings(self._store).part_shared_files()
-                self.name(LAST_PLACE)
+                self.name(LAST_POSITION)
 
     def settle(self, *, thoroughly: bool = True) -> None:
         """Work out where every link ends, now that nothing more is fetched, and mark what that outdates."""

@@ -7,17 +7,17 @@ from itertools import count, islice
 from archiver import pathmap
 from archiver.hooks import HookFailed, Hooks
 from archiver.mirror.disk import Disk
-from archiver.records import Role
+from archiver.model.records import Role
+from archiver.model.site import Site
 from archiver.scope import PAGE_ROLES
-from archiver.site import Site
 from archiver.store.files import Kind
 from archiver.store.names import (
-    FIRST_PLACE,
-    LAST_PLACE,
+    FIRST_POSITION,
+    LAST_POSITION,
     NAMED_AT_ONCE,
     Name,
     Names,
-    Place,
+    QueuePosition,
     Unnamed,
     forget_foreign,
     overtaken,
@@ -54,9 +54,9 @@ class Naming:
         self._store, self._disk, self._site = store, disk, site
         self._mapped_keys, self._hooks = mapped_keys, hooks
 
-    def name_until(self, watermark: Place, expected: _Expected | None = None) -> None:
+    def name_until(self, watermark: QueuePosition, expected: _Expected | None = None) -> None:
         """Name, in their order, the saved URLs before a place."""
-        store, after = self._store, FIRST_PLACE
+        store, after = self._store, FIRST_POSITION
         while waiting := unnamed(store.db, after, watermark):
             with store.db.transaction():
                 paths = [self._wanted_path(url) for url in waiting]
@@ -71,14 +71,14 @@ class Naming:
                 names.save()
             if len(waiting) < NAMED_AT_ONCE:
                 return
-            after = waiting[-1].place
+            after = waiting[-1].position
 
     def name_out_of_turn(self) -> None:
         """When a run stops, name all that it saved, but for what may clash with an earlier URL."""
         expected = _Expected()
         for url, roles in overtaken(self._store.db):
             expected.add(self.usual_path(url, pathmap.expected_type(url, bool(roles & PAGE_ROLES))))
-        self.name_until(LAST_PLACE, expected)
+        self.name_until(LAST_POSITION, expected)
 
     def usual_path(self, url: str, media_type: str, *, keeps_name: bool = False) -> str:
         own_host = self._site.owns(url)

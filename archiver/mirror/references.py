@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from archiver import documents, pathmap
 from archiver.documents import Document, Edits
-from archiver.records import Reference
+from archiver.model.records import Reference
 from archiver.urls import split
 
 # A made-up address for the mirror. It is a folder, so that a reference which climbs out of it shows.

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from archiver import documents, limits, opening
 from archiver.documents.media import Format, format_of
-from archiver.filetypes import HTML
+from archiver.mediatypes import HTML
 from archiver.mirror import references
-from archiver.progress import Status
-from archiver.records import Reference
+from archiver.model.progress import Status
+from archiver.model.records import Reference
 from archiver.scope import CERTAIN_ROLES
 from archiver.store import inventory, soundness, status
 from archiver.store.facts import Fact

@@ -11,9 +11,9 @@ from archiver.drafting import Drafting
 from archiver.hooks import HookFailed, Hooks
 from archiver.mirror.composing import Job, stage_documents
 from archiver.mirror.disk import Disk
-from archiver.outcome import Content, Draft, Staged
-from archiver.packing import unpack
-from archiver.site import Site
+from archiver.model.compression import unpack
+from archiver.model.outcome import Content, Draft, Staged
+from archiver.model.site import Site
 from archiver.staging import stage
 from archiver.store.files import Due, Kind, Written
 from archiver.store.store import Store

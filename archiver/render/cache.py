@@ -11,8 +11,8 @@ from weakref import WeakValueDictionary
 
 from archiver import documents, limits
 from archiver.asking import Answer, Asker, declared_type
-from archiver.outcome import Ticket
-from archiver.records import Failure, Headers, Response
+from archiver.model.outcome import QueuedUrl
+from archiver.model.records import Failure, Headers, Response
 from archiver.scope import PAGE_ROLES
 
 MOST_BYTES = 1024 * limits.MEBIBYTE
@@ -43,7 +43,7 @@ class Cache:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         folder.mkdir(parents=True, exist_ok=True)
 
-    async def ask(self, ticket: Ticket, url: str) -> Answer:
+    async def ask(self, ticket: QueuedUrl, url: str) -> Answer:
         """The answer for a visit."""
         async with self._locks.setdefault(url, asyncio.Lock()):
             if kept := self.kept_for(ticket, url):
@@ -64,12 +64,12 @@ class Cache:
             if entry and entry.headers == headers:
                 return entry.answer if isinstance(entry.answer, Failure) else self._lent(entry.answer)
             cookie_changes = self._cookie_changes()
-            answer = await self._asker.ask(Ticket(0, url, 0, max_size=LARGEST_BODY), url, headers)
+            answer = await self._asker.ask(QueuedUrl(0, url, 0, max_size=LARGEST_BODY), url, headers)
             if isinstance(answer, Response | Failure):
                 self._keep(url, _Entry(answer, headers, cookie_changes))
             return answer
 
-    def kept_for(self, ticket: Ticket, url: str) -> Response | None:
+    def kept_for(self, ticket: QueuedUrl, url: str) -> Response | None:
         """An answer that this visit can use. It tries again where a tab met a failure."""
         entry = self._fresh(url)
         if entry is None or isinstance(entry.answer, Failure):

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from archiver.examining import detected
 from archiver.hooks import HookFailed, Hooks
 from archiver.judge import ACCEPTED, Judge
-from archiver.records import Failure, Headers, Reference, Response, Role
+from archiver.model.records import Failure, Headers, Reference, Response, Role
+from archiver.model.site import Link
 from archiver.render.cache import Cache
 from archiver.render.values import Kind, Loaded, Wish
 from archiver.scope import LOG_OUT, Candidate, Refusal, Rule, Scope
 from archiver.settings import Settings
-from archiver.site import Link
 from archiver.urls import split
 from archiver.visit import FINAL_CAUSES
 

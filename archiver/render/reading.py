@@ -8,14 +8,14 @@ from dataclasses import replace
 from archiver.documents import Document
 from archiver.documents.fingerprints import text_and_shape_hashes
 from archiver.examining import ReadingRules
-from archiver.filetypes import HTML
-from archiver.outcome import Examined, Packed
-from archiver.packing import pack
+from archiver.mediatypes import HTML
+from archiver.model.compression import pack
+from archiver.model.outcome import Examined, Packed
+from archiver.model.records import Role
+from archiver.model.site import Link, Site
 from archiver.patterns import has_words
-from archiver.records import Role
 from archiver.render.values import Kind, NotRendered, View
 from archiver.scope import PAGE_ROLES
-from archiver.site import Link, Site
 from archiver.urls import join, split
 
 Examine = Callable[[Document], Awaitable[Examined | None]]

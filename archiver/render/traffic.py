@@ -13,10 +13,10 @@ from playwright.async_api import CDPSession, Error
 
 from archiver import documents
 from archiver.asking import declared_type
-from archiver.records import Headers
+from archiver.model.records import Headers
+from archiver.model.site import Link
 from archiver.render.clock import Clock
 from archiver.render.values import Kind, Loaded, Loading, Source, Wish
-from archiver.site import Link
 
 MOST_REQUESTS = 2_000
 KINDS = {

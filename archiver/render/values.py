@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from archiver.records import Headers
-from archiver.site import Link
+from archiver.model.records import Headers
+from archiver.model.site import Link
 
 
 class Kind(Enum):

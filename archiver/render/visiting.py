@@ -7,12 +7,12 @@ from dataclasses import replace
 from archiver import documents
 from archiver.documents import Document
 from archiver.examining import ReadingRules, document_of, edited_by
-from archiver.filetypes import HTML
 from archiver.hooks import HookFailed, Hooks
-from archiver.outcome import Examined, Outcome, Ticket
-from archiver.packing import unpack
+from archiver.mediatypes import HTML
+from archiver.model.compression import unpack
+from archiver.model.outcome import Examined, Outcome, QueuedUrl
+from archiver.model.records import Cause, Response, State
 from archiver.patterns import UrlPatterns
-from archiver.records import Cause, Response, State
 from archiver.render.browser import Chromium
 from archiver.render.reading import as_document, packed, with_view
 from archiver.render.routes import Route, Routes
@@ -38,7 +38,7 @@ class Renderer:
         self._plain, self._tabs, self._routes, self._notice = plain, tabs, routes, notice
         self._only = UrlPatterns(_with_a_positive(settings.render.render_only))
 
-    async def visit(self, ticket: Ticket) -> Outcome:
+    async def visit(self, ticket: QueuedUrl) -> Outcome:
         if not self._is_for_the_browser(ticket):
             return await self._plain.visit(ticket)
         remarks: list[str] = []
@@ -62,7 +62,7 @@ class Renderer:
             return replace(outcome, reason=outcome.reason or f"it {remarks[0]}")
         return outcome
 
-    def _is_for_the_browser(self, ticket: Ticket) -> bool:
+    def _is_for_the_browser(self, ticket: QueuedUrl) -> bool:
         may_be_page = ticket.roles & PAGE_ROLES and (
             not ticket.copy or documents.is_page(ticket.copy.media_type)
         )
@@ -70,7 +70,7 @@ class Renderer:
         return bool(may_be_page and is_chosen and not ticket.url.startswith("ftp:"))
 
     async def _rendered(
-        self, ticket: Ticket, answer: Response, document: Document, examined: Examined, remarks: list[str]
+        self, ticket: QueuedUrl, answer: Response, document: Document, examined: Examined, remarks: list[str]
     ) -> Examined | None:
         body = edited_by("preprocess_html", document, self._hooks).body
         content_type = f"{document.media_type}; charset={examined.reading.encoding or 'utf-8'}"
@@ -145,7 +145,7 @@ def _with_a_positive(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return ("*", *patterns) if has_only_exceptions else patterns
 
 
-def _like_its_copy(ticket: Ticket, answer: Response, examined: Examined) -> Examined:
+def _like_its_copy(ticket: QueuedUrl, answer: Response, examined: Examined) -> Examined:
     """A rendering that went wrong does not replace the copy of an original that is unchanged."""
     copy = ticket.copy
     if copy is None or answer.body is None or copy.digest != answer.body.digest:

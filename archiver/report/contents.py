@@ -7,9 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from archiver.export.records import Redirect, redirects_in
+from archiver.model.progress import Problem
+from archiver.model.records import State
 from archiver.pathmap import href
-from archiver.progress import Problem
-from archiver.records import State
 from archiver.report import charts
 from archiver.report.verdict import Verdict, verdict_on
 from archiver.searching.links import Orphan, Target, orphans_in, targets

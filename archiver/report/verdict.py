@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from archiver.progress import Status
+from archiver.model.progress import Status
 from archiver.store.pages import count_kept
 from archiver.store.status import status
 from archiver.store.store import Store

@@ -5,8 +5,8 @@ import unicodedata
 from contextlib import closing
 from typing import NamedTuple
 
-from archiver.outcome import Content
-from archiver.packing import pack, unpack
+from archiver.model.compression import pack, unpack
+from archiver.model.outcome import Content
 from archiver.searching.folding import fold
 from archiver.searching.reading import Progress, read_each, text_of
 from archiver.store import pages

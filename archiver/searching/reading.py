@@ -15,7 +15,7 @@ from archiver.documents import PageText
 from archiver.errors import ArchiverError
 from archiver.history import gaps
 from archiver.mirror.composing import stored_document
-from archiver.outcome import Content
+from archiver.model.outcome import Content
 from archiver.store.pages import contents
 from archiver.store.store import Store
 from archiver.workers import WorkerDied, Workers

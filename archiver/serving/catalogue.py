@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from archiver import pathmap
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store import lookups
 from archiver.store.lookups import Known, Shown
 from archiver.store.store import Store

@@ -3,9 +3,9 @@
 from archiver import pathmap
 from archiver.documents import Relink
 from archiver.mirror import references
-from archiver.records import Reference, Role
+from archiver.model.records import Reference, Role
+from archiver.model.site import Site
 from archiver.serving.catalogue import Catalogue, rooted
-from archiver.site import Site
 from archiver.urls import split
 
 

@@ -19,9 +19,9 @@ from urllib.parse import quote
 from archiver import db, opening
 from archiver.errors import ArchiverError, UsageError
 from archiver.history.gaps import archived_site
+from archiver.model.site import Site
 from archiver.serving.answers import Answer, Answers
 from archiver.serving.ranges import requested_range
-from archiver.site import Site
 from archiver.store.store import Store
 from archiver.urls import hostname_of, join, split
 

@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 from archiver.db import Database, among, listed
 from archiver.judge import ACCEPTED, Judge, Verdict
 from archiver.limits import REDIRECT_HOPS
-from archiver.records import Role, State
+from archiver.model.records import Role, State
+from archiver.model.site import Link
 from archiver.scope import FILE_ROLES, LOADED_ROLES, PAGE_ROLES, Candidate, Rule
-from archiver.site import Link
 from archiver.store.facts import Facts
 from archiver.store.schema import links, urls
 

@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import bindparam, delete, func, select, update
 
 from archiver.db import Record, among, listed
-from archiver.filetypes import needs_another_name
 from archiver.judge import Judge
-from archiver.outcome import Outcome
-from archiver.records import State, encoded_headers, header
+from archiver.mediatypes import needs_another_name
+from archiver.model.outcome import Outcome
+from archiver.model.records import State, encoded_headers, header
 from archiver.redirects import with_fragment
 from archiver.scope import CERTAIN_ROLES, Rule
 from archiver.store.admission import Admission, Finding, Source

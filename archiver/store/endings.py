@@ -6,8 +6,8 @@ from functools import lru_cache
 from sqlalchemy import and_, bindparam, exists, func, or_, select, update
 
 from archiver.db import Record
+from archiver.model.records import Cause, State
 from archiver.pathmap import href
-from archiver.records import Cause, State
 from archiver.redirects import PERMANENT, Chain, follow, landing, with_fragment
 from archiver.scope import Rule
 from archiver.store.files import Kind

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 from sqlalchemy import select
 
+from archiver.model.records import State
 from archiver.pathmap import NOT_UTF8
-from archiver.records import State
 from archiver.redirects import follow
 from archiver.store.schema import links, urls
 from archiver.store.status import moment

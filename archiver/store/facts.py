@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import select
 
 from archiver.db import Database
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store.schema import facts
 
 

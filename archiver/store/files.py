@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, case, delete, exists, func, select, update
 
 from archiver.db import Database, among, listed
-from archiver.outcome import Content
-from archiver.records import Cause, State
+from archiver.model.outcome import Content
+from archiver.model.records import Cause, State
 from archiver.store.facts import Facts
 from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
 

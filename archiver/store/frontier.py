@@ -6,8 +6,8 @@ from sqlalchemy import bindparam, func, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
 from archiver.limits import REDIRECT_HOPS
-from archiver.outcome import Copy, Ticket
-from archiver.records import State
+from archiver.model.outcome import QueuedUrl, StoredCopy
+from archiver.model.records import State
 from archiver.store.schema import captures, urls
 
 CLAIMED_AT_ONCE = 256
@@ -41,7 +41,7 @@ class Frontier:
     def size(self, number: int) -> int:
         return int(self._db.value(_SIZE, number=number))
 
-    def tickets(self, number: int) -> Iterator[Ticket]:
+    def tickets(self, number: int) -> Iterator[QueuedUrl]:
         """A pass's URLs in their order."""
         rank, url = -(2**62), ""
         while True:
@@ -51,11 +51,11 @@ class Frontier:
                 return
             rank, url = rows[-1].rank, rows[-1].url
 
-    def ticket(self, url: str) -> Ticket | None:
+    def ticket(self, url: str) -> QueuedUrl | None:
         row = self._db.row(_TICKETS.where(urls.c.url == url))
         return _ticket(row, 0) if row else None
 
-    def page_behind(self, url: str) -> Ticket | None:
+    def page_behind(self, url: str) -> QueuedUrl | None:
         """The URL at the end of another's recorded redirects."""
         for _ in range(REDIRECT_HOPS):
             ticket = self.ticket(url)
@@ -80,14 +80,14 @@ class Frontier:
         return self._db.row(select(urls.c.id).where(urls.c.state == State.FAILED).limit(1)) is not None
 
 
-def _ticket(row: Record, number: int) -> Ticket:
+def _ticket(row: Record, number: int) -> QueuedUrl:
     key, url, roles, rank, written, encoding, state, gone_in, etag, modified, digest, *rest = row
     copy = None
     if digest is not None:
         media_type, snapshot, screenshot, *texts = rest
         is_current = gone_in is None and state != State.REDIRECT
         fingerprint, text_hash, title = (text or "" for text in texts)
-        copy = Copy(
+        copy = StoredCopy(
             digest,
             media_type,
             fingerprint,
@@ -99,4 +99,4 @@ def _ticket(row: Record, number: int) -> Ticket:
             snapshot,
             screenshot,
         )
-    return Ticket(key, url, roles, number, rank, written, encoding, copy)
+    return QueuedUrl(key, url, roles, number, rank, written, encoding, copy)

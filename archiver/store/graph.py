@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 
 from archiver.db import among, listed
-from archiver.records import Role, State
+from archiver.model.records import Role, State
 from archiver.redirects import Chain, follow
 from archiver.scope import CERTAIN_ROLES, PAGE_ROLES
 from archiver.store.pages import HAS_COPY, IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH

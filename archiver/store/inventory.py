@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, func, select
 
 from archiver.db import Database, among, listed
+from archiver.model.records import State
 from archiver.pathmap import fold
-from archiver.records import State
 from archiver.store.files import Kind
 from archiver.store.schema import captures, files, links, urls
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from archiver.db import Database
-from archiver.outcome import Content
+from archiver.model.outcome import Content
 from archiver.pathmap import fold
 from archiver.store.files import Kind
 from archiver.store.schema import bodies, captures, files, shown_digest, urls

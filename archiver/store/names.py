@@ -13,9 +13,9 @@ from archiver.store.files import Kind, Written
 from archiver.store.schema import captures, files, urls
 
 NAMED_AT_ONCE = 500
-Place = tuple[int, int, str]
-FIRST_PLACE: Place = (-1, 0, "")
-LAST_PLACE: Place = (2**62, 0, "")
+QueuePosition = tuple[int, int, str]
+FIRST_POSITION: QueuePosition = (-1, 0, "")
+LAST_POSITION: QueuePosition = (2**62, 0, "")
 
 
 class Unnamed(NamedTuple):
@@ -30,7 +30,7 @@ class Unnamed(NamedTuple):
     rank: int
 
     @property
-    def place(self) -> Place:
+    def position(self) -> QueuePosition:
         return self.unnamed_in, self.rank, self.url
 
 
@@ -67,7 +67,7 @@ _LAST_ID = select(func.max(files.c.id))
 _FILE_COLUMNS = ("id", "path", "fold", "kind", "owner_id", "forward_to", "due_at")
 
 
-def unnamed(db: Database, after: Place, before: Place) -> list[Unnamed]:
+def unnamed(db: Database, after: QueuePosition, before: QueuePosition) -> list[Unnamed]:
     """The next saved URLs that have no file, in naming order."""
     keys = ("after_number", "after_rank", "after_url", "number", "rank", "url")
     return [Unnamed(*row) for row in db.rows(_UNNAMED, **dict(zip(keys, (*after, *before), strict=True)))]

@@ -14,9 +14,9 @@ from pathlib import Path
 from sqlalchemy import bindparam, delete, select, union
 
 from archiver.db import Database, among, listed
-from archiver.packing import unpack
+from archiver.model.compression import unpack
+from archiver.model.records import Body
 from archiver.pathmap import STATE_FOLDER
-from archiver.records import Body
 from archiver.store.schema import bodies, captures, files
 
 _PACKED = select(bodies.c.packed).where(bodies.c.digest == bindparam("digest"))

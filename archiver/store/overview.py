@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from archiver.records import State
+from archiver.model.records import State
 from archiver.store.pages import HAS_COPY, IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, passes, urls

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import and_, case, func, or_, select
 
 from archiver.db import among, listed
-from archiver.filetypes import HTML, XHTML
-from archiver.outcome import Content
+from archiver.mediatypes import HTML, XHTML
+from archiver.model.outcome import Content
 from archiver.pathmap import fold
 from archiver.store.facts import Fact
 from archiver.store.files import Kind

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 
 from archiver.db import Database, among, listed
-from archiver.records import Role, State
-from archiver.site import Link, Site
+from archiver.model.records import Role, State
+from archiver.model.site import Link, Site
 from archiver.store.admission import Admission, Source
 from archiver.store.endings import RUNS_BEFORE_DEAD
 from archiver.store.facts import Fact, Facts

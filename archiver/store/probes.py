@@ -6,8 +6,8 @@ from sqlalchemy import select
 
 from archiver.db import Database
 from archiver.limits import PARSED_BYTES
-from archiver.packing import pack, unpack
-from archiver.records import Headers, Response, decoded_headers, encoded_headers
+from archiver.model.compression import pack, unpack
+from archiver.model.records import Headers, Response, decoded_headers, encoded_headers
 from archiver.store.schema import probes
 
 NOT_FOUND = "not-found"

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
 
-from archiver.outcome import Content
-from archiver.site import Link
+from archiver.model.outcome import Content
+from archiver.model.site import Link
 from archiver.store.admission import Admission, Source
 from archiver.store.schema import bodies, captures, links, shown_digest, urls
 from archiver.store.store import Store

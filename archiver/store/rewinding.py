@@ -6,11 +6,11 @@ from pathlib import Path
 from sqlalchemy import and_, case, delete, exists, func, select, update
 
 from archiver.db import DATABASE_NAME, Database, among, listed
-from archiver.outcome import Content
+from archiver.model.outcome import Content
+from archiver.model.records import State, decoded_headers, header
+from archiver.model.site import Link
 from archiver.pathmap import STATE_FOLDER
-from archiver.records import State, decoded_headers, header
 from archiver.redirects import target_of
-from archiver.site import Link
 from archiver.store.files import Kind
 from archiver.store.history import ENDS_PRUNED
 from archiver.store.originals import Originals

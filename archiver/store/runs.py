@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from archiver.db import Database
-from archiver.progress import Ending, PassReport
+from archiver.model.progress import Ending, PassReport
 from archiver.store.schema import passes, runs
 
 

@@ -6,10 +6,10 @@ from urllib.parse import parse_qs
 from sqlalchemy import bindparam, select
 
 from archiver.db import Database
-from archiver.outcome import Outcome
-from archiver.records import Role, State
+from archiver.model.outcome import Outcome
+from archiver.model.records import Role, State
+from archiver.model.site import Site
 from archiver.scope import Rule
-from archiver.site import Site
 from archiver.store.schema import urls
 from archiver.urls import split
 

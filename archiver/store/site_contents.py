@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, null, select
 
 from archiver.db import Database
-from archiver.outcome import Content
+from archiver.model.outcome import Content
 from archiver.store.files import Kind
 from archiver.store.schema import bodies, captures, files, shown_digest, urls
 

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, Table, exists, func, select, text
 from zstandard import ZstdError
 
 from archiver.db import Database, among, listed
-from archiver.packing import unpack
+from archiver.model.compression import unpack
 from archiver.store.originals import Originals, digest_of
 from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
 from archiver.store.store import Store

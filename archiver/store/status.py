@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, and_, func, select
 
-from archiver.progress import Problem, Status
-from archiver.records import Role, State
+from archiver.model.progress import Problem, Status
+from archiver.model.records import Role, State
 from archiver.scope import UNCOUNTED_RULES, Rule
 from archiver.store.facts import Fact
 from archiver.store.files import Kind

@@ -10,7 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from archiver.progress import PassReport, VisitReport
+from archiver.model.progress import PassReport, VisitReport
 from archiver.terminal import amounts
 from archiver.terminal.display import Display
 from archiver.terminal.output import safe

@@ -1,6 +1,6 @@
 """Progress without a terminal."""
 
-from archiver.progress import PassReport, Watcher
+from archiver.model.progress import PassReport, Watcher
 from archiver.terminal import amounts
 from archiver.terminal.output import tell
 

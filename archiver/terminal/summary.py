@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from archiver.progress import Ending, Problem, Summary
+from archiver.model.progress import Ending, Problem, Summary
 from archiver.settings import Settings
 from archiver.terminal.advice import command_on, resume_command
 from archiver.terminal.amounts import count, duration, size

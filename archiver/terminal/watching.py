@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from archiver.errors import ArchiverError, UsageError
-from archiver.progress import PassReport, VisitReport, Watcher
+from archiver.model.progress import PassReport, VisitReport, Watcher
 from archiver.settings import OutputSettings
 from archiver.terminal.display import Display, PlainDisplay, pass_line
 from archiver.terminal.output import safe

@@ -10,7 +10,7 @@ import trustme
 
 from archiver.cluster import crew, scheduler
 from archiver.errors import ArchiverError
-from archiver.progress import Ending
+from archiver.model.progress import Ending
 from tests.lab.command import COMMAND, archiver
 from tests.lab.copies import crawl, mirror, resume
 from tests.lab.dask_cluster import dask_cluster, processes_marked, wait_until

@@ -3,7 +3,7 @@
 import base64
 
 from archiver.documents import Document, Edits, read, rewrite
-from archiver.records import Reference, Role
+from archiver.model.records import Reference, Role
 
 SITE = "http://example.org"
 URL = f"{SITE}/dir/page"

@@ -2,7 +2,7 @@ import pytest
 
 from archiver import wordpress
 from archiver.documents import Edits, check_selector, read, rewrite
-from archiver.records import Role
+from archiver.model.records import Role
 from tests.documents.samples import SITE, document, fetched, packed, rewritten, roles
 
 BLOG = '<meta name=generator content="WordPress 6.5">'

@@ -1,5 +1,5 @@
 from archiver.documents import rewrite
-from archiver.records import Role
+from archiver.model.records import Role
 from tests.documents.samples import SITE, document, rewritten, roles
 
 RSS = "application/rss+xml"

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from archiver.documents import Document, Edits, media_type, page_text, read, read_sitemap, rewrite
 from archiver.documents.media import FORMATS
 from archiver.documents.srcset import candidate_spans
-from archiver.records import Reference, Role
+from archiver.model.records import Reference, Role
 from archiver.urls import SCHEMES, join
 from tests.documents.samples import CSS, HTML, SITE, URL, document, into_copy, rewritten
 

@@ -1,7 +1,7 @@
 import pytest
 
 from archiver.documents import Document, read, rewrite
-from archiver.records import Role
+from archiver.model.records import Role
 from tests.documents.samples import SITE, URL, document, fetched, into_copy, rewritten, roles
 
 XHTML = "application/xhtml+xml"

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from archiver.documents import is_document, is_page, media_type
-from archiver.records import Role
+from archiver.model.records import Role
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import pytest
 
 from archiver import limits
 from archiver.documents import Document, forwarding_page, page_text, read, rewrite
-from archiver.records import Reading
+from archiver.model.records import PageInfo
 from tests.documents.samples import HTML, SITE, URL, document, into_copy
 
 
-def reading(markup: str) -> Reading:
+def reading(markup: str) -> PageInfo:
     return read(document(markup), with_fingerprint=True)
 
 

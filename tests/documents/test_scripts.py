@@ -1,7 +1,7 @@
 import pytest
 
 from archiver.documents import read, rewrite
-from archiver.records import Role
+from archiver.model.records import Role
 from tests.documents.samples import SCRIPT, SITE, document, fetched, packed, rewritten, roles
 
 

@@ -19,7 +19,7 @@ import httpx
 import respx
 
 from archiver.fetch import Fetcher
-from archiver.records import Request
+from archiver.model.records import Request
 from archiver.settings import Settings
 from tests.lab import site
 from tests.lab.needs import need_program

@@ -6,7 +6,7 @@ import pytest
 
 from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.faults import Fault
-from archiver.records import Cause
+from archiver.model.records import Cause
 
 PUBLIC = "93.184.216.34"
 

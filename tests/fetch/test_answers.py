@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from archiver import limits
-from archiver.records import Cause, Request, header
+from archiver.model.records import Cause, Request, header
 from tests.fetch.kit import head, scripted, whole
 from tests.lab.servers import free_port
 

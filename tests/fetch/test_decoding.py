@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from archiver.fetch.decoding import Decoder
 from archiver.fetch.faults import Fault
-from archiver.records import Cause
+from archiver.model.records import Cause
 from tests.lab.site import PIXEL
 
 PAGE = b"<!DOCTYPE html><p>" + random.Random(0).randbytes(30_000).hex(" ", 4).encode()

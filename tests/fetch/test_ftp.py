@@ -8,7 +8,7 @@ import pytest
 
 from archiver.fetch.ftp_listing import Entry, entry_in_list
 from archiver.limits import MEBIBYTE
-from archiver.records import Cause, Request, header
+from archiver.model.records import Cause, Request, header
 from tests.fetch.kit import ftp_server, socks_proxy
 from tests.lab.servers import free_port
 

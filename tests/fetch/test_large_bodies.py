@@ -12,7 +12,7 @@ import pytest
 import zstandard
 
 from archiver.limits import MEBIBYTE
-from archiver.records import Cause, Request, header
+from archiver.model.records import Cause, Request, header
 from tests.fetch.kit import head, scripted, whole
 
 FILE = random.Random(0).randbytes(6 * MEBIBYTE)

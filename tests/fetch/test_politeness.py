@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from archiver import limits
-from archiver.records import Request
+from archiver.model.records import Request
 
 
 @dataclass

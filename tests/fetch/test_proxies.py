@@ -3,7 +3,7 @@ import pytest
 from archiver import urls
 from archiver.errors import UsageError
 from archiver.fetch.proxies import Proxies
-from archiver.records import Cause
+from archiver.model.records import Cause
 from tests.fetch.kit import scripted, socks_proxy, tinyproxy, whole
 from tests.lab.servers import free_port
 

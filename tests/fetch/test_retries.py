@@ -8,7 +8,7 @@ import pytest
 from archiver.fetch import flow, health
 from archiver.fetch.faults import Fault, seconds_to_wait
 from archiver.fetch.health import Health
-from archiver.records import Cause, Failure, Request
+from archiver.model.records import Cause, Failure, Request
 from tests.fetch.kit import RESET, head, scripted, whole
 
 URL = "https://a.org/x"

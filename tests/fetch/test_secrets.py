@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from archiver.errors import UsageError
-from archiver.records import Request, header
+from archiver.model.records import Request, header
 from tests.fetch.kit import behind_digest
 from tests.lab.site import leaf
 

@@ -3,7 +3,7 @@ import ssl
 import pytest
 
 from archiver.errors import UsageError
-from archiver.records import Cause
+from archiver.model.records import Cause
 from tests.fetch.kit import scripted, whole
 from tests.lab.site import leaf
 

@@ -5,7 +5,7 @@ import hashlib
 import sqlite3
 from contextlib import closing
 
-from archiver.packing import pack
+from archiver.model.compression import pack
 
 
 def add_snapshot(folder, url, html):

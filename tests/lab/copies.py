@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from archiver.archive import Archive
-from archiver.progress import Summary
+from archiver.model.progress import Summary
 from tests.lab.site import Running
 
 PROBES = re.compile(r"/robots\.txt|.*/sitemap\.xml|/no-such-page-\w+")

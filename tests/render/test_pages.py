@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from archiver.packing import unpack
+from archiver.model.compression import unpack
 from tests.lab.application import data
 from tests.lab.command import COMMAND
 from tests.lab.copies import asked, crawl, mirror, update

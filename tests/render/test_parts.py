@@ -10,14 +10,14 @@ import pytest
 from archiver import ways
 from archiver.errors import ArchiverError, MissingExtraError
 from archiver.hooks import NO_HOOKS
-from archiver.outcome import Ticket
-from archiver.records import Body, Cause, Failure, Response, Role
+from archiver.model.outcome import QueuedUrl
+from archiver.model.records import Body, Cause, Failure, Response, Role
 from archiver.render import clock
 from archiver.render.cache import Cache
 from archiver.settings import Settings
 from tests.lab.needs import need_module
 
-ASSET, PAGE = Ticket(1, "", Role.ASSET.value), Ticket(2, "", Role.LINK.value)
+ASSET, PAGE = QueuedUrl(1, "", Role.ASSET.value), QueuedUrl(2, "", Role.LINK.value)
 
 
 class Origin:

@@ -8,7 +8,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from archiver.cli import run
-from archiver.packing import pack
+from archiver.model.compression import pack
 from archiver.report import charts, contents
 from archiver.report.report import write_report
 from archiver.store.overview import Pass

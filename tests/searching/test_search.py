@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from archiver import opening
 from archiver.errors import FolderError
-from archiver.packing import pack
+from archiver.model.compression import pack
 from archiver.searching.folding import fold
 from archiver.searching.query import terms_of
 from archiver.searching.search import search

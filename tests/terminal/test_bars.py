@@ -3,7 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
-from archiver.progress import PassReport, VisitReport
+from archiver.model.progress import PassReport, VisitReport
 from archiver.terminal.bars import BarDisplay
 
 VISIT = VisitReport("http://a.org/", "saved", 200, 1000)

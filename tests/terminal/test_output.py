@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archiver.progress import Problem
+from archiver.model.progress import Problem
 from archiver.terminal import amounts
 from archiver.terminal.output import safe, show, show_fields, show_json
 

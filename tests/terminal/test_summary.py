@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from archiver.progress import Ending, Problem, Status, Summary
+from archiver.model.progress import Ending, Problem, Status, Summary
 from archiver.settings import Settings
 from archiver.terminal.summary import summary_json, summary_lines
 

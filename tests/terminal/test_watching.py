@@ -3,7 +3,7 @@ import io
 import pytest
 
 from archiver.errors import SiteError, UsageError
-from archiver.progress import PassReport, VisitReport
+from archiver.model.progress import PassReport, VisitReport
 from archiver.settings import OutputSettings
 from archiver.terminal.watching import watching
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from archiver import pathmap
 from archiver.errors import UsageError
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.urls import split, typed_url
 
 # The path is written into servers' configuration, pages and scripts.

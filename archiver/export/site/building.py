@@ -18,7 +18,7 @@ from archiver.export.site.draft import Draft, write_lines
 from archiver.export.site.pages import Pages
 from archiver.export.site.search import SearchIndex, free_search_folder, search_form
 from archiver.hooks import Hooks
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store.facts import Fact
 from archiver.store.site_contents import shown_files
 from archiver.store.site_plan import Action, Plan, Rule

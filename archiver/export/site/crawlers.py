@@ -9,7 +9,7 @@ from pathlib import Path
 from archiver import documents
 from archiver.export.site.base import Base
 from archiver.export.site.draft import write_lines
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.store import probes
 from archiver.store.site_contents import shown_files
 from archiver.store.store import Store

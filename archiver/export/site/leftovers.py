@@ -6,7 +6,7 @@ from urllib.parse import quote
 from archiver.documents.markup import scan, spliced
 from archiver.documents.media import Format, format_of
 from archiver.export.site.base import Base
-from archiver.site import Site
+from archiver.model.site import Site
 from archiver.urls import split
 
 SLASHES = r"(?P<slash>/|\\/|%2F)(?P=slash)"

@@ -3,8 +3,8 @@
 from archiver import pathmap
 from archiver.documents import Relink
 from archiver.export.site.base import Base
-from archiver.records import Reference, Role
-from archiver.site import Site
+from archiver.model.records import Reference, Role
+from archiver.model.site import Site
 from archiver.staging import EndingOf
 from archiver.urls import split
 

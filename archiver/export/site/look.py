@@ -11,7 +11,7 @@ from archiver.documents.markup import spliced
 from archiver.documents.nesting import is_too_deep
 from archiver.documents.page import MAIN_CONTENT
 from archiver.documents.removal import without
-from archiver.filetypes import HTML
+from archiver.mediatypes import HTML
 
 # Stand for what is put in after relinking, which is not to be relinked.
 HEAD, CONTENT = "<!--archiver:head-->", "<!--archiver:content-->"

@@ -47,7 +47,7 @@ class Reference(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PageInfo:
     """What one look at a document found."""
 
     references: tuple[Reference, ...] = ()  # distinct, in document order

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from archiver.records import Reading, Response, State
-from archiver.site import Link
+from archiver.model.records import PageInfo, Response, State
+from archiver.model.site import Link
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class StoredCopy:
     """The good copy that the archive already has of a URL."""
 
     digest: str
@@ -37,7 +37,7 @@ class Content(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Ticket:
+class QueuedUrl:
     """A URL that is due for a visit."""
 
     id: int
@@ -47,12 +47,12 @@ class Ticket:
     rank: int = 0
     written: str | None = None
     encoding: str | None = None  # of the page that named it, which a stylesheet or script falls back on
-    copy: Copy | None = None
+    copy: StoredCopy | None = None
     max_size: int | None = None  # what is left of the run's --max-bytes
     is_witness: bool = False  # asked only to see how the site is doing
 
     @property
-    def place(self) -> tuple[int, int, str]:
+    def position(self) -> tuple[int, int, str]:
         """The order in which URLs are visited and named."""
         return self.pass_number, self.rank, self.url
 
@@ -83,7 +83,7 @@ class Packed(NamedTuple):
 class Examined:
     """What reading a document gave."""
 
-    reading: Reading = field(default_factory=Reading)  # less its references
+    reading: PageInfo = field(default_factory=PageInfo)  # less its references
     links: tuple[Link, ...] = ()
     packed: bytes | None = None  # the original, compressed; None for a file that is saved as it came
     has_words: bool = True  # whether it passes --word-filter
@@ -94,7 +94,7 @@ class Examined:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    ticket: Ticket
+    ticket: QueuedUrl
     state: State  # PENDING means that the run's byte limit left no room for it
     response: Response | None = None
     media_type: str = ""

@@ -1,0 +1,124 @@
+"""What a run tells its watcher while it works, and at the end."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+@dataclass(frozen=True, slots=True)
+class PassReport:
+    number: int
+    total: int
+    visited: int = 0
+    bytes: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class VisitReport:
+    url: str
+    state: str  # a State's value
+    status: int | None
+    bytes: int
+    media_type: str | None = None
+    detail: str | None = None
+
+
+class Watcher:
+    """Hears of a run's progress. This one is silent; a display overrides what it shows."""
+
+    def pass_started(self, report: PassReport) -> None:
+        """A pass begins."""
+
+    def visited(self, report: VisitReport) -> None:
+        """A URL was visited, in this pass or as an earlier pass's late visit."""
+
+    def pass_finished(self, report: PassReport) -> None:
+        """A pass has ended, or the run stops inside it."""
+
+    def writing(self, done: int, total: int) -> None:
+        """The crawl is over and the mirror's last files are being written."""
+
+    def notice(self, text: str) -> None:
+        """Something that the user should know now. The text may quote the site."""
+
+    def confirm(self, question: str) -> bool:
+        """Whether the user agrees to something that cannot be undone."""
+        return True
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"  # nothing is pending, though URLs may have failed
+    LIMIT = "limit"
+    STOPPED = "stopped"  # an outage, a block or a parking page
+    PLUGIN = "plugin"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    url: str
+    reason: str
+    found_on: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """An archive's counts. The field names are the keys of `archiver status --json`."""
+
+    site: str
+    known: int
+    checked: int
+    written: int
+    saved: int
+    redirects: int
+    skipped: int
+    dead: int
+    failed: int
+    pending: int
+    gone: int
+    passes: int
+    runs: int
+    complete: bool
+    last_run: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What a run did and where the archive stands. Lists of URLs hold the first hundred."""
+
+    status: Status
+    ending: Ending
+    reason: str | None  # why the run stopped early
+    folder: str
+    entry: str | None  # the file to open
+    visited: int = 0
+    bytes: int = 0
+    seconds: float = 0.0
+    is_update: bool = False
+    added: int = 0
+    changed: int = 0
+    gone: int = 0
+    pruned: int = 0
+    files_written: int = 0
+    mirror_bytes: int = 0
+    state_bytes: int = 0
+    skipped_by_rule: dict[str, int] = field(default_factory=dict)
+    outside_hosts: dict[str, int] = field(default_factory=dict)  # hosts whose files the copy still loads
+    dead_links: tuple[Problem, ...] = ()
+    failures: tuple[Problem, ...] = ()
+    cut_by_trap_guard: tuple[Problem, ...] = ()
+    unparsed: tuple[Problem, ...] = ()
+    locked: tuple[str, ...] = ()
+    uses_modules: bool = False
+    notices: tuple[str, ...] = ()
+    would_save: tuple[str, ...] = ()  # every URL, after a dry run
+    faults: tuple[str, ...] = ()  # what --verify-downloaded found
+
+    @property
+    def exit_code(self) -> int:
+        if self.ending is Ending.INTERRUPTED:
+            return 130
+        if self.ending is Ending.PLUGIN:
+            return 1
+        done = self.ending is Ending.FINISHED and self.status.complete and not self.faults
+        return 0 if done else 3
