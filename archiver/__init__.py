@@ -19,8 +19,15 @@ from archiver.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from archiver.archive import Archive
-    from archiver.hooks import IGNORE_EXCEPTION, IMMEDIATE_STOP, REGULAR_STOP, Decision, ErrorPolicy, Plugin
     from archiver.model.progress import Ending, PassReport, Problem, Status, Summary, VisitReport, Watcher
+    from archiver.plugins.hooks import (
+        IGNORE_EXCEPTION,
+        IMMEDIATE_STOP,
+        REGULAR_STOP,
+        Decision,
+        ErrorPolicy,
+        Plugin,
+    )
     from archiver.settings import Settings
 
 __all__ = [

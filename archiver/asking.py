@@ -4,10 +4,10 @@ from typing import Protocol
 
 from archiver import documents
 from archiver.fetch.exchange import WantsBody
-from archiver.hooks import Decision, HookFailed, Hooks
 from archiver.mediatypes import SkippedTypes
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Failure, Headers, Request, Response, header
+from archiver.plugins.hooks import Decision, HookFailed, Hooks
 from archiver.scope import Refusal, Rule
 from archiver.settings import Settings
 

@@ -15,7 +15,6 @@ from archiver.drafting import Drafting
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.finishing import finish
-from archiver.hooks import HookFailed, Hooks
 from archiver.loop import Loop
 from archiver.manners import Manners
 from archiver.mirror.mirror import Mirror
@@ -24,6 +23,7 @@ from archiver.model.records import Failure, State
 from archiver.noise import NoiseFilter
 from archiver.pathmap import STATE_FOLDER
 from archiver.plan import Plan, make_plan
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.recording import Observer, Recorder
 from archiver.sentry import Sentry
 from archiver.settings import Settings

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from archiver import documents
 from archiver.documents import Document
 from archiver.drafting import Drafting
-from archiver.hooks import NO_HOOKS, Decision, Hooks
 from archiver.model.compression import pack
 from archiver.model.outcome import Examined
 from archiver.model.records import Headers, Reference, Role, header
 from archiver.model.site import Link, Site
 from archiver.patterns import has_words
+from archiver.plugins.hooks import NO_HOOKS, Decision, Hooks
 from archiver.urls import join
 
 

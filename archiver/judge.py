@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from archiver import pathmap
-from archiver.hooks import Decision, HookFailed, Hooks
 from archiver.model.records import Cause, Role, State
 from archiver.model.site import Site
+from archiver.plugins.hooks import Decision, HookFailed, Hooks
 from archiver.scope import FETCHED_ROLES, PAGE_ROLES, Candidate, Refusal, Rule, Scope
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from archiver import redirects
 from archiver.fetch import Fetcher, Robots
-from archiver.hooks import NO_HOOKS, HookFailed, Hooks
 from archiver.limits import ROBOTS_BYTES
 from archiver.model.records import Cause, Failure, Request, Response
 from archiver.model.site import are_twins
+from archiver.plugins.hooks import NO_HOOKS, HookFailed, Hooks
 from archiver.settings import PolitenessSettings
 from archiver.urls import split
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from archiver.discovery.arrival import Arrival
 from archiver.discovery.request import Wanted, folder_of
 from archiver.examining import ReadingRules, examine
-from archiver.hooks import Hooks
 from archiver.judge import Judge
 from archiver.mirror.composing import stored_document
 from archiver.model.progress import Ending
 from archiver.model.records import Role
 from archiver.model.site import Site
+from archiver.plugins.hooks import Hooks
 from archiver.scope import Scope
 from archiver.settings import Settings
 from archiver.store import rereading

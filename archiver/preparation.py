@@ -9,8 +9,8 @@ from pathlib import Path
 from archiver import db, opening
 from archiver.discovery.request import Wanted, wanted
 from archiver.errors import FolderError, PluginError, UsageError
-from archiver.hooks import Hooks
 from archiver.pathmap import STATE_FOLDER
+from archiver.plugins.hooks import Hooks
 from archiver.settings import OPTIONS, Settings
 from archiver.store.facts import Fact
 from archiver.store.store import Store

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from archiver.hooks import HookFailed, Hooks
 from archiver.mirror.mirror import Mirror
 from archiver.model.outcome import Outcome
 from archiver.model.progress import PassReport, VisitReport, Watcher
 from archiver.pathmap import STATE_FOLDER
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.store.captures import Captures
 from archiver.store.names import QueuePosition
 from archiver.store.runs import Run

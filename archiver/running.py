@@ -9,9 +9,9 @@ from archiver import opening, preparation, ways
 from archiver.crawl import Crawl
 from archiver.discovery.request import wanted
 from archiver.errors import PluginError
-from archiver.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Ending, PassReport, Summary, VisitReport, Watcher
+from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.recording import Observer
 from archiver.settings import Settings
 from archiver.stopping import Stop
@@ -67,9 +67,9 @@ class _Listener(Watcher):
 def load_hooks(names: Sequence[str], objects: Sequence[object]) -> Hooks:
     if not names and not objects:
         return Hooks()
-    from archiver import plugins
+    from archiver.plugins import loader
 
-    return plugins.load(names, objects)
+    return loader.load(names, objects)
 
 
 async def run(

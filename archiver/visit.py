@@ -10,10 +10,10 @@ from archiver.asking import Allowing, Answer, Asker, Asking, Fetching
 from archiver.documents.formats import TOO_LARGE
 from archiver.documents.media import SNIFFED_BYTES
 from archiver.examining import ReadingRules, document_of, examine
-from archiver.hooks import HookFailed, Hooks
 from archiver.model.compression import pack
 from archiver.model.outcome import Examined, Outcome, QueuedUrl, StoredCopy
 from archiver.model.records import Cause, Failure, PageInfo, Response, Role, State, header
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.scope import CERTAIN_ROLES, PAGE_ROLES, Refusal, Rule
 from archiver.settings import Settings
 from archiver.urls import split

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from archiver.asking import Asker
 from archiver.examining import ReadingRules
 from archiver.fetch import Fetcher
-from archiver.hooks import Hooks
 from archiver.manners import Manners
+from archiver.plugins.hooks import Hooks
 from archiver.scope import Scope
 from archiver.settings import Settings
 from archiver.visit import SPARE_VISITS, Visiting, Visitor

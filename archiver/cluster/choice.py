@@ -3,7 +3,7 @@
 import re
 
 from archiver.errors import UsageError
-from archiver.hooks import Hooks
+from archiver.plugins.hooks import Hooks
 
 MOST_LOCAL_WORKERS = 256
 SCHEDULER = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>\d{1,5})/?")

@@ -14,10 +14,10 @@ from archiver.cluster.link import Channel, Link
 from archiver.examining import ReadingRules
 from archiver.fetch import Robots
 from archiver.fetch.halves import Attempted, Credentials, WorkersFetcher
-from archiver.hooks import NO_HOOKS
 from archiver.manners import REMEMBERED_ORIGINS
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Failure, Response
+from archiver.plugins.hooks import NO_HOOKS
 from archiver.render.browser import find_browser
 from archiver.render.values import Loaded, Wish
 from archiver.scope import Scope

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from archiver import documents, opening
 from archiver.errors import PluginError, UsageError
-from archiver.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.model.progress import Ending, Watcher
+from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.running import load_hooks
 from archiver.settings import Settings
 from archiver.store.store import Store

@@ -13,9 +13,9 @@ from archiver.export.output import whole_folder
 from archiver.history import gaps
 from archiver.history.choosing import When, run_as_of
 from archiver.history.editing import OfflineRun, checked_selectors
-from archiver.hooks import HookFailed
 from archiver.mirror.composing import stored_document
 from archiver.mirror.mirror import Mirror
+from archiver.plugins.hooks import HookFailed
 from archiver.store import history, rewinding
 from archiver.store.endings import Endings
 from archiver.store.facts import Fact

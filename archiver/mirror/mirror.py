@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from archiver.documents import Edits
 from archiver.drafting import Drafting
-from archiver.hooks import Hooks
 from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
 from archiver.mirror.naming import Naming
@@ -15,6 +14,7 @@ from archiver.mirror.writer import Writer
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Watcher
 from archiver.model.site import Site
+from archiver.plugins.hooks import Hooks
 from archiver.settings import Settings
 from archiver.store.endings import Endings
 from archiver.store.facts import Fact

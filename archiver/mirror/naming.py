@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 from archiver import pathmap
-from archiver.hooks import HookFailed, Hooks
 from archiver.mirror.disk import Disk
 from archiver.model.records import Role
 from archiver.model.site import Site
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.scope import PAGE_ROLES
 from archiver.store.files import Kind
 from archiver.store.names import (

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from archiver import documents
 from archiver.documents import Edits
 from archiver.drafting import Drafting
-from archiver.hooks import HookFailed, Hooks
 from archiver.mirror.composing import Job, stage_documents
 from archiver.mirror.disk import Disk
 from archiver.model.compression import unpack
 from archiver.model.outcome import Content, Draft, Staged
 from archiver.model.site import Site
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.staging import stage
 from archiver.store.files import Due, Kind, Written
 from archiver.store.store import Store

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from archiver.examining import detected
-from archiver.hooks import HookFailed, Hooks
 from archiver.judge import ACCEPTED, Judge
 from archiver.model.records import Failure, Headers, Reference, Response, Role
 from archiver.model.site import Link
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.render.cache import Cache
 from archiver.render.values import Kind, Loaded, Wish
 from archiver.scope import LOG_OUT, Candidate, Refusal, Rule, Scope

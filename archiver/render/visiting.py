@@ -7,12 +7,12 @@ from dataclasses import replace
 from archiver import documents
 from archiver.documents import Document
 from archiver.examining import ReadingRules, document_of, edited_by
-from archiver.hooks import HookFailed, Hooks
 from archiver.mediatypes import HTML
 from archiver.model.compression import unpack
 from archiver.model.outcome import Examined, Outcome, QueuedUrl
 from archiver.model.records import Cause, Response, State
 from archiver.patterns import UrlPatterns
+from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.render.browser import Chromium
 from archiver.render.reading import as_document, packed, with_view
 from archiver.render.routes import Route, Routes

@@ -5,8 +5,8 @@ import pytest
 
 from archiver import ways
 from archiver.errors import UsageError
-from archiver.hooks import NO_HOOKS
-from archiver.plugins import load
+from archiver.plugins.hooks import NO_HOOKS
+from archiver.plugins.loader import load
 from archiver.settings import Settings
 from tests.lab.copies import asked, crawl, mirror
 from tests.lab.site import Reply, css, leaf, link, menu, moved, page, png

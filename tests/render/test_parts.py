@@ -9,9 +9,9 @@ import pytest
 
 from archiver import ways
 from archiver.errors import ArchiverError, MissingExtraError
-from archiver.hooks import NO_HOOKS
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Body, Cause, Failure, Response, Role
+from archiver.plugins.hooks import NO_HOOKS
 from archiver.render import clock
 from archiver.render.cache import Cache
 from archiver.settings import Settings

@@ -17,8 +17,8 @@ from archiver.export.site.base import Base
 from archiver.export.site.draft import Draft, write_lines
 from archiver.export.site.pages import Pages
 from archiver.export.site.search import SearchIndex, free_search_folder, search_form
-from archiver.hooks import Hooks
 from archiver.model.site import Site
+from archiver.plugins.hooks import Hooks
 from archiver.store.facts import Fact
 from archiver.store.site_contents import shown_files
 from archiver.store.site_plan import Action, Plan, Rule

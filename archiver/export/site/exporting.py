@@ -17,8 +17,8 @@ from archiver.export.site.draft import Draft, drafting
 from archiver.export.site.search import pagefind_program
 from archiver.history import gaps
 from archiver.history.editing import OfflineRun, checked_selectors
-from archiver.hooks import HookFailed
 from archiver.mirror.mirror import saved_edits
+from archiver.plugins.hooks import HookFailed
 from archiver.preparation import check_plugins
 from archiver.store.site_ledger import site_ledger
 from archiver.store.site_plan import planning

@@ -13,11 +13,11 @@ from archiver.export.site import look
 from archiver.export.site.base import Base
 from archiver.export.site.leftovers import Leftovers
 from archiver.export.site.links import published_links
-from archiver.hooks import Hooks
 from archiver.mediatypes import HTML
 from archiver.mirror.composing import compose
 from archiver.model.records import decoded_headers, header
 from archiver.model.site import Site
+from archiver.plugins.hooks import Hooks
 from archiver.staging import EndingOf
 from archiver.store import forwards, probes
 from archiver.store.facts import Fact

@@ -13,7 +13,7 @@ from typing import Any
 import pluggy
 
 from archiver.errors import PluginError
-from archiver.hooks import HOOK_NAMES, Hooks, Implementation, Plugin
+from archiver.plugins.hooks import HOOK_NAMES, Hooks, Implementation, Plugin
 
 ENTRY_POINTS = "archiver.plugins"
 RENAMED = {"link_detected2": "link_detected", "query2": "query", "query3": "query"}

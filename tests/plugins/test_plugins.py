@@ -8,12 +8,12 @@ import pytest
 
 import archiver
 from archiver import Decision, Ending, PluginError, opening
-from archiver.hooks import HOOK_NAMES
+from archiver.plugins.hooks import HOOK_NAMES
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume, update
 from tests.lab.servers import big_site
 from tests.lab.site import Reply, js, leaf, link, menu, page, png
 
-EXAMPLES = Path(__file__).parents[1] / "examples" / "plugins"
+EXAMPLES = Path(__file__).parents[2] / "examples" / "plugins"
 
 
 def plugin(**hooks):

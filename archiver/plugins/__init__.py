@@ -1,0 +1,1 @@
+"""Users' plugins: the hooks that they may define, and loading them."""
