@@ -8,10 +8,10 @@ from archiver.mediatypes import SkippedTypes
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Failure, Headers, Request, Response, header
 from archiver.plugins.hooks import Decision, HookFailed, Hooks
-from archiver.scope import Refusal, Rule
+from archiver.scope.rules import Rule, Skip
 from archiver.settings import Settings
 
-Answer = Response | Failure | Refusal
+Answer = Response | Failure | Skip
 
 
 class Fetching(Protocol):
@@ -40,10 +40,10 @@ class Asker:
         if isinstance(allowed, Failure):
             return allowed
         if not allowed:
-            return Refusal(Rule.ROBOTS, "robots.txt forbids it; --no-robots is for your own site")
+            return Skip(Rule.ROBOTS, "robots.txt forbids it; --no-robots is for your own site")
         headers = dict(browser_headers or ())
         if "send_header" in self._hooks and not self._hooks.send_header(url, headers):
-            return Refusal(Rule.PLUGIN, "a plugin's send_header refused it")
+            return Skip(Rule.PLUGIN, "a plugin's send_header refused it")
         copy = ticket.copy if ticket.copy and ticket.copy.is_current else None
         sizes = [size for size in (self._settings.limits.max_file_size, ticket.max_size) if size is not None]
         request = Request(
@@ -54,11 +54,11 @@ class Asker:
             max_size=min(sizes, default=None),
             is_witness=ticket.is_witness,
         )
-        declined: list[Refusal | HookFailed] = []
+        declined: list[Skip | HookFailed] = []
 
         def wants_body(status: int, headers: Headers) -> bool:
             try:
-                declined.extend(filter(None, [self._refusal_of(url, status, headers)]))
+                declined.extend(filter(None, [self._skip_for(url, status, headers)]))
             except HookFailed as failure:
                 declined.append(failure)
             return not declined and (browser_headers is not None or not self._is_only_listed(status, headers))
@@ -66,16 +66,16 @@ class Asker:
         answer = await self._fetcher.fetch(request, wants_body)
         if declined and isinstance(declined[0], HookFailed):
             raise declined[0]
-        return next((refusal for refusal in declined if isinstance(refusal, Refusal)), answer)
+        return next((skip for skip in declined if isinstance(skip, Skip)), answer)
 
-    def _refusal_of(self, url: str, status: int, headers: Headers) -> Refusal | None:
+    def _skip_for(self, url: str, status: int, headers: Headers) -> Skip | None:
         if "receive_header" in self._hooks:
             named = {name.lower(): value for name, value in headers}
             if self._hooks.decide("receive_header", url=url, status=status, headers=named) is Decision.REFUSE:
-                return Refusal(Rule.PLUGIN, "a plugin's receive_header refused it")
+                return Skip(Rule.PLUGIN, "a plugin's receive_header refused it")
         is_filtered = status < 300 and self._settings.filters.skip_types
         if is_filtered and (name := self._skipped_types.match_type(declared_type(headers))):
-            return Refusal(Rule.SKIP_TYPES, f"its type matches --skip-types {name}")
+            return Skip(Rule.SKIP_TYPES, f"its type matches --skip-types {name}")
         return None
 
     def _is_only_listed(self, status: int, headers: Headers) -> bool:

@@ -199,18 +199,18 @@ class Crawl:
             self._manners,
             self._workers,
             hooks,
-            plan.judge.scope.is_inside,
+            plan.policy.scope.is_inside,
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
         witness = partial(ask_witness, store, NoiseFilter(plain, store.originals, self._workers))
         sentry = Sentry(store, plan.site, run, witness, trusts_changes=settings.update.accept_changes)
-        captures = Captures(store, plan.admission, plan.judge, run)
+        captures = Captures(store, plan.admission, plan.policy, run)
         self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
         equipment = Equipment(
             settings,
             plan.rules,
-            plan.judge.scope,
+            plan.policy.scope,
             hooks,
             plain,
             self._fetcher,

@@ -10,8 +10,8 @@ from archiver.model.compression import pack
 from archiver.model.outcome import Examined
 from archiver.model.records import Headers, Reference, Role, header
 from archiver.model.site import Link, Site
-from archiver.patterns import has_words
 from archiver.plugins.hooks import NO_HOOKS, Decision, Hooks
+from archiver.scope.patterns import has_words
 from archiver.urls import join
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from archiver.discovery.arrival import Arrival
 from archiver.discovery.request import Wanted, folder_of
 from archiver.examining import ReadingRules, examine
-from archiver.judge import Judge
 from archiver.mirror.composing import stored_document
 from archiver.model.progress import Ending
 from archiver.model.records import Role
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
-from archiver.scope import Scope
+from archiver.scope.policy import UrlPolicy
+from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.store import rereading
 from archiver.store.admission import Admission
@@ -29,7 +29,7 @@ FRESH_SECONDS = 12 * 3600
 @dataclass(frozen=True, slots=True)
 class Plan:
     rules: ReadingRules
-    judge: Judge
+    policy: UrlPolicy
     admission: Admission
     planning: Planning
     run: Run | None  # None if there is nothing to ask the site
@@ -56,11 +56,11 @@ def make_plan(
         landed = () if store.frontier.is_start(starts[0].url) else arrival.folders
         folders = {*facts.get(Fact.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
         _remember(store, arrival, starts[0].url, folders)
-        judge = Judge(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
-        admission = Admission(store.db, facts, judge)
+        policy = UrlPolicy(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
+        admission = Admission(store.db, facts, policy)
         planning = Planning(store.db, admission)
         if settings.scope.max_external_hosts is not None:
-            judge.scope.count_hosts(planning.contacted())
+            policy.scope.count_hosts(planning.contacted())
         number = store.frontier.next_pass() or store.runs.last_pass() + 1
         admission.add_starts(starts, number)
         store.frontier.queue(lacking, number, whole_body=True)
@@ -73,7 +73,7 @@ def make_plan(
         run = _run(store, settings, planning, number)
         facts.set(Fact.RULES_CHANGED, False)
         facts.set(Fact.READING_CHANGED, False)
-    return Plan(rules, judge, admission, planning, run, number)
+    return Plan(rules, policy, admission, planning, run, number)
 
 
 def _is_named(origin: str, settings: Settings) -> bool:

@@ -11,7 +11,7 @@ from archiver.likeness import LOOK_ALIKES, Likeness
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Cause, State
 from archiver.model.site import Site
-from archiver.scope import PAGE_ROLES
+from archiver.scope.rules import PAGE_ROLES
 from archiver.store import status
 from archiver.store.facts import Fact
 from archiver.store.runs import Run

@@ -14,7 +14,7 @@ from archiver.model.compression import pack
 from archiver.model.outcome import Examined, Outcome, QueuedUrl, StoredCopy
 from archiver.model.records import Cause, Failure, PageInfo, Response, Role, State, header
 from archiver.plugins.hooks import HookFailed, Hooks
-from archiver.scope import CERTAIN_ROLES, PAGE_ROLES, Refusal, Rule
+from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
 from archiver.workers import WorkerDied, Workers
@@ -75,7 +75,7 @@ class Visitor:
         is_guess = ticket.roles & Role.GUESS.value and not ticket.roles & CERTAIN_ROLES
         if is_guess and is_missing and not (ticket.copy or outcome.host_down):
             outcome.discard()
-            return _skipped(ticket, Refusal(Rule.GUESS, "a script seemed to name it, but it is not there"))
+            return _skipped(ticket, Skip(Rule.GUESS, "a script seemed to name it, but it is not there"))
         return outcome
 
     async def _visit(self, ticket: QueuedUrl, look_again: LookAgain | None) -> Outcome:
@@ -83,7 +83,7 @@ class Visitor:
         answer = self.prefetched.pop(ticket.url, None) or await self._ask(ticket, url)
         if isinstance(answer, Response) and answer.status == 404:
             answer = await self._under_other_name(ticket, answer)
-        if isinstance(answer, Refusal):
+        if isinstance(answer, Skip):
             return _skipped(ticket, answer)
         if isinstance(answer, Failure):
             return self._failed(ticket, answer)
@@ -131,7 +131,7 @@ class Visitor:
         ):
             return Outcome(ticket, State.PENDING)
         if failure.cause in FINAL_CAUSES:
-            return _skipped(ticket, Refusal(FINAL_CAUSES[failure.cause], failure.message))
+            return _skipped(ticket, Skip(FINAL_CAUSES[failure.cause], failure.message))
         return Outcome(
             ticket,
             State.DEAD if failure.cause is Cause.BAD_URL else State.FAILED,
@@ -170,9 +170,9 @@ class Visitor:
         is_readable = documents.is_document(media_type) and body.size <= limits.PARSED_BYTES
         if copy and is_same and copy.digest == body.digest:
             return replace(saved, is_unchanged=True)
-        if documents.is_page(media_type) and (refusal := self._unwanted_page(ticket, answer)):
+        if documents.is_page(media_type) and (skip := self._unwanted_page(ticket, answer)):
             body.discard()
-            return refusal
+            return skip
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, examined=Examined(PageInfo(unparsed=unparsed)))
@@ -182,7 +182,7 @@ class Visitor:
             examined = await look_again(answer, document, examined)
         if examined is None:
             body.discard()
-            return _skipped(ticket, Refusal(Rule.PLUGIN, "a plugin's check_html refused it"))
+            return _skipped(ticket, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
         if examined.packed is None:
             return replace(saved, examined=examined)
         body.discard()
@@ -217,7 +217,7 @@ class Visitor:
                 ticket, State.FAILED, rule=Cause.WRONG_TYPE.value, reason=reason, failure_status=answer.status
             )
         if not ticket.roles & PAGE_ROLES and not self._is_inside(ticket.url):
-            return _skipped(ticket, Refusal(Rule.OTHER_HOST, f"it is a page of {split(ticket.url).host}"))
+            return _skipped(ticket, Skip(Rule.OTHER_HOST, f"it is a page of {split(ticket.url).host}"))
         return None
 
     async def examine(self, document: documents.Document) -> Examined | None:
@@ -249,8 +249,8 @@ def _media_type(ticket: QueuedUrl, answer: Response) -> str:
     return documents.media_type(header(answer.headers, "content-type"), head, ticket.url, Role(ticket.roles))
 
 
-def _skipped(ticket: QueuedUrl, refusal: Refusal) -> Outcome:
-    return Outcome(ticket, State.SKIPPED, rule=refusal.rule.value, reason=refusal.reason)
+def _skipped(ticket: QueuedUrl, skip: Skip) -> Outcome:
+    return Outcome(ticket, State.SKIPPED, rule=skip.rule.value, reason=skip.reason)
 
 
 def _challenged(ticket: QueuedUrl, answer: Response, whose: str) -> Outcome:

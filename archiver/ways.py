@@ -11,7 +11,7 @@ from archiver.examining import ReadingRules
 from archiver.fetch import Fetcher
 from archiver.manners import Manners
 from archiver.plugins.hooks import Hooks
-from archiver.scope import Scope
+from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.visit import SPARE_VISITS, Visiting, Visitor
 from archiver.workers import Workers

@@ -2,7 +2,7 @@ import pytest
 
 from archiver import wordpress
 from archiver.model.site import Site
-from archiver.patterns import UrlPatterns, has_words, matching_host
+from archiver.scope.patterns import UrlPatterns, has_words, matching_host
 
 SITE = Site("https://www.a.org", "https://www.a.org", frozenset({"a.org", "www.a.org"}), ("https://b.a.org",))
 

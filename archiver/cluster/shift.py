@@ -20,7 +20,7 @@ from archiver.model.records import Failure, Response
 from archiver.plugins.hooks import NO_HOOKS
 from archiver.render.browser import find_browser
 from archiver.render.values import Loaded, Wish
-from archiver.scope import Scope
+from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.urls import split
 from archiver.visit import Visiting, Visitor

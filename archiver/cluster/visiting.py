@@ -11,7 +11,7 @@ from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Body, Cause, Response, State
 from archiver.model.site import Site
 from archiver.render.cache import Cache
-from archiver.scope import PAGE_ROLES
+from archiver.scope.rules import PAGE_ROLES
 from archiver.visit import Visitor
 
 # Every visit that a worker holds is lost with it, so this is well above what bad luck brings.

@@ -11,7 +11,7 @@ from typing import TypeVar
 from archiver import opening
 from archiver.export.neo4j_client import Server
 from archiver.export.records import archive_name, parent_urls, url_hash
-from archiver.scope import PAGE_ROLES
+from archiver.scope.rules import PAGE_ROLES
 from archiver.searching.reading import Progress
 from archiver.store.graph import Graph
 from archiver.store.pages import SavedPage, saved_pages

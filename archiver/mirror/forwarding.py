@@ -5,7 +5,7 @@ from archiver.mediatypes import HTML
 from archiver.mirror.naming import FOLDERS, Naming
 from archiver.model.records import Role
 from archiver.model.site import Site
-from archiver.scope import PAGE_ROLES
+from archiver.scope.rules import PAGE_ROLES
 from archiver.store import forwards
 from archiver.store.facts import Fact
 from archiver.store.files import Kind

@@ -9,7 +9,7 @@ from archiver.mirror.disk import Disk
 from archiver.model.records import Role
 from archiver.model.site import Site
 from archiver.plugins.hooks import HookFailed, Hooks
-from archiver.scope import PAGE_ROLES
+from archiver.scope.rules import PAGE_ROLES
 from archiver.store.files import Kind
 from archiver.store.names import (
     FIRST_POSITION,

@@ -13,7 +13,7 @@ from archiver.mediatypes import HTML
 from archiver.mirror import references
 from archiver.model.progress import Status
 from archiver.model.records import Reference
-from archiver.scope import CERTAIN_ROLES
+from archiver.scope.rules import CERTAIN_ROLES
 from archiver.store import inventory, soundness, status
 from archiver.store.facts import Fact
 from archiver.store.files import Kind

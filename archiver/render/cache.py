@@ -13,7 +13,7 @@ from archiver import documents, limits
 from archiver.asking import Answer, Asker, declared_type
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Failure, Headers, Response
-from archiver.scope import PAGE_ROLES
+from archiver.scope.rules import PAGE_ROLES
 
 MOST_BYTES = 1024 * limits.MEBIBYTE
 MOST_ANSWERS = 20_000

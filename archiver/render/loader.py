@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from archiver.examining import detected
-from archiver.judge import ACCEPTED, Judge
 from archiver.model.records import Failure, Headers, Reference, Response, Role
 from archiver.model.site import Link
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.render.cache import Cache
 from archiver.render.values import Kind, Loaded, Wish
-from archiver.scope import LOG_OUT, Candidate, Refusal, Rule, Scope
+from archiver.scope.policy import ACCEPTED, UrlPolicy
+from archiver.scope.rules import LOG_OUT, Candidate, Rule, Scope, Skip
 from archiver.settings import Settings
 from archiver.urls import split
 from archiver.visit import FINAL_CAUSES
@@ -25,7 +25,7 @@ class Loader:
     ) -> None:
         self._scope, self._site, self._hooks = scope, scope.site, hooks
         self._cache, self._notice = cache, notice
-        self._judge = Judge(scope, hooks, settings.filters.query_mapped_keys)
+        self._policy = UrlPolicy(scope, hooks, settings.filters.query_mapped_keys)
         self._users_headers = {line.partition(":")[0].strip().lower() for line in settings.access.header}
         if settings.access.auth:
             self._users_headers.add("authorization")
@@ -56,7 +56,7 @@ class Loader:
         steps_outside = 0
         if not self._scope.is_inside(link.url):
             steps_outside = (not self._scope.is_inside(wish.page)) + (wish.kind is Kind.FRAME)
-        verdict = self._judge.verdict(Candidate(link.url, link.roles, 0, steps_outside), wish.page)
+        verdict = self._policy.verdict(Candidate(link.url, link.roles, 0, steps_outside), wish.page)
         if verdict is not ACCEPTED:
             self._hint(wish, verdict.rule, verdict.reason)
             return Loaded(link)
@@ -66,7 +66,7 @@ class Loader:
         answer = await self._cache.load(url, self._headers(wish))
         if isinstance(answer, Response):
             return _loaded(link, answer)
-        if isinstance(answer, Refusal):
+        if isinstance(answer, Skip):
             self._hint(wish, answer.rule, answer.reason)
         may_pass = isinstance(answer, Failure) and answer.cause not in FINAL_CAUSES
         return Loaded(link, failure=answer.message if isinstance(answer, Failure) and may_pass else "")

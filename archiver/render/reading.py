@@ -13,9 +13,9 @@ from archiver.model.compression import pack
 from archiver.model.outcome import Examined, Packed
 from archiver.model.records import Role
 from archiver.model.site import Link, Site
-from archiver.patterns import has_words
 from archiver.render.values import Kind, NotRendered, View
-from archiver.scope import PAGE_ROLES
+from archiver.scope.patterns import has_words
+from archiver.scope.rules import PAGE_ROLES
 from archiver.urls import join, split
 
 Examine = Callable[[Document], Awaitable[Examined | None]]

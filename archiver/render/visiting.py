@@ -11,14 +11,14 @@ from archiver.mediatypes import HTML
 from archiver.model.compression import unpack
 from archiver.model.outcome import Examined, Outcome, QueuedUrl
 from archiver.model.records import Cause, Response, State
-from archiver.patterns import UrlPatterns
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.render.browser import Chromium
 from archiver.render.reading import as_document, packed, with_view
 from archiver.render.routes import Route, Routes
 from archiver.render.tab import Tabs
 from archiver.render.values import Loading, NotRendered, Source
-from archiver.scope import PAGE_ROLES
+from archiver.scope.patterns import UrlPatterns
+from archiver.scope.rules import PAGE_ROLES
 from archiver.settings import Settings
 from archiver.visit import Visitor, afresh
 

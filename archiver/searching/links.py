@@ -7,7 +7,7 @@ from pathlib import Path
 
 from archiver import opening
 from archiver.errors import UsageError
-from archiver.scope import Scope
+from archiver.scope.rules import Scope
 from archiver.store.explain import recorded_url
 from archiver.store.graph import Graph, Node, kind_of
 from archiver.store.pages import pages_by_id, saved_pages

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, bindparam, func, select
 
 from archiver.db import Database, among, listed
-from archiver.judge import ACCEPTED, Judge, Verdict
 from archiver.limits import REDIRECT_HOPS
 from archiver.model.records import Role, State
 from archiver.model.site import Link
-from archiver.scope import FILE_ROLES, LOADED_ROLES, PAGE_ROLES, Candidate, Rule
+from archiver.scope.policy import ACCEPTED, UrlPolicy, UrlVerdict
+from archiver.scope.rules import FILE_ROLES, LOADED_ROLES, PAGE_ROLES, Candidate, Rule
 from archiver.store.facts import Facts
 from archiver.store.schema import links, urls
 
@@ -76,9 +76,9 @@ _URL = select(urls.c.url).where(urls.c.id == bindparam("id"))
 
 
 class Admission:
-    def __init__(self, db: Database, facts: Facts, judge: Judge) -> None:
-        self._db, self._facts, self._judge = db, facts, judge
-        self._scope = judge.scope
+    def __init__(self, db: Database, facts: Facts, policy: UrlPolicy) -> None:
+        self._db, self._facts, self._policy = db, facts, policy
+        self._scope = policy.scope
 
     def admit(self, findings: Sequence[Finding], number: int) -> dict[str, int]:
         """Queue what is new for the pass `number`, and give every found URL's id."""
@@ -110,12 +110,14 @@ class Admission:
 
     def _reconsider(self, row: Known, number: int) -> None:
         cut = row.reason if row.rule == Rule.TRAP and self._scope.guards_traps else None
-        if self._judge.site.canonical(row.url) != row.url:
-            verdict = Verdict(State.SKIPPED, Rule.MENTION.value, "it is now recorded under another spelling")
+        if self._policy.site.canonical(row.url) != row.url:
+            verdict = UrlVerdict(
+                State.SKIPPED, Rule.MENTION.value, "it is now recorded under another spelling"
+            )
         elif row.is_start:
             verdict = ACCEPTED
         else:
-            verdict = self._judge.verdict(
+            verdict = self._policy.verdict(
                 Candidate(row.url, row.roles, row.depth, row.external_depth), None, cut
             )
         self._apply(row, verdict, number)
@@ -178,13 +180,13 @@ class Admission:
         row.moved_at = None  # no page can have been written with a link to it
         return row
 
-    def _verdict(self, row: Known, source: Source) -> Verdict:
+    def _verdict(self, row: Known, source: Source) -> UrlVerdict:
         if source.hops > REDIRECT_HOPS:
-            return Verdict(State.DEAD, None, f"more than {REDIRECT_HOPS} redirects lead to it")
+            return UrlVerdict(State.DEAD, None, f"more than {REDIRECT_HOPS} redirects lead to it")
         if source.depth < 0:
             return ACCEPTED
         cut = None if row.roles & FILE_ROLES else source.cut
-        return self._judge.verdict(
+        return self._policy.verdict(
             Candidate(row.url, row.roles, row.depth, row.external_depth), source.url, cut
         )
 
@@ -196,7 +198,7 @@ class Admission:
         row.roles |= link.roles
         row.depth = min(row.depth, depth)
         row.external_depth = min(filter(None, (row.external_depth, external_depth)), default=0)
-        site = self._judge.site
+        site = self._policy.site
         if site.other_name(link.written) and not site.other_name(row.written):
             row.written = link.written
             if row.status == 404 and row.queued_for is None:
@@ -217,7 +219,7 @@ class Admission:
             return [(source._replace(hops=1), [target])]
         return [(source, [Link(*link) for link in self._db.rows(_LINKS, source=row.id)])]
 
-    def _apply(self, row: Known, verdict: Verdict, number: int) -> None:
+    def _apply(self, row: Known, verdict: UrlVerdict, number: int) -> None:
         has_answer = row.capture_id is not None or row.redirect_id is not None
         ending = row.ending
         if verdict is ACCEPTED:
@@ -225,7 +227,7 @@ class Admission:
             row.rank = self._scope.rank(row.url)
             if row.checked_at is None:
                 row.state, row.rule, row.reason = State.PENDING.value, None, None
-                ending = self._judge.expected_ending(row.url, row.roles)
+                ending = self._policy.expected_ending(row.url, row.roles)
         else:
             row.queued_for = None
             if not has_answer:

@@ -8,19 +8,19 @@ from typing import Any
 from sqlalchemy import bindparam, delete, func, select, update
 
 from archiver.db import Record, among, listed
-from archiver.judge import Judge
 from archiver.mediatypes import needs_another_name
 from archiver.model.outcome import Outcome
 from archiver.model.records import State, encoded_headers, header
 from archiver.redirects import with_fragment
-from archiver.scope import CERTAIN_ROLES, Rule
+from archiver.scope.policy import UrlPolicy
+from archiver.scope.rules import CERTAIN_ROLES, Rule
+from archiver.scope.traps import Descent, TrapGuard
 from archiver.store.admission import Admission, Finding, Source
 from archiver.store.planning import note_blog
 from archiver.store.runs import Change, Run
 from archiver.store.schema import bodies, captures, changes, files, links, urls
 from archiver.store.shortlinks import record_shortlinks
 from archiver.store.store import Store
-from archiver.traps import Descent, TrapGuard
 
 GONE_STATUSES = (404, 410)
 
@@ -61,9 +61,9 @@ class _Batch:
 
 
 class Captures:
-    def __init__(self, store: Store, admission: Admission, judge: Judge, run: Run) -> None:
+    def __init__(self, store: Store, admission: Admission, policy: UrlPolicy, run: Run) -> None:
         self._store, self._db, self._admission, self._run = store, store.db, admission, run
-        self._site, self._scope = judge.site, judge.scope
+        self._site, self._scope = policy.site, policy.scope
         self._guard = TrapGuard()
 
     def commit(self, outcomes: Sequence[Outcome], number: int) -> None:

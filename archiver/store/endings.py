@@ -9,7 +9,7 @@ from archiver.db import Record
 from archiver.model.records import Cause, State
 from archiver.pathmap import href
 from archiver.redirects import PERMANENT, Chain, follow, landing, with_fragment
-from archiver.scope import Rule
+from archiver.scope.rules import Rule
 from archiver.store.files import Kind
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, files, urls

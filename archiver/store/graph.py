@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 from archiver.db import among, listed
 from archiver.model.records import Role, State
 from archiver.redirects import Chain, follow
-from archiver.scope import CERTAIN_ROLES, PAGE_ROLES
+from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES
 from archiver.store.pages import HAS_COPY, IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
 from archiver.store.schema import captures, links, urls
 from archiver.store.status import IS_COUNTED

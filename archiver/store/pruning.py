@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, literal, or_, select, update
 
-from archiver.scope import LOADED_ROLES
+from archiver.scope.rules import LOADED_ROLES
 from archiver.store.facts import Fact
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, links, urls

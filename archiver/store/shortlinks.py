@@ -9,7 +9,7 @@ from archiver.db import Database
 from archiver.model.outcome import Outcome
 from archiver.model.records import Role, State
 from archiver.model.site import Site
-from archiver.scope import Rule
+from archiver.scope.rules import Rule
 from archiver.store.schema import urls
 from archiver.urls import split
 

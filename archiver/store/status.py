@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, func, select
 
 from archiver.model.progress import Problem, Status
 from archiver.model.records import Role, State
-from archiver.scope import UNCOUNTED_RULES, Rule
+from archiver.scope.rules import UNCOUNTED_RULES, Rule
 from archiver.store.facts import Fact
 from archiver.store.files import Kind
 from archiver.store.runs import Change, Run

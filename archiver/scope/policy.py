@@ -6,19 +6,19 @@ from archiver import pathmap
 from archiver.model.records import Cause, Role, State
 from archiver.model.site import Site
 from archiver.plugins.hooks import Decision, HookFailed, Hooks
-from archiver.scope import FETCHED_ROLES, PAGE_ROLES, Candidate, Refusal, Rule, Scope
+from archiver.scope.rules import FETCHED_ROLES, PAGE_ROLES, Candidate, Rule, Scope, Skip
 
 
-class Verdict(NamedTuple):
+class UrlVerdict(NamedTuple):
     state: State  # PENDING if it is accepted
     rule: str | None = None
     reason: str | None = None
 
 
-ACCEPTED = Verdict(State.PENDING)
+ACCEPTED = UrlVerdict(State.PENDING)
 
 
-class Judge:
+class UrlPolicy:
     def __init__(self, scope: Scope, hooks: Hooks, mapped_keys: tuple[str, ...]) -> None:
         self.scope = scope
         self._hooks = hooks
@@ -28,22 +28,22 @@ class Judge:
     def site(self) -> Site:
         return self.scope.site
 
-    def verdict(self, candidate: Candidate, page: str | None, cut: str | None = None) -> Verdict:
+    def verdict(self, candidate: Candidate, page: str | None, cut: str | None = None) -> UrlVerdict:
         """`cut` is the trap guard's reason not to follow the links of `page`."""
-        refusal = self.scope.refusal(candidate)
-        if refusal is None and cut:
-            refusal = Refusal(Rule.TRAP, cut)
+        skip = self.scope.skip(candidate)
+        if skip is None and cut:
+            skip = Skip(Rule.TRAP, cut)
         if "check_link" in self._hooks and candidate.roles & FETCHED_ROLES:
             try:
-                decision = self._hooks.check_link(candidate.url, page, refusal and refusal.rule.value)
+                decision = self._hooks.check_link(candidate.url, page, skip and skip.rule.value)
             except HookFailed as failure:
-                return Verdict(State.FAILED, Cause.PLUGIN.value, str(failure))
+                return UrlVerdict(State.FAILED, Cause.PLUGIN.value, str(failure))
             if decision is Decision.ACCEPT:
-                refusal = None
+                skip = None
             elif decision is Decision.REFUSE:
-                refusal = Refusal(Rule.PLUGIN, "a plugin's check_link refused it")
-        refusal = refusal or self.scope.take_host(candidate.url)
-        return Verdict(State.SKIPPED, refusal.rule.value, refusal.reason) if refusal else ACCEPTED
+                skip = Skip(Rule.PLUGIN, "a plugin's check_link refused it")
+        skip = skip or self.scope.take_host(candidate.url)
+        return UrlVerdict(State.SKIPPED, skip.rule.value, skip.reason) if skip else ACCEPTED
 
     def expected_ending(self, url: str, roles: int) -> str:
         """Pages link here before the URL is fetched. They are written again if that turns out wrong."""

@@ -1,7 +1,8 @@
 import pytest
 
-from archiver import traps, urls
-from archiver.traps import Descent, TrapGuard
+from archiver import urls
+from archiver.scope import traps
+from archiver.scope.traps import Descent, TrapGuard
 from tests.lab.copies import asked, crawl, resume
 from tests.lab.site import NOT_FOUND, link, page
 

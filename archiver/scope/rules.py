@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from archiver import junk, traps, wordpress
+from archiver import wordpress
 from archiver.limits import URL_LENGTH
 from archiver.mediatypes import SkippedTypes
 from archiver.model.records import Role
 from archiver.model.site import Site
-from archiver.patterns import UrlPatterns, matching_host
+from archiver.scope import trackers, traps
+from archiver.scope.patterns import UrlPatterns, matching_host
 from archiver.settings import Settings
 from archiver.urls import Parts, hostname_of, split
 
@@ -55,7 +56,7 @@ class Rule(StrEnum):
 UNCOUNTED_RULES = (Rule.MENTION, Rule.GUESS)
 
 
-class Refusal(NamedTuple):
+class Skip(NamedTuple):
     rule: Rule
     reason: str
 
@@ -86,7 +87,7 @@ class Scope:
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
         self._priorities = [(m[1], int(m[2])) for m in map(PRIORITY.fullmatch, self._filters.priority) if m]
         self.is_logged_in = bool(set(settings.secrets_given()) - {"proxy"})
-        self._rules: tuple[Callable[[Candidate, Parts], Refusal | None], ...] = (
+        self._rules: tuple[Callable[[Candidate, Parts], Skip | None], ...] = (
             self._unfollowed,
             self._filtered,
             self._useless,
@@ -103,24 +104,24 @@ class Scope:
     def guards_traps(self) -> bool:
         return self._scope.trap_guard
 
-    def refusal(self, candidate: Candidate) -> Refusal | None:
+    def skip(self, candidate: Candidate) -> Skip | None:
         parts = split(candidate.url)
         for rule in self._rules:
-            if refusal := rule(candidate, parts):
-                return refusal
+            if skip := rule(candidate, parts):
+                return skip
         return None
 
     def is_inside(self, url: str) -> bool:
         return self.site.owns(url) or self._is_inside(split(url))
 
-    def take_host(self, url: str) -> Refusal | None:
+    def take_host(self, url: str) -> Skip | None:
         """Count an accepted URL's host against --max-external-hosts."""
         most = self._scope.max_external_hosts
         if most is None or self.is_inside(url):
             return None
         host = split(url).host
         if host not in self._outside_hosts and len(self._outside_hosts) >= most:
-            return Refusal(Rule.EXTERNAL_HOSTS, f"--max-external-hosts {most} was reached")
+            return Skip(Rule.EXTERNAL_HOSTS, f"--max-external-hosts {most} was reached")
         self._outside_hosts.add(host)
         return None
 
@@ -143,55 +144,55 @@ class Scope:
             return True
         return self._scope.subdomains and parts.hostname.endswith(self._domains)
 
-    def _unfollowed(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+    def _unfollowed(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if not candidate.roles & FETCHED_ROLES and not self._machinery.match(candidate.url):
-            return Refusal(Rule.MENTION, "it is only mentioned; no reader or browser goes there")
+            return Skip(Rule.MENTION, "it is only mentioned; no reader or browser goes there")
         if len(candidate.url) > URL_LENGTH:
-            return Refusal(Rule.URL_LENGTH, f"it is longer than {URL_LENGTH:,} characters")
+            return Skip(Rule.URL_LENGTH, f"it is longer than {URL_LENGTH:,} characters")
         return None
 
-    def _filtered(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+    def _filtered(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if pattern := matching_host(parts.host, self._filters.exclude_hosts):
-            return Refusal(Rule.EXCLUDE_HOSTS, f"its host matches --exclude-hosts {pattern}")
+            return Skip(Rule.EXCLUDE_HOSTS, f"its host matches --exclude-hosts {pattern}")
         if pattern := self._exclude.match(candidate.url):
-            return Refusal(Rule.EXCLUDE, f"it matches --exclude {pattern}")
-        if self._filters.junk_filter and junk.is_junk(parts, parts.host in self._hosts):
-            return Refusal(Rule.JUNK, "--junk-filter takes it for advertising or a tracker")
+            return Skip(Rule.EXCLUDE, f"it matches --exclude {pattern}")
+        if self._filters.junk_filter and trackers.is_junk(parts, parts.host in self._hosts):
+            return Skip(Rule.JUNK, "--junk-filter takes it for advertising or a tracker")
         if name := self._skipped_types.match_path(parts.path):
-            return Refusal(Rule.SKIP_TYPES, f"it matches --skip-types {name}")
+            return Skip(Rule.SKIP_TYPES, f"it matches --skip-types {name}")
         return None
 
-    def _useless(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+    def _useless(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if self.is_logged_in and not candidate.roles & FILE_ROLES and LOG_OUT.search(parts.target):
-            return Refusal(Rule.LOG_OUT, "it would log this crawl out")
+            return Skip(Rule.LOG_OUT, "it would log this crawl out")
         if not self.is_wordpress or not self._settings.site.wordpress or not self._is_inside(parts):
             return None
         kind = wordpress.machinery(candidate.url)
         if kind and not self._machinery.match(candidate.url):
-            return Refusal(Rule.WORDPRESS, f"it is WordPress's {kind} machinery; an --include can name it")
+            return Skip(Rule.WORDPRESS, f"it is WordPress's {kind} machinery; an --include can name it")
         if candidate.roles & Role.TERM_FEED.value and not self._settings.site.all_feeds:
             pattern = self._include.match(candidate.url)
             if not pattern or "feed" not in pattern:
-                return Refusal(Rule.WORDPRESS, "it is the feed of one post or term; --all-feeds saves it")
+                return Skip(Rule.WORDPRESS, "it is the feed of one post or term; --all-feeds saves it")
         return None
 
-    def _out_of_bounds(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+    def _out_of_bounds(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if not self._is_inside(parts):
-            if refusal := self._outside(candidate, parts):
-                return refusal
+            if skip := self._outside(candidate, parts):
+                return skip
         elif self._level in (0, 3) and not candidate.roles & LOADED_ROLES and not self._in_folder(parts):
-            return Refusal(Rule.FOLDER, "it is outside the start folder; --fetch-level 1 takes the site")
+            return Skip(Rule.FOLDER, "it is outside the start folder; --fetch-level 1 takes the site")
         if self._include and not candidate.roles & FILE_ROLES:
             url = candidate.url
             if not self._include.match(url) and not self._machinery.match(url):
-                return Refusal(Rule.INCLUDE, "it matches no --include")
+                return Skip(Rule.INCLUDE, "it matches no --include")
         return None
 
     def _in_folder(self, parts: Parts) -> bool:
         path = parts.path + "/"
         return any(parts.origin + path[: at + 1] in self._folders for at, c in enumerate(path) if c == "/")
 
-    def _outside(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+    def _outside(self, candidate: Candidate, parts: Parts) -> Skip | None:
         scope = self._scope
         if candidate.roles & FILE_ROLES:
             if scope.asset_hosts:
@@ -205,14 +206,14 @@ class Scope:
         # A file's external depth is its page's, so the files of a saved outside page come with it.
         if most is None or candidate.external_depth == 0:
             flag = "--external-assets" if candidate.roles & FILE_ROLES else "--fetch-level 2"
-            return Refusal(Rule.OTHER_HOST, f"it is on another host; {flag} saves it")
+            return Skip(Rule.OTHER_HOST, f"it is on another host; {flag} saves it")
         if candidate.external_depth > most:
-            return Refusal(Rule.EXTERNAL_DEPTH, f"it is more links outside the site than {most}")
+            return Skip(Rule.EXTERNAL_DEPTH, f"it is more links outside the site than {most}")
         return None
 
-    def _too_far(self, candidate: Candidate, parts: Parts) -> Refusal | None:
+    def _too_far(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if self._scope.depth is not None and candidate.depth > self._scope.depth:
-            return Refusal(Rule.DEPTH, f"it is more links from the start than --depth {self._scope.depth}")
+            return Skip(Rule.DEPTH, f"it is more links from the start than --depth {self._scope.depth}")
         if self._scope.trap_guard and not candidate.roles & FILE_ROLES and traps.repeats_itself(parts):
-            return Refusal(Rule.TRAP, "its address keeps growing by the same step")
+            return Skip(Rule.TRAP, "its address keeps growing by the same step")
         return None

@@ -1,0 +1,1 @@
+"""Whether a URL is fetched. Pure rules: no I/O."""
