@@ -8,10 +8,10 @@ from archiver.documents.charset import decode
 from archiver.documents.formats import differ_only_in_noise, read, read_and_rewrite, rewrite
 from archiver.documents.forwarding import forwarding_page
 from archiver.documents.media import is_document, is_page, media_type
+from archiver.documents.model import Document, Edits, PageText, Relink, Sitemap
 from archiver.documents.page import page_text
 from archiver.documents.removal import check_selector
 from archiver.documents.sitemap import read_sitemap
-from archiver.documents.values import Document, Edits, PageText, Relink, Sitemap
 
 __all__ = [
     "Document",

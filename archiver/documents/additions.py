@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from archiver.documents.markup import COMMENT, IGNORED, scan
+from archiver.documents.html_scanner import COMMENT, IGNORED, scan
 
 PROLOGUE = re.compile(
     r"(?:(?:\s++|<!--.*?-->|<\?[^>]*+>)*+"

@@ -5,8 +5,8 @@ from functools import partial
 
 from archiver.documents import guesses
 from archiver.documents.css import relink_css
+from archiver.documents.html_scanner import Tag
 from archiver.documents.linker import Linker
-from archiver.documents.markup import Tag
 from archiver.documents.packed_scripts import relink_packed
 from archiver.documents.scripts import Script, relink_script
 from archiver.documents.srcset import relink_refresh, relink_srcset

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from archiver import wordpress
 from archiver.documents import forms
+from archiver.documents.html_scanner import Splice, Tag, scan, script_removal, spliced
 from archiver.documents.linker import Linker
-from archiver.documents.markup import Splice, Tag, scan, script_removal, spliced
 from archiver.model.records import Reference, Role
 from archiver.urls import split
 

@@ -7,9 +7,9 @@ from itertools import chain
 
 import webencodings  # type: ignore[import-untyped]
 
-from archiver.documents.markup import Tag, prescan, scan
+from archiver.documents.html_scanner import Tag, prescan, scan
 from archiver.documents.media import Format, format_of
-from archiver.documents.values import Document
+from archiver.documents.model import Document
 
 UTF8 = "utf-8"
 WESTERN = "windows-1252"

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from archiver.documents.markup import Splice, closing_tag, scan, script_removal, spliced
+from archiver.documents.html_scanner import Splice, closing_tag, scan, script_removal, spliced
 
 HIDDEN_LINK = re.compile(r"/cdn-cgi/l/email-protection#([0-9a-fA-F]+)")
 

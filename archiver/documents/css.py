@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from archiver.documents.html_scanner import Splice, spliced
 from archiver.documents.linker import Linker
-from archiver.documents.markup import Splice, spliced
 from archiver.model.records import Role
 
 STRING = r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"?|'(?:[^'\\\n]++|\\\r\n|\\.)*+'?"""

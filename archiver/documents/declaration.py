@@ -18,9 +18,9 @@ from archiver.documents.charset import (
     marked_encoding,
     meta_declarations,
 )
-from archiver.documents.markup import Splice, Tag, scan, spliced
+from archiver.documents.html_scanner import Splice, Tag, scan, spliced
 from archiver.documents.media import Format
-from archiver.documents.values import Document
+from archiver.documents.model import Document
 
 META = '<meta charset="utf-8">'
 MARK = "\ufeff"

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from archiver.documents import guesses
 from archiver.documents.html import relink_instruction, relink_markup, relink_xml_text
+from archiver.documents.html_scanner import INSTRUCTION, Splice, Tag, scan, spliced
 from archiver.documents.linker import Linker
-from archiver.documents.markup import INSTRUCTION, Splice, Tag, scan, spliced
 from archiver.model.records import Role
 
 TEXT_ROLES = {

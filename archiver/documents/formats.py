@@ -12,15 +12,15 @@ from archiver.documents.css import relink_css
 from archiver.documents.declaration import encoded
 from archiver.documents.feeds import relink_feed
 from archiver.documents.fingerprints import fingerprint
-from archiver.documents.glance import describe
 from archiver.documents.html import relink_markup
 from archiver.documents.linker import Linker
 from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
+from archiver.documents.model import Document, Edits, Relink
 from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
 from archiver.documents.page import with_end_tags
+from archiver.documents.page_info import describe
 from archiver.documents.scripts import IMPORT, Script, relink_script
-from archiver.documents.values import Document, Edits, Relink
 from archiver.model.records import PageInfo, Reference, Role
 from archiver.urls import split, without_tracking
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from archiver import wordpress
 from archiver.documents.attributes import SETTLED_FORM
+from archiver.documents.html_scanner import Splice, Tag, closing_tag, script_removal
 from archiver.documents.linker import Linker
-from archiver.documents.markup import Splice, Tag, closing_tag, script_removal
 from archiver.documents.packed_scripts import unpacked
 from archiver.urls import split
 

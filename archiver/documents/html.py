@@ -6,15 +6,8 @@ from html import escape
 
 from archiver.documents.attributes import NEVER_URLS, relinked_value
 from archiver.documents.css import relink_css
+from archiver.documents.html_scanner import COMMENT, INSTRUCTION, Tag, scan, spliced, unescape
 from archiver.documents.linker import Linker
-from archiver.documents.markup import (
-    COMMENT,
-    INSTRUCTION,
-    Tag,
-    scan,
-    spliced,
-    unescape,
-)
 from archiver.documents.scripts import Script, relink_import_map, relink_linked_data, relink_script
 from archiver.documents.tag_patterns import PLAIN_LINK
 from archiver.model.records import Role

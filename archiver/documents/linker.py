@@ -8,7 +8,7 @@ import webencodings  # type: ignore[import-untyped]
 
 from archiver import limits
 from archiver.documents.charset import UTF8
-from archiver.documents.values import Relink
+from archiver.documents.model import Relink
 from archiver.model.records import Reference, Role
 from archiver.urls import SCHEMES, join
 

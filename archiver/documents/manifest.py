@@ -2,9 +2,9 @@
 
 import re
 
+from archiver.documents.html_scanner import spliced
+from archiver.documents.js_strings import escape_like, unescape
 from archiver.documents.linker import Linker
-from archiver.documents.literals import escape_like, unescape
-from archiver.documents.markup import spliced
 from archiver.model.records import Role
 
 ROLES = {"src": Role.ASSET, "start_url": Role.MENTION, "url": Role.MENTION, "scope": Role.FOLDER}

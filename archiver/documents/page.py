@@ -7,9 +7,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from archiver import limits
 from archiver.documents.charset import decode
 from archiver.documents.media import is_page
+from archiver.documents.model import Document, PageText
 from archiver.documents.nesting import is_too_deep, without_formatting
 from archiver.documents.tag_patterns import RAW_TEXT
-from archiver.documents.values import Document, PageText
 from archiver.mediatypes import XHTML
 
 UNSEEN = ["script", "style", "template", "noscript", "iframe", "title"]

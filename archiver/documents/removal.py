@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-from archiver.documents.markup import spliced
+from archiver.documents.html_scanner import spliced
 
 if TYPE_CHECKING:
     from turbohtml import Element, Node

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from archiver.documents import guesses
-from archiver.documents.joined import offer_joined
+from archiver.documents.html_scanner import Splice, spliced
+from archiver.documents.js_concatenation import offer_joined
+from archiver.documents.js_strings import ESCAPED_SLASH, escape_like, literal_spans, unescape
 from archiver.documents.linker import Linker
-from archiver.documents.literals import ESCAPED_SLASH, escape_like, literal_spans, unescape
-from archiver.documents.markup import Splice, spliced
 from archiver.documents.webpack import runtime_edit
 from archiver.model.records import Role
 from archiver.urls import SCHEMES

@@ -12,8 +12,8 @@ from datetime import UTC, datetime
 
 from archiver import limits
 from archiver.documents.charset import decode
-from archiver.documents.markup import unescape
-from archiver.documents.values import Document, Sitemap
+from archiver.documents.html_scanner import unescape
+from archiver.documents.model import Document, Sitemap
 from archiver.urls import SCHEMES, join
 
 ROOT = re.compile(r"<((?:[\w-]{1,30}:)?)(urlset|sitemapindex|rss|feed)[\s>]")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
-from archiver.documents.markup import spliced
+from archiver.documents.html_scanner import spliced
 
-Link = Callable[[str], str | None]
+RelinkUrl = Callable[[str], str | None]
 
 CANDIDATE_URL = re.compile(r"[\t\n\f\r ,]*+([^\t\n\f\r ]++)")
 DESCRIPTORS = re.compile(r"(?:[^,(]++|\([^)]*+\)?)*+")
@@ -23,7 +23,7 @@ def candidate_spans(srcset: str) -> Iterator[tuple[int, int]]:
             position = descriptors.end()
 
 
-def relink_srcset(srcset: str, link: Link) -> str:
+def relink_srcset(srcset: str, link: RelinkUrl) -> str:
     splices = []
     for start, end in candidate_spans(srcset):
         if url := link(srcset[start:end]):
@@ -32,7 +32,7 @@ def relink_srcset(srcset: str, link: Link) -> str:
     return spliced(srcset, splices)
 
 
-def relink_refresh(directive: str, link: Link) -> str:
+def relink_refresh(directive: str, link: RelinkUrl) -> str:
     delay = REFRESH.match(directive)
     if delay is None:
         return directive

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from archiver.documents import guesses
+from archiver.documents.html_scanner import Splice
+from archiver.documents.js_strings import escape_like, unescape
 from archiver.documents.linker import Linker
-from archiver.documents.literals import escape_like, unescape
-from archiver.documents.markup import Splice
 from archiver.model.records import Role
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from archiver.documents.markup import scan, spliced
+from archiver.documents.html_scanner import scan, spliced
 from archiver.documents.media import Format, format_of
 from archiver.export.site.base import Base
 from archiver.model.site import Site

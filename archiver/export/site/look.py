@@ -7,7 +7,7 @@ import turbohtml
 
 from archiver import documents
 from archiver.documents import Document
-from archiver.documents.markup import spliced
+from archiver.documents.html_scanner import spliced
 from archiver.documents.nesting import is_too_deep
 from archiver.documents.page import MAIN_CONTENT
 from archiver.documents.removal import without

@@ -4,8 +4,8 @@ import re
 from itertools import islice
 
 from archiver.documents import guesses
+from archiver.documents.js_strings import unescape
 from archiver.documents.linker import Linker
-from archiver.documents.literals import unescape
 from archiver.model.records import Role
 
 # `folder + "a/b.png"` or `${folder}a/b.png`. A variable before the extension is the usual ".min" switch.
@@ -30,9 +30,9 @@ def offer_joined(code: str, linker: Linker, is_inline: bool) -> None:
         if name not in folders:
             folders[name] = _assigned(name, code) or (None if is_inline else _above(name, linker.base))
         if folder := folders[name]:
-            endings = [path["extension"], f".min{path['extension']}"] if path["extension"] else [""]
-            for ending in endings:
-                linker.link(folder + path["stem"] + ending, Role.GUESS | Role.BESIDE, may_be_relative=False)
+            suffixes = [path["extension"], f".min{path['extension']}"] if path["extension"] else [""]
+            for suffix in suffixes:
+                linker.link(folder + path["stem"] + suffix, Role.GUESS | Role.BESIDE, may_be_relative=False)
 
 
 def _assigned(name: str, code: str) -> str | None:
