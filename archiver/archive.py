@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from archiver import opening
 from archiver.errors import UsageError
 from archiver.model.progress import Status, Summary, Watcher
+from archiver.processing.run_sync import run_sync
 from archiver.settings import Settings
 from archiver.settings.parsers import at_home
-from archiver.waiting import wait_for
 
 if TYPE_CHECKING:
     from archiver.export.elasticsearch import ElasticsearchExport
@@ -49,7 +49,7 @@ class Archive:
         **options: Any,
     ) -> Summary:
         """Archive a site, or go on with `reuse_target_folder=True`."""
-        return wait_for(
+        return run_sync(
             self.crawl_async(plugins=plugins, watcher=watcher, handle_signals=handle_signals, **options)
         )
 
@@ -62,12 +62,12 @@ class Archive:
         **options: Any,
     ) -> Summary:
         """`crawl`, inside a running event loop. Cancelling it leaves the archive resumable."""
-        from archiver.workers import Workers
+        from archiver.processing.pool import ProcessPool
 
         options = self._with_folder(options)
-        async with Workers() as workers:
+        async with ProcessPool() as pool:
             if handle_signals and not opening.is_archive(self.folder):
-                await workers.start_ahead()  # the command's first crawl: they load while the rest of us does
+                await pool.start_ahead()  # the command's first crawl: they load while the rest of us does
             from archiver import running
 
             return await running.run(
@@ -76,7 +76,7 @@ class Archive:
                 plugins or (),
                 watcher or Watcher(),
                 handle_signals=handle_signals,
-                workers=workers,
+                pool=pool,
             )
 
     def update(self, **arguments: Any) -> Summary:

@@ -11,7 +11,6 @@ from archiver.budget import Budget
 from archiver.discovery.arrival import Approach, Arrival, ask_missing_path, under
 from archiver.discovery.listing import Listing
 from archiver.discovery.request import Wanted
-from archiver.drafting import Drafting
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.finishing import finish
@@ -24,6 +23,8 @@ from archiver.noise import NoiseFilter
 from archiver.pathmap import STATE_FOLDER
 from archiver.plan import Plan, make_plan
 from archiver.plugins.hooks import HookFailed, Hooks
+from archiver.processing.pool import ProcessPool
+from archiver.processing.speculative_write import SpeculativeWriter
 from archiver.recording import Observer, Recorder
 from archiver.sentry import Sentry
 from archiver.settings import Settings
@@ -38,7 +39,6 @@ from archiver.summarising import summarise
 from archiver.visit import Visitor
 from archiver.ways import Equipment, visiting
 from archiver.witness import ask_witness
-from archiver.workers import Workers
 
 UNRECORDED_SECONDS = 600
 
@@ -54,7 +54,7 @@ class Crawl:
         hooks: Hooks,
         watcher: Watcher,
         stop: Stop,
-        workers: Workers,
+        pool: ProcessPool,
         observer: Observer | None = None,
     ) -> None:
         self._store, self._settings, self._wanted, self._hooks = store, settings, wanted, hooks
@@ -73,7 +73,7 @@ class Crawl:
             secure_site=(known.live_origin if known else wanted.origins[0]).startswith("https:"),
         )
         self._manners = Manners(self._fetcher, settings.politeness, hosts.__contains__, hooks)
-        self._workers = workers
+        self._pool = pool
         self._mirror: Mirror | None = None
         self._recorder: Recorder | None = None
 
@@ -82,7 +82,7 @@ class Crawl:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self._fetcher)
             stack.push_async_callback(self._manners.close)
-            stack.push_async_callback(self._workers.close)
+            stack.push_async_callback(self._pool.close)
             if (seconds := self._settings.limits.time_limit) is not None:
                 reached = (Ending.LIMIT, "--time-limit was reached.")
                 stack.callback(asyncio.get_running_loop().call_later(seconds, stop.request, *reached).cancel)
@@ -141,7 +141,7 @@ class Crawl:
         if self._observer:
             return []
         self._mirror = Mirror(
-            self._store, arrival.site, self._settings, self._workers, self._hooks, self._watcher
+            self._store, arrival.site, self._settings, self._pool, self._hooks, self._watcher
         )
         self._mirror.audit()
         return self._mirror.lacking_bodies()
@@ -161,7 +161,7 @@ class Crawl:
             facts.set(Fact.WRITING_SINCE, facts.get(Fact.WRITING_SINCE, self._started_at))
         if plan.run and (store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
             listing = Listing(
-                store, plan.site, plan.planning, self._manners, self._workers, self._watcher.notice
+                store, plan.site, plan.planning, self._manners, self._pool, self._watcher.notice
             )
             try:
                 await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run, listing))
@@ -194,16 +194,16 @@ class Crawl:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
         plain = Visitor(
             settings,
-            replace(plan.rules, drafting=self._drafting(run)),
+            replace(plan.rules, speculative_writer=self._speculative_writer(run)),
             self._fetcher,
             self._manners,
-            self._workers,
+            self._pool,
             hooks,
             plan.policy.scope.is_inside,
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
-        witness = partial(ask_witness, store, NoiseFilter(plain, store.originals, self._workers))
+        witness = partial(ask_witness, store, NoiseFilter(plain, store.originals, self._pool))
         sentry = Sentry(store, plan.site, run, witness, trusts_changes=settings.update.accept_changes)
         captures = Captures(store, plan.admission, plan.policy, run)
         self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
@@ -215,14 +215,14 @@ class Crawl:
             plain,
             self._fetcher,
             self._manners,
-            self._workers,
+            self._pool,
             store.folder / STATE_FOLDER / "spool",
             self._watcher.notice,
         )
         async with visiting(equipment) as (visitor, window):
             loop = Loop(
                 store.frontier,
-                NoiseFilter(visitor, store.originals, self._workers),
+                NoiseFilter(visitor, store.originals, self._pool),
                 sentry,
                 Budget(settings.limits),
                 self._recorder,
@@ -244,7 +244,7 @@ class Crawl:
             with store.db.transaction():
                 Endings(store).count_failures(self._started_at)
 
-    def _drafting(self, run: Run) -> Drafting | None:
+    def _speculative_writer(self, run: Run) -> SpeculativeWriter | None:
         """Drafts are for plain first visits: anything else would throw most of them away."""
         settings = self._settings
         is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
@@ -252,4 +252,4 @@ class Crawl:
             return None
         if self._store.facts.get(Fact.IS_WORDPRESS):
             return None
-        return self._mirror.drafting
+        return self._mirror.speculative_writer

@@ -13,8 +13,8 @@ from archiver.model.compression import unpack
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Ending, Watcher
 from archiver.model.records import State
+from archiver.processing.run_sync import run_sync
 from archiver.stopping import Stop
-from archiver.waiting import wait_for
 
 SIGNATURES = {
     "png": rb"\x89PNG\r\n\x1a\n",
@@ -69,7 +69,7 @@ def find(
     work = running.run(
         Path(), options, (), watcher or Watcher(), handle_signals=handle_signals, stop=stop, observer=look
     )
-    summary = wait_for(work)
+    summary = run_sync(work)
     if summary.ending is Ending.STOPPED and not summary.visited:
         raise SiteError(summary.reason)
     failures = f"{summary.status.failed:,} URLs failed." if summary.status.failed else None
@@ -78,6 +78,6 @@ def find(
 
 
 def _head(outcome: Outcome) -> bytes:
-    if outcome.examined.packed:  # it was labelled as a document
-        return unpack(outcome.examined.packed)[:HEAD_BYTES]
+    if outcome.extracted.packed:  # it was labelled as a document
+        return unpack(outcome.extracted.packed)[:HEAD_BYTES]
     return outcome.response.body.read(HEAD_BYTES) if outcome.response and outcome.response.body else b""

@@ -34,7 +34,7 @@ class Likeness:
                 for o in (front, other)
             }
             return front.redirect is not None and len(ends) == 1
-        now, other_now = front.examined.reading, other.examined.reading
+        now, other_now = front.extracted.reading, other.extracted.reading
         was, other_was = front.ticket.copy, other.ticket.copy
         if not (was and other_was and now.text_hash and other_now.text_hash):
             return False
@@ -59,7 +59,7 @@ class Likeness:
         }
 
     def _note(self, outcome: Outcome) -> str | None:
-        copy, reading = outcome.ticket.copy, outcome.examined.reading
+        copy, reading = outcome.ticket.copy, outcome.extracted.reading
         if copy is None or not copy.text_hash:
             return None
         answer, before = reading.text_hash, copy.text_hash
@@ -81,11 +81,11 @@ class Likeness:
     def _quotes_its_address(self, outcome: Outcome) -> bool:
         path = split(outcome.ticket.url).path
         return len(path) > 1 and unquote(path) in unquote(
-            _text(unpack(outcome.examined.packed or b""), outcome)
+            _text(unpack(outcome.extracted.packed or b""), outcome)
         )
 
     def _text_now(self, outcome: Outcome) -> str:
-        return _mark(unpack(outcome.examined.packed or b""), outcome)
+        return _mark(unpack(outcome.extracted.packed or b""), outcome)
 
     def _text_before(self, outcome: Outcome) -> str:
         return _mark((outcome.ticket.copy and self._original(outcome.ticket.copy.digest)) or b"", outcome)

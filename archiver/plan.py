@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from archiver.discovery.arrival import Arrival
 from archiver.discovery.request import Wanted, folder_of
-from archiver.examining import ReadingRules, examine
-from archiver.mirror.composing import stored_document
 from archiver.model.progress import Ending
 from archiver.model.records import Role
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
+from archiver.processing.extract import ExtractOptions, extract
+from archiver.processing.rewrite import stored_document
 from archiver.scope.policy import UrlPolicy
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
@@ -28,7 +28,7 @@ FRESH_SECONDS = 12 * 3600
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    rules: ReadingRules
+    rules: ExtractOptions
     policy: UrlPolicy
     admission: Admission
     planning: Planning
@@ -65,7 +65,7 @@ def make_plan(
         admission.add_starts(starts, number)
         store.frontier.queue(lacking, number, whole_body=True)
         planning.resume(number, rules_changed=facts.get(Fact.RULES_CHANGED, False))
-        rules = ReadingRules(
+        rules = ExtractOptions(
             site, settings.site.wordpress, settings.filters.word_filter, settings.render.is_on
         )
         if facts.get(Fact.READING_CHANGED):
@@ -102,10 +102,10 @@ def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> S
     return scope
 
 
-def _read_again(store: Store, admission: Admission, rules: ReadingRules, hooks: Hooks, number: int) -> None:
+def _read_again(store: Store, admission: Admission, rules: ExtractOptions, hooks: Hooks, number: int) -> None:
     for content, source in rereading.documents(store):
-        examined = examine(stored_document(content), rules, hooks)
-        rereading.add_links(store, admission, source, examined.links if examined else (), number)
+        extracted = extract(stored_document(content), rules, hooks)
+        rereading.add_links(store, admission, source, extracted.links if extracted else (), number)
     store.files.mark_documents_due()
     store.facts.set(Fact.UNSETTLED, True)
 

@@ -12,11 +12,11 @@ from archiver.errors import PluginError
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Ending, PassReport, Summary, VisitReport, Watcher
 from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
+from archiver.processing.pool import ProcessPool
 from archiver.recording import Observer
 from archiver.settings import Settings
 from archiver.stopping import Stop
 from archiver.store.facts import Fact
-from archiver.workers import Workers
 
 NOTICES_KEPT = 100
 
@@ -81,7 +81,7 @@ async def run(
     handle_signals: bool,
     stop: Stop | None = None,
     observer: Observer | None = None,
-    workers: Workers | None = None,
+    pool: ProcessPool | None = None,
 ) -> Summary:
     given = Settings().with_options(options)
     hooks = load_hooks(given.output.plugin, plugins)
@@ -118,7 +118,7 @@ async def run(
             settings = settings.with_options({"dry_run": False})
         observer = observer or (list_only if given.update.dry_run else None)
         summary = await Crawl(
-            store, settings, request, hooks, listener, stop, workers or Workers(), observer
+            store, settings, request, hooks, listener, stop, pool or ProcessPool(), observer
         ).run(to_save)
         if settings.update.verify_downloaded and not observer and not stop.is_interrupted:
             from archiver.mirror.verifying import verify

@@ -149,7 +149,7 @@ class Sentry:
         raise SiteIsNotItself(f"{self._host} now {what}. The saved copies are kept. {OVERRULE}")
 
     def _is_alone(self, front: Outcome, others: list[Outcome]) -> bool:
-        links = (link.url for link in front.examined.links if link.roles & PAGE_ROLES)
+        links = (link.url for link in front.extracted.links if link.roles & PAGE_ROLES)
         linked = (self._store.frontier.ticket(url) for url in links if url != front.ticket.url)
         return all(o.state is State.DEAD for o in others) and not any(t and t.copy for t in linked)
 

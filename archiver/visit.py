@@ -9,15 +9,15 @@ from archiver import documents, limits, redirects
 from archiver.asking import Allowing, Answer, Asker, Asking, Fetching
 from archiver.documents.formats import TOO_LARGE
 from archiver.documents.media import SNIFFED_BYTES
-from archiver.examining import ReadingRules, document_of, examine
 from archiver.model.compression import pack
-from archiver.model.outcome import Examined, Outcome, QueuedUrl, StoredCopy
+from archiver.model.outcome import Extracted, Outcome, QueuedUrl, StoredCopy
 from archiver.model.records import Cause, Failure, PageInfo, Response, Role, State, header
 from archiver.plugins.hooks import HookFailed, Hooks
+from archiver.processing.extract import ExtractOptions, document_of, extract
+from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
-from archiver.workers import WorkerDied, Workers
 
 # Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
 SPARE_VISITS = 24
@@ -28,7 +28,7 @@ FINAL_CAUSES = {
     Cause.PRIVATE_ADDRESS: Rule.PRIVATE_ADDRESS,
 }
 # Improves on what reading a document gave. None means that a plugin refused the page.
-LookAgain = Callable[[Response, documents.Document, Examined], Awaitable[Examined | None]]
+LookAgain = Callable[[Response, documents.Document, Extracted], Awaitable[Extracted | None]]
 
 
 class Visiting(Protocol):
@@ -41,15 +41,15 @@ class Visitor:
     def __init__(
         self,
         settings: Settings,
-        rules: ReadingRules,
+        rules: ExtractOptions,
         fetcher: Fetching,
         manners: Allowing,
-        workers: Workers,
+        pool: ProcessPool,
         hooks: Hooks,
         is_inside: Callable[[str], bool],
     ) -> None:
         self._settings, self._rules, self._site = settings, rules, rules.site
-        self._fetcher, self._workers, self._hooks = fetcher, workers, hooks
+        self._fetcher, self._pool, self._hooks = fetcher, pool, hooks
         self._is_inside = is_inside
         self._asker: Asking = Asker(settings, fetcher, manners, hooks)
         self.prefetched: dict[str, Response] = {}  # answers that discovery got, by recorded URL
@@ -157,8 +157,8 @@ class Visitor:
             reading = documents.read(document_of(body, ticket.url, media_type, answer.headers, None))
             if reading.challenge:
                 return _challenged(ticket, answer, reading.challenge)
-        examined = Examined(packed=None if body is None else pack(body))
-        return Outcome(ticket, State.DEAD, answer, media_type, examined, reason=f"HTTP {answer.status}")
+        extracted = Extracted(packed=None if body is None else pack(body))
+        return Outcome(ticket, State.DEAD, answer, media_type, extracted, reason=f"HTTP {answer.status}")
 
     async def _received(self, ticket: QueuedUrl, answer: Response, look_again: LookAgain | None) -> Outcome:
         body, copy = answer.body, ticket.copy
@@ -175,33 +175,33 @@ class Visitor:
             return skip
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
-            return replace(saved, examined=Examined(PageInfo(unparsed=unparsed)))
+            return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
         document = document_of(body.read(), ticket.url, media_type, answer.headers, ticket.encoding)
-        examined = await self.examine(document)
-        if examined and look_again:
-            examined = await look_again(answer, document, examined)
-        if examined is None:
+        extracted = await self.extract(document)
+        if extracted and look_again:
+            extracted = await look_again(answer, document, extracted)
+        if extracted is None:
             body.discard()
             return _skipped(ticket, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
-        if examined.packed is None:
-            return replace(saved, examined=examined)
+        if extracted.packed is None:
+            return replace(saved, extracted=extracted)
         body.discard()
-        if examined.reading.challenge:
-            return _challenged(ticket, answer, examined.reading.challenge)
+        if extracted.reading.challenge:
+            return _challenged(ticket, answer, extracted.reading.challenge)
         # From here on the compressed original is the only copy that is needed.
         saved = replace(
-            saved, response=replace(answer, body=replace(body, data=None, file=None)), examined=examined
+            saved, response=replace(answer, body=replace(body, data=None, file=None)), extracted=extracted
         )
-        if not examined.has_words:
+        if not extracted.has_words:
             onward = replace(
-                examined, links=tuple(link for link in examined.links if link.roles & PAGE_ROLES)
+                extracted, links=tuple(link for link in extracted.links if link.roles & PAGE_ROLES)
             )
             reason = "its text does not pass --word-filter"
             return replace(
-                saved, state=State.SKIPPED, examined=onward, rule=Rule.WORD_FILTER.value, reason=reason
+                saved, state=State.SKIPPED, extracted=onward, rule=Rule.WORD_FILTER.value, reason=reason
             )
-        if copy and is_same and copy.fingerprint and copy.fingerprint == examined.reading.fingerprint:
-            return replace(saved, examined=Examined(packed=examined.packed), is_unchanged=True)
+        if copy and is_same and copy.fingerprint and copy.fingerprint == extracted.reading.fingerprint:
+            return replace(saved, extracted=Extracted(packed=extracted.packed), is_unchanged=True)
         return saved
 
     def _unwanted_page(self, ticket: QueuedUrl, answer: Response) -> Outcome | None:
@@ -220,13 +220,13 @@ class Visitor:
             return _skipped(ticket, Skip(Rule.OTHER_HOST, f"it is a page of {split(ticket.url).host}"))
         return None
 
-    async def examine(self, document: documents.Document) -> Examined | None:
+    async def extract(self, document: documents.Document) -> Extracted | None:
         if self._hooks.touch_documents:
-            return examine(document, self._rules, self._hooks)
+            return extract(document, self._rules, self._hooks)
         try:
-            return await self._workers.run(len(document.body), examine, document, self._rules)
-        except (WorkerDied, MemoryError, RecursionError):
-            return Examined(PageInfo(unparsed="reading it used up the memory or crashed the parser"))
+            return await self._pool.run(len(document.body), extract, document, self._rules)
+        except (ProcessDied, MemoryError, RecursionError):
+            return Extracted(PageInfo(unparsed="reading it used up the memory or crashed the parser"))
 
 
 def afresh(ticket: QueuedUrl) -> QueuedUrl:

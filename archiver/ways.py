@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archiver.asking import Asker
-from archiver.examining import ReadingRules
 from archiver.fetch import Fetcher
 from archiver.manners import Manners
 from archiver.plugins.hooks import Hooks
+from archiver.processing.extract import ExtractOptions
+from archiver.processing.pool import ProcessPool
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.visit import SPARE_VISITS, Visiting, Visitor
-from archiver.workers import Workers
 
 if TYPE_CHECKING:
     from archiver.render.cache import Cache
@@ -31,13 +31,13 @@ class Equipment:
     """What a run lends to a way of visiting."""
 
     settings: Settings
-    rules: ReadingRules
+    rules: ExtractOptions
     scope: Scope
     hooks: Hooks
     plain: Visitor
     fetcher: Fetcher
     manners: Manners
-    workers: Workers
+    pool: ProcessPool
     spool: Path  # its `tmp` folder is emptied by every run
     notice: Callable[[str], None]
 
@@ -87,7 +87,7 @@ async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
     await check(settings, hooks)
     from archiver.render.visiting import rendering
 
-    tabs = max(LEAST_TABS, TABS_A_CORE * equipment.workers.count)
+    tabs = max(LEAST_TABS, TABS_A_CORE * equipment.pool.count)
     with _shared_with_tabs(equipment) as (cache, loader):
         plain = equipment.plain.asking_through(cache)
         async with rendering(settings, rules, hooks, plain, loader, equipment.notice, tabs) as renderer:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from archiver.cluster.crew import Crew
 from archiver.cluster.link import ClusterError
 from archiver.cluster.shift import work
-from archiver.worker import LENGTH
+from archiver.processing.pool_process import LENGTH
 
 LEAVING_SECONDS = 15.0
 

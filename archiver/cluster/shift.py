@@ -11,20 +11,20 @@ from typing import TypeVar
 
 from archiver import limits
 from archiver.cluster.link import Channel, Link
-from archiver.examining import ReadingRules
 from archiver.fetch import Robots
 from archiver.fetch.halves import Attempted, Credentials, WorkersFetcher
 from archiver.manners import REMEMBERED_ORIGINS
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Failure, Response
 from archiver.plugins.hooks import NO_HOOKS
+from archiver.processing.extract import ExtractOptions
+from archiver.processing.pool import INLINE_BYTES, ProcessPool
 from archiver.render.browser import find_browser
 from archiver.render.values import Loaded, Wish
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.urls import split
 from archiver.visit import Visiting, Visitor
-from archiver.workers import INLINE_BYTES, Workers
 
 T = TypeVar("T")
 TABS = 4
@@ -36,7 +36,7 @@ COST_OF_AN_ANSWER = 2_000
 @dataclass(frozen=True, slots=True)
 class Orders:
     settings: Settings
-    rules: ReadingRules
+    rules: ExtractOptions
     credentials: Credentials
     renders: bool
 
@@ -100,7 +100,7 @@ class _Shift:
         self.link.tell("notice", text)
 
 
-class _Parsers(Workers):
+class _Parsers(ProcessPool):
     """The cluster already has a process for each core. Only a large document is read in another."""
 
     def __init__(self) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from archiver import documents, limits, redirects
 from archiver.documents import Document
 from archiver.documents.media import SNIFFED_BYTES
-from archiver.examining import document_of
 from archiver.model.records import Failure, PageInfo, Request, Response, Role, header
+from archiver.processing.extract import document_of
 from archiver.urls import split
 
 Fetch = Callable[[Request], Awaitable[Response | Failure]]

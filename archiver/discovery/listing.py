@@ -5,12 +5,12 @@ from collections.abc import Callable
 from archiver.discovery.sitemaps import Pages, Sitemaps
 from archiver.manners import Manners
 from archiver.model.site import Site
+from archiver.processing.pool import ProcessPool
 from archiver.store.facts import Fact
 from archiver.store.planning import Planning
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.urls import split
-from archiver.workers import Workers
 
 NOTICES_SHOWN = 10
 
@@ -22,11 +22,11 @@ class Listing:
         site: Site,
         planning: Planning,
         manners: Manners,
-        workers: Workers,
+        pool: ProcessPool,
         notice: Callable[[str], None],
     ) -> None:
         self._store, self._site, self._planning = store, site, planning
-        self._manners, self._workers, self._notice = manners, workers, notice
+        self._manners, self._pool, self._notice = manners, pool, notice
         self._blogs_tried: list[str] | None = None
 
     @property
@@ -46,7 +46,7 @@ class Listing:
             with self._store.db.transaction():
                 self._planning.take_sitemap(pages, run, number)
 
-        sitemaps = Sitemaps(self._site, self._manners, self._workers, take)
+        sitemaps = Sitemaps(self._site, self._manners, self._pool, take)
         if not self._site.origin.startswith("ftp:"):
             await sitemaps.read(
                 split(facts.get(Fact.ENTRY)).path.rpartition("/")[0], facts.get(Fact.BLOGS, [])

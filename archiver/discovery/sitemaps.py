@@ -10,8 +10,8 @@ from archiver.documents import Sitemap
 from archiver.manners import Manners
 from archiver.model.records import Cause, Failure, Request, Response
 from archiver.model.site import Site
+from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.urls import join, split
-from archiver.workers import WorkerDied, Workers
 
 USUAL_PLACE = "/sitemap.xml"
 WORDPRESS_PLACES = ("/wp-sitemap.xml", "/?sitemap=index", "/sitemap_index.xml")
@@ -20,8 +20,10 @@ Pages = Sequence[tuple[str, float | None]]
 
 
 class Sitemaps:
-    def __init__(self, site: Site, manners: Manners, workers: Workers, take: Callable[[Pages], None]) -> None:
-        self._site, self._manners, self._workers, self._take = site, manners, workers, take
+    def __init__(
+        self, site: Site, manners: Manners, pool: ProcessPool, take: Callable[[Pages], None]
+    ) -> None:
+        self._site, self._manners, self._pool, self._take = site, manners, pool, take
         self._seen: set[str] = set()
         self._room = asyncio.Semaphore(AT_ONCE)
         self.failures: list[str] = []  # sitemaps that exist and could not be had this time
@@ -88,10 +90,8 @@ class Sitemaps:
                 if is_promised or end.status != 500:  # applications answer 500 to unexpected paths
                     self.failures.append(f"The sitemap {url} could not be read: {end.message}")
             elif landing.is_found and end.body:
-                return await self._workers.run(
-                    end.body.size, documents.read_sitemap, end.body.read(), end.url
-                )
-        except (WorkerDied, MemoryError):
+                return await self._pool.run(end.body.size, documents.read_sitemap, end.body.read(), end.url)
+        except (ProcessDied, MemoryError):
             return Sitemap(unparsed="reading it used up the memory")
         finally:
             landing.discard()

@@ -7,23 +7,23 @@ from pathlib import Path
 
 from archiver import opening, preparation
 from archiver.errors import PluginError, UsageError
-from archiver.examining import ReadingRules, examine
 from archiver.export.destinations import refuse_own_file
 from archiver.export.output import whole_folder
 from archiver.history import gaps
 from archiver.history.choosing import When, run_as_of
 from archiver.history.editing import OfflineRun, checked_selectors
-from archiver.mirror.composing import stored_document
 from archiver.mirror.mirror import Mirror
 from archiver.plugins.hooks import HookFailed
+from archiver.processing.extract import ExtractOptions, extract
+from archiver.processing.pool import ProcessPool
+from archiver.processing.rewrite import stored_document
+from archiver.processing.run_sync import run_sync
 from archiver.store import history, rewinding
 from archiver.store.endings import Endings
 from archiver.store.facts import Fact
 from archiver.store.files import Written
 from archiver.store.originals import digest_of
 from archiver.store.store import Store
-from archiver.waiting import wait_for
-from archiver.workers import Workers
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ def rebuild(
     if output is None:
         with opening.writing(folder) as store:
             preparation.check_plugins(store, offline.hooks, forgets=forget_plugins)
-            return _ended(wait_for(_Rebuilding(store, offline).in_place(edits)), store, offline)
+            return _ended(run_sync(_Rebuilding(store, offline).in_place(edits)), store, offline)
     with opening.reading(folder) as archive:
         preparation.check_plugins(archive, offline.hooks, forgets=forget_plugins)
         gaps.archived_site(archive)
@@ -93,7 +93,7 @@ def rebuild(
             with opening.writing(draft, create=True) as copy:
                 copy.originals = rewinding.BorrowedOriginals(copy, archive)
                 edits.apply(copy)
-                rebuilt = wait_for(_Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
+                rebuilt = run_sync(_Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
             opening.remove_state(draft)
         return _ended(rebuilt, archive, offline)
 
@@ -107,7 +107,7 @@ class _Rebuilding:
     def __init__(self, store: Store, offline: OfflineRun) -> None:
         self._store, self._site, self._last_run = store, gaps.archived_site(store), store.runs.all()[-1].id
         self._offline, self._hooks = offline, offline.hooks
-        self._workers = Workers()
+        self._pool = ProcessPool()
         self._settings = offline.start(store)
 
     async def in_place(self, edits: _EditChanges) -> Rebuilt:
@@ -156,7 +156,7 @@ class _Rebuilding:
         return self._result(output, run, mirror, is_complete, [*dropped.values(), *lost])
 
     def _mirror(self) -> Mirror:
-        return Mirror(self._store, self._site, self._settings, self._workers, self._hooks, self._offline)
+        return Mirror(self._store, self._site, self._settings, self._pool, self._hooks, self._offline)
 
     def _is_intact(self, file: Written) -> bool:
         """By its bytes: a crawl's quicker audit trusts a file that has its old size and time."""
@@ -171,11 +171,11 @@ class _Rebuilding:
             facts.set(Fact.READING_CHANGED, True)
 
     def _read_links_again(self) -> None:
-        rules = ReadingRules(self._site, self._settings.site.wordpress)
+        rules = ExtractOptions(self._site, self._settings.site.wordpress)
         for content in rewinding.unlinked_documents(self._store.db):
             with suppress(HookFailed):
-                if examined := examine(stored_document(content), rules, self._hooks):
-                    rewinding.link(self._store.db, content.url_id, examined.links)
+                if extracted := extract(stored_document(content), rules, self._hooks):
+                    rewinding.link(self._store.db, content.url_id, extracted.links)
 
     async def _write(self, mirror: Mirror) -> None:
         try:
@@ -184,7 +184,7 @@ class _Rebuilding:
             try:
                 await mirror.halt()
             finally:
-                await self._workers.close()
+                await self._pool.close()
         if self._store.files.count_due() > len(mirror.missing):
             raise PluginError(f"Not every file could be written. {' '.join(self._offline.notices[-1:])}")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from archiver import documents, limits, opening
 from archiver.documents import Document
 from archiver.errors import UsageError
-from archiver.examining import document_of
 from archiver.history.choosing import run_numbered
 from archiver.model.records import decoded_headers
+from archiver.processing.extract import document_of
 from archiver.store import history, soundness
 from archiver.store.explain import explain
 from archiver.store.history import Answer

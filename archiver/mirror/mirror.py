@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from archiver.documents import Edits
-from archiver.drafting import Drafting
 from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
 from archiver.mirror.naming import Naming
@@ -15,13 +14,14 @@ from archiver.model.outcome import Outcome
 from archiver.model.progress import Watcher
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
+from archiver.processing.pool import ProcessPool
+from archiver.processing.speculative_write import SpeculativeWriter
 from archiver.settings import Settings
 from archiver.store.endings import Endings
 from archiver.store.facts import Fact
 from archiver.store.files import Due
 from archiver.store.names import LAST_POSITION, QueuePosition
 from archiver.store.store import Store
-from archiver.workers import Workers
 
 BATCH_FILES = 32
 BATCH_BYTES = 600_000  # of documents; a page that waits to be read is held up by one batch at most
@@ -38,17 +38,17 @@ def saved_edits(store: Store, settings: Settings) -> Edits:
 
 class Mirror:
     def __init__(
-        self, store: Store, site: Site, settings: Settings, workers: Workers, hooks: Hooks, watcher: Watcher
+        self, store: Store, site: Site, settings: Settings, pool: ProcessPool, hooks: Hooks, watcher: Watcher
     ) -> None:
         self._store, self._site, self._watcher = store, site, watcher
         self._disk = Disk(store.folder, store.originals, watcher.notice)
         self._naming = Naming(store, self._disk, site, settings.filters.query_mapped_keys, hooks)
         edits = saved_edits(store, settings)
-        drafting = Drafting(str(self._disk.scratch), settings.filters.query_mapped_keys)
-        self._writer = Writer(store, self._disk, site, edits, workers, hooks, drafting)
-        self.drafting = None if edits.remove or edits.banner else drafting
-        self._lane_count = 2 * workers.count + 1
-        self._workers, self._opened_at = workers, time.monotonic()
+        speculative_writer = SpeculativeWriter(str(self._disk.scratch), settings.filters.query_mapped_keys)
+        self._writer = Writer(store, self._disk, site, edits, pool, hooks, speculative_writer)
+        self.speculative_writer = None if edits.remove or edits.banner else speculative_writer
+        self._lane_count = 2 * pool.count + 1
+        self._pool, self._opened_at = pool, time.monotonic()
         self._lanes: set[asyncio.Task[None]] = set()
         self._busy: set[int] = set()
         self._on_progress: Callable[[int], None] | None = None
@@ -110,8 +110,15 @@ class Mirror:
 
     def offer(self, outcome: Outcome) -> None:
         """Take the draft of a page that is being committed."""
-        if outcome.examined.draft and outcome.is_new_version and outcome.response and outcome.response.body:
-            self._writer.keep_draft(outcome.ticket.id, outcome.response.body.digest, outcome.examined.draft)
+        if (
+            outcome.extracted.speculative
+            and outcome.is_new_version
+            and outcome.response
+            and outcome.response.body
+        ):
+            self._writer.keep_speculative(
+                outcome.ticket.id, outcome.response.body.digest, outcome.extracted.speculative
+            )
 
     def name(self, watermark: QueuePosition) -> None:
         self._naming.name_until(watermark)
@@ -157,7 +164,7 @@ class Mirror:
             self._watcher.writing(done, total)
 
         self._on_progress = report
-        self._workers.enough_to_do = BATCH_BYTES * 3 // 2  # no connection waits for this process any more
+        self._pool.enough_to_do = BATCH_BYTES * 3 // 2  # no connection waits for this process any more
         try:
             self.write_in_background()
             while self._lanes:

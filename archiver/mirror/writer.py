@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from archiver import documents
 from archiver.documents import Edits
-from archiver.drafting import Drafting
-from archiver.mirror.composing import Job, stage_documents
 from archiver.mirror.disk import Disk
 from archiver.model.compression import unpack
-from archiver.model.outcome import Content, Draft, Staged
+from archiver.model.outcome import Content, SpeculativeFile, Staged
 from archiver.model.site import Site
 from archiver.plugins.hooks import HookFailed, Hooks
-from archiver.staging import stage
+from archiver.processing.pool import ProcessDied, ProcessPool
+from archiver.processing.relink import stage
+from archiver.processing.rewrite import Job, stage_documents
+from archiver.processing.speculative_write import SpeculativeWriter
 from archiver.store.files import Due, Kind, Written
 from archiver.store.store import Store
-from archiver.workers import WorkerDied, Workers
 
-DRAFTS_KEPT = 1000
+SPECULATIVE_FILES_KEPT = 1000
 
 
 class _Replacement(NamedTuple):
@@ -36,21 +36,23 @@ class Writer:
         disk: Disk,
         site: Site,
         edits: Edits,
-        workers: Workers,
+        pool: ProcessPool,
         hooks: Hooks,
-        drafting: Drafting,
+        speculative_writer: SpeculativeWriter,
     ) -> None:
         self._store, self._disk, self._site, self._edits = store, disk, site, edits
-        self._workers, self._hooks = workers, hooks
-        self._drafting = drafting
-        self._drafts: dict[tuple[int, str], Draft] = {}  # by the URL's id and the original's digest
+        self._pool, self._hooks = pool, hooks
+        self._speculative_writer = speculative_writer
+        self._speculative: dict[
+            tuple[int, str], SpeculativeFile
+        ] = {}  # by the URL's id and the original's digest
         self.written = 0
         self.unwritable: dict[int, Due] = {}  # by file id: its body is missing, or a hook failed
 
-    def keep_draft(self, url_id: int, digest: str, draft: Draft) -> None:
-        self._drafts[url_id, digest] = draft
-        if len(self._drafts) > DRAFTS_KEPT:
-            Path(self._drafts.pop(next(iter(self._drafts))).temporary).unlink()
+    def keep_speculative(self, url_id: int, digest: str, speculative: SpeculativeFile) -> None:
+        self._speculative[url_id, digest] = speculative
+        if len(self._speculative) > SPECULATIVE_FILES_KEPT:
+            Path(self._speculative.pop(next(iter(self._speculative))).temporary).unlink()
 
     async def write(self, batch: Sequence[Due]) -> None:
         tick = self._store.facts.tick()
@@ -59,8 +61,8 @@ class Writer:
         replacements: list[_Replacement] = []
         jobs: list[tuple[Due, Job]] = []
         for due, content in rewritten:
-            if draft := self._true_draft(due, content, endings):
-                replacements.append(_Replacement(due, draft.temporary, draft.staged))
+            if speculative := self._usable_speculative(due, content, endings):
+                replacements.append(_Replacement(due, speculative.temporary, speculative.staged))
             else:
                 jobs.append((due, Job(content, due.written.path, self._disk.temporary(), _intact(due))))
         results = await self._stage([job for _, job in jobs], endings) if jobs else []
@@ -76,13 +78,15 @@ class Writer:
                 replacements += filter(None, [self._stage_other(due, leaving_shelf)])
         self._replace(replacements, batch, tick)
 
-    def _true_draft(self, due: Due, content: Content, endings: dict[str, str]) -> Draft | None:
-        draft = self._drafts.pop((content.url_id, content.digest), None)
-        if draft is None:
+    def _usable_speculative(
+        self, due: Due, content: Content, endings: dict[str, str]
+    ) -> SpeculativeFile | None:
+        speculative = self._speculative.pop((content.url_id, content.digest), None)
+        if speculative is None:
             return None
-        if self._drafting.holds(draft, endings) and draft.path == due.written.path:
-            return draft
-        Path(draft.temporary).unlink()
+        if self._speculative_writer.holds(speculative, endings) and speculative.path == due.written.path:
+            return speculative
+        Path(speculative.temporary).unlink()
         return None
 
     async def _stage(self, jobs: list[Job], endings: dict[str, str]) -> Sequence[Staged | HookFailed | None]:
@@ -90,8 +94,8 @@ class Writer:
             return [self._stage_with_hooks(job, endings) for job in jobs]
         try:
             size = sum(job.content.size for job in jobs)
-            return await self._workers.run(size, stage_documents, jobs, endings, self._site, self._edits)
-        except (WorkerDied, MemoryError):
+            return await self._pool.run(size, stage_documents, jobs, endings, self._site, self._edits)
+        except (ProcessDied, MemoryError):
             if len(jobs) > 1:
                 return [result for job in jobs for result in await self._stage([job], endings)]
             # Better the page as it came than no page.

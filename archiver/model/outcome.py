@@ -65,7 +65,7 @@ class Staged(NamedTuple):
     mtime: int
 
 
-class Draft(NamedTuple):
+class SpeculativeFile(NamedTuple):
     """A page's file, made while the page was read. It is used if what it assumed turns out true."""
 
     path: str
@@ -80,7 +80,7 @@ class Packed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Examined:
+class Extracted:
     """What reading a document gave."""
 
     reading: PageInfo = field(default_factory=PageInfo)  # less its references
@@ -89,7 +89,7 @@ class Examined:
     has_words: bool = True  # whether it passes --word-filter
     snapshot: Packed | None = None  # UTF-8 with a byte order mark, which outranks the original's header
     screenshot: Packed | None = None
-    draft: Draft | None = None
+    speculative: SpeculativeFile | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,7 @@ class Outcome:
     state: State  # PENDING means that the run's byte limit left no room for it
     response: Response | None = None
     media_type: str = ""
-    examined: Examined = Examined()
+    extracted: Extracted = Extracted()
     is_unchanged: bool = False
     redirect: Link | None = None
     fragment: str = ""
@@ -121,7 +121,7 @@ class Outcome:
 
     def without_file(self) -> "Outcome":
         """For a run that writes no mirror: a body that is no document is of no further use."""
-        if self.response is None or self.examined.packed is not None:
+        if self.response is None or self.extracted.packed is not None:
             return self
         self.discard()
         return replace(self, response=replace(self.response, body=None))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from archiver.examining import detected
 from archiver.model.records import Failure, Headers, Reference, Response, Role
 from archiver.model.site import Link
 from archiver.plugins.hooks import HookFailed, Hooks
+from archiver.processing.extract import detected
 from archiver.render.cache import Cache
 from archiver.render.values import Kind, Loaded, Wish
 from archiver.scope.policy import ACCEPTED, UrlPolicy

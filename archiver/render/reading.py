@@ -7,18 +7,18 @@ from dataclasses import replace
 
 from archiver.documents import Document
 from archiver.documents.fingerprints import text_and_shape_hashes
-from archiver.examining import ReadingRules
 from archiver.mediatypes import HTML
 from archiver.model.compression import pack
-from archiver.model.outcome import Examined, Packed
+from archiver.model.outcome import Extracted, Packed
 from archiver.model.records import Role
 from archiver.model.site import Link, Site
+from archiver.processing.extract import ExtractOptions
 from archiver.render.values import Kind, NotRendered, View
 from archiver.scope.patterns import has_words
 from archiver.scope.rules import PAGE_ROLES
 from archiver.urls import join, split
 
-Examine = Callable[[Document], Awaitable[Examined | None]]
+Extract = Callable[[Document], Awaitable[Extracted | None]]
 
 
 def as_document(markup: str, url: str) -> Document:
@@ -30,18 +30,18 @@ def packed(data: bytes) -> Packed:
 
 
 async def with_view(
-    original: Examined, view: View, url: str, rules: ReadingRules, examine: Examine, *, snapshot: bool
-) -> Examined | None:
+    original: Extracted, view: View, url: str, rules: ExtractOptions, extract: Extract, *, snapshot: bool
+) -> Extracted | None:
     """None if a plugin refuses the page as it was rendered."""
     document = as_document(view.markup, url)
-    rendered = await examine(document)
+    rendered = await extract(document)
     if rendered is None:
         return None
     if rendered.reading.unparsed:
         raise NotRendered(f"its rendered form could not be read ({rendered.reading.unparsed})")
     named = [*original.links, *rendered.links, *_destinations(view, url, rules.site)]
     for markup in view.further_markup:
-        if further := await examine(as_document(markup, url)):
+        if further := await extract(as_document(markup, url)):
             named += further.links
     links = _merged([*named, *_loads(view, original.links, named)])
     screenshot = packed(view.screenshot) if view.screenshot else None
@@ -63,7 +63,7 @@ async def with_view(
         uses_modules=original.reading.uses_modules and not snapshot,
     )
     passes = has_words(view.text, rules.word_filter) if view.has_shadow_roots else rendered.has_words
-    return Examined(
+    return Extracted(
         reading, links, original.packed, passes, packed(document.body) if snapshot else None, screenshot
     )
 

@@ -15,8 +15,8 @@ from archiver import documents
 from archiver.asking import declared_type
 from archiver.documents import Document
 from archiver.documents.additions import head_start
-from archiver.examining import document_of
 from archiver.mediatypes import HTML
+from archiver.processing.extract import document_of
 from archiver.render.tab import Tabs
 from archiver.render.values import Kind, Loading, Source, View, Wish
 from archiver.urls import split

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from archiver import documents
 from archiver.documents import Document
-from archiver.examining import ReadingRules, document_of, edited_by
 from archiver.mediatypes import HTML
 from archiver.model.compression import unpack
-from archiver.model.outcome import Examined, Outcome, QueuedUrl
+from archiver.model.outcome import Extracted, Outcome, QueuedUrl
 from archiver.model.records import Cause, Response, State
 from archiver.plugins.hooks import HookFailed, Hooks
+from archiver.processing.extract import ExtractOptions, document_of, edited_by
 from archiver.render.browser import Chromium
 from archiver.render.reading import as_document, packed, with_view
 from archiver.render.routes import Route, Routes
@@ -27,7 +27,7 @@ class Renderer:
     def __init__(
         self,
         settings: Settings,
-        rules: ReadingRules,
+        rules: ExtractOptions,
         hooks: Hooks,
         plain: Visitor,
         tabs: Tabs,
@@ -43,15 +43,15 @@ class Renderer:
             return await self._plain.visit(ticket)
         remarks: list[str] = []
 
-        async def look_again(answer: Response, document: Document, examined: Examined) -> Examined | None:
-            reading = examined.reading
+        async def look_again(answer: Response, document: Document, extracted: Extracted) -> Extracted | None:
+            reading = extracted.reading
             if not documents.is_page(document.media_type) or reading.unparsed or reading.challenge:
-                return examined
+                return extracted
             try:
-                return await self._rendered(ticket, answer, document, examined, remarks)
+                return await self._rendered(ticket, answer, document, extracted, remarks)
             except NotRendered as problem:
                 remarks.append(f"was not rendered, because {problem}; its plain copy is saved")
-                return _like_its_copy(ticket, answer, examined)
+                return _like_its_copy(ticket, answer, extracted)
 
         outcome = await self._plain.visit(afresh(ticket), look_again)
         outcome = replace(outcome, ticket=ticket)
@@ -70,16 +70,21 @@ class Renderer:
         return bool(may_be_page and is_chosen and not ticket.url.startswith("ftp:"))
 
     async def _rendered(
-        self, ticket: QueuedUrl, answer: Response, document: Document, examined: Examined, remarks: list[str]
-    ) -> Examined | None:
+        self,
+        ticket: QueuedUrl,
+        answer: Response,
+        document: Document,
+        extracted: Extracted,
+        remarks: list[str],
+    ) -> Extracted | None:
         body = edited_by("preprocess_html", document, self._hooks).body
-        content_type = f"{document.media_type}; charset={examined.reading.encoding or 'utf-8'}"
+        content_type = f"{document.media_type}; charset={extracted.reading.encoding or 'utf-8'}"
         source = Source(answer.url, ticket.url, body, content_type)
         view = await self._tabs.show(source, screenshot=self._wanted.screenshots)
         # A snapshot is HTML, and an XHTML page's file must stay XML.
         snapshot = self._wanted.render_snapshot and document.media_type == HTML
         rendered = await with_view(
-            examined, view, ticket.url, self._rules, self._plain.examine, snapshot=snapshot
+            extracted, view, ticket.url, self._rules, self._plain.extract, snapshot=snapshot
         )
         if rendered and view.shortfall:
             remarks.append(f"may be incomplete, because {view.shortfall}")
@@ -89,35 +94,35 @@ class Renderer:
 
     async def _as_route(self, missing: Outcome, remarks: list[str]) -> Outcome:
         """The record keeps the server's 404, and the mirror shows the application."""
-        ticket, answer, original = missing.ticket, missing.response, missing.examined.packed
+        ticket, answer, original = missing.ticket, missing.response, missing.extracted.packed
         if answer is None or original is None:
             return missing
         error_page = document_of(unpack(original), ticket.url, missing.media_type, answer.headers, None)
         try:
             route = await self._routes.find(answer.url, error_page, screenshot=self._wanted.screenshots)
-            examined = route and await self._examine_route(route, ticket.url)
+            extracted = route and await self._extract_route(route, ticket.url)
         except NotRendered as problem:
             remarks.append(f"could not be tried as a route of the application, because {problem}")
             return _failed(missing, Cause.TIMEOUT, f"it {remarks[0]}") if ticket.copy else missing
         except HookFailed as failure:
             return _failed(missing, Cause.PLUGIN, str(failure))
-        if not (route and examined and examined.has_words):
+        if not (route and extracted and extracted.has_words):
             return missing
         if route.view.shortfall:
             remarks.append(f"may be incomplete, because {route.view.shortfall}")
         copy = ticket.copy
-        if copy and copy.is_current and (copy.fingerprint == examined.reading.fingerprint or remarks):
-            return Outcome(ticket, State.SAVED, answer, HTML, Examined(packed=original), is_unchanged=True)
-        return Outcome(ticket, State.SAVED, answer, HTML, replace(examined, packed=original))
+        if copy and copy.is_current and (copy.fingerprint == extracted.reading.fingerprint or remarks):
+            return Outcome(ticket, State.SAVED, answer, HTML, Extracted(packed=original), is_unchanged=True)
+        return Outcome(ticket, State.SAVED, answer, HTML, replace(extracted, packed=original))
 
-    async def _examine_route(self, route: Route, url: str) -> Examined | None:
+    async def _extract_route(self, route: Route, url: str) -> Extracted | None:
         shell = as_document(route.shell, url)
-        examined = await self._plain.examine(shell)
-        if examined is None:
+        extracted = await self._plain.extract(shell)
+        if extracted is None:
             return None
         snapshot = self._wanted.render_snapshot
         rendered = await with_view(
-            examined, route.view, url, self._rules, self._plain.examine, snapshot=snapshot
+            extracted, route.view, url, self._rules, self._plain.extract, snapshot=snapshot
         )
         return rendered and replace(rendered, snapshot=rendered.snapshot or packed(shell.body))
 
@@ -125,7 +130,7 @@ class Renderer:
 @asynccontextmanager
 async def rendering(
     settings: Settings,
-    rules: ReadingRules,
+    rules: ExtractOptions,
     hooks: Hooks,
     plain: Visitor,
     loader: Loading,
@@ -145,12 +150,14 @@ def _with_a_positive(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return ("*", *patterns) if has_only_exceptions else patterns
 
 
-def _like_its_copy(ticket: QueuedUrl, answer: Response, examined: Examined) -> Examined:
+def _like_its_copy(ticket: QueuedUrl, answer: Response, extracted: Extracted) -> Extracted:
     """A rendering that went wrong does not replace the copy of an original that is unchanged."""
     copy = ticket.copy
     if copy is None or answer.body is None or copy.digest != answer.body.digest:
-        return examined
-    return replace(examined, reading=replace(examined.reading, fingerprint=copy.fingerprint), has_words=True)
+        return extracted
+    return replace(
+        extracted, reading=replace(extracted.reading, fingerprint=copy.fingerprint), has_words=True
+    )
 
 
 def _failed(missing: Outcome, cause: Cause, reason: str) -> Outcome:

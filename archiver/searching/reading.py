@@ -14,11 +14,11 @@ from archiver import documents
 from archiver.documents import PageText
 from archiver.errors import ArchiverError
 from archiver.history import gaps
-from archiver.mirror.composing import stored_document
 from archiver.model.outcome import Content
+from archiver.processing.pool import ProcessDied, ProcessPool
+from archiver.processing.rewrite import stored_document
 from archiver.store.pages import contents
 from archiver.store.store import Store
-from archiver.workers import WorkerDied, Workers
 
 T = TypeVar("T")
 PAGES_A_CALL = 16
@@ -37,20 +37,20 @@ def read_each(
     """Each page's id, in order, with what `read`, a module's function, makes of its shown body."""
     waiting = iter(sorted(ids))
     calls: deque[tuple[str, Future[list[tuple[int, T]]]]] = deque()
-    with gaps.naming_damage(store), _running_workers() as (workers, loop):
+    with gaps.naming_damage(store), _running_pool() as (pool, loop):
         while True:
-            while len(calls) < 3 * workers.count and (some := list(islice(waiting, PAGES_A_CALL))):
+            while len(calls) < 3 * pool.count and (some := list(islice(waiting, PAGES_A_CALL))):
                 if batch := contents(store, some):
                     if bodiless := [content.url_id for content in batch if not content.packed]:
                         gaps.refuse_damaged_originals(store, bodiless)
-                    call = workers.run(sum(content.size for content in batch), _read_all, read, batch)
+                    call = pool.run(sum(content.size for content in batch), _read_all, read, batch)
                     calls.append((batch[0].url, asyncio.run_coroutine_threadsafe(call, loop)))
             if not calls:
                 return
             first_url, answer = calls.popleft()
             try:
                 yield from answer.result()
-            except WorkerDied:
+            except ProcessDied:
                 raise ArchiverError(
                     f"The process that was reading {first_url} and the pages after it died. "
                     "Free some memory and try again."
@@ -62,13 +62,13 @@ def _read_all(read: Callable[[Content], T], batch: list[Content]) -> list[tuple[
 
 
 @contextmanager
-def _running_workers() -> Iterator[tuple[Workers, asyncio.AbstractEventLoop]]:
+def _running_pool() -> Iterator[tuple[ProcessPool, asyncio.AbstractEventLoop]]:
     # In a thread of its own, because the caller's may be running a loop already.
-    workers, loop = Workers(), asyncio.new_event_loop()
+    pool, loop = ProcessPool(), asyncio.new_event_loop()
     thread = Thread(target=loop.run_forever, daemon=True)
     thread.start()
     try:
-        yield workers, loop
+        yield pool, loop
     finally:
         if not sys.is_finalizing():  # an iterator left open ends after its thread has been frozen
             asyncio.run_coroutine_threadsafe(_end_calls(), loop).result()

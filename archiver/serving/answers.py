@@ -10,13 +10,13 @@ from zstandard import ZstdError
 
 from archiver import documents, limits, opening, pathmap, redirects
 from archiver.documents.media import Format, format_of
-from archiver.examining import document_of
 from archiver.mediatypes import TYPE_BY_EXTENSION
 from archiver.mirror import references
-from archiver.mirror.composing import stored_document
 from archiver.mirror.mirror import saved_edits
 from archiver.model.records import Role, State, decoded_headers, header
 from archiver.model.site import Site
+from archiver.processing.extract import document_of
+from archiver.processing.rewrite import stored_document
 from archiver.serving import relinking
 from archiver.serving.catalogue import Catalogue, path_of, rooted
 from archiver.store import lookups, probes

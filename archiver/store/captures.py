@@ -71,7 +71,7 @@ class Captures:
         db = self._db
         visited = listed(outcome.ticket.id for outcome in outcomes)
         with db.transaction():
-            for home in sorted({o.examined.reading.blog_home or "" for o in outcomes} - {""}):
+            for home in sorted({o.extracted.reading.blog_home or "" for o in outcomes} - {""}):
                 self._scope.is_wordpress = True
                 note_blog(self._store.facts, self._site, home)
             origins = {row.id: row for row in db.rows(_ORIGINS, ids=visited)}
@@ -103,8 +103,8 @@ class Captures:
         )
         if outcome.redirect:
             return source._replace(hops=row.hops + 1), [outcome.redirect._replace(roles=row.roles)]
-        reading = outcome.examined.reading
-        if reading.text_hash and outcome.examined.links:
+        reading = outcome.extracted.reading
+        if reading.text_hash and outcome.extracted.links:
             descent = Descent.unpack(row.descent).through(
                 reading.text_hash, reading.shape_hash, outcome.ticket.url
             )
@@ -115,7 +115,7 @@ class Captures:
                 if self._scope.guards_traps
                 else None,
             )
-        return source, outcome.examined.links
+        return source, outcome.extracted.links
 
     def _record(self, outcome: Outcome, before: Record, batch: _Batch) -> None:
         row: dict[str, Any] = {
@@ -147,7 +147,7 @@ class Captures:
             batch.changes.append((self._run.id, before.id, Change.GONE.value))
         elif outcome.state is State.SKIPPED and before.capture_id:
             row["state"] = State.SAVED.value  # a rule takes no copy away
-        elif outcome.examined.links:
+        elif outcome.extracted.links:
             self._link(outcome, batch, replaces=before.state != State.PENDING)
         is_news = outcome.status != before.status or (
             outcome.redirect and row["redirect_id"] != before.redirect_id
@@ -173,7 +173,7 @@ class Captures:
             return
         row["etag"] = header(response.headers, "etag")
         row["last_modified"] = header(response.headers, "last-modified")
-        is_file = outcome.examined.packed is None
+        is_file = outcome.extracted.packed is None
         if response.body and is_file and (not outcome.is_unchanged or before.due_at):
             self._store.originals.keep(response.body)
         outcome.discard()
@@ -193,15 +193,15 @@ class Captures:
         source, ids = outcome.ticket.id, batch.ids
         if replaces:
             batch.relinked.append(source)
-        batch.links += [(source, ids[url], roles) for url, roles, _ in outcome.examined.links]
+        batch.links += [(source, ids[url], roles) for url, roles, _ in outcome.extracted.links]
 
     def _capture(self, outcome: Outcome, batch: _Batch, redirect_id: int | None = None) -> int:
-        response, reading, packed = outcome.response, outcome.examined.reading, outcome.examined.packed
+        response, reading, packed = outcome.response, outcome.extracted.reading, outcome.extracted.packed
         assert response is not None
         body = response.body if packed is not None or outcome.state is State.SAVED else None
         if body and packed is not None:
             batch.bodies.append((body.digest, packed))
-        snapshot, screenshot = outcome.examined.snapshot, outcome.examined.screenshot
+        snapshot, screenshot = outcome.extracted.snapshot, outcome.extracted.screenshot
         batch.bodies += [tuple(extra) for extra in (snapshot, screenshot) if extra]
         batch.last_capture += 1
         batch.captures.append(

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from archiver import workers
 from archiver.export.records import Redirect, pages, redirects
+from archiver.processing import pool
 from tests.lab.copies import crawl
 from tests.lab.harbour import HOSTILE, PAGES, ask, harbour_archive, links_to, titled
 from tests.lab.site import moved
@@ -56,7 +56,7 @@ def test_wrong_outputs_are_refused(ask):
 
 @pytest.mark.filterwarnings("error")
 def test_pages_can_be_read_inside_an_event_loop_and_left_unfinished(ask, monkeypatch):
-    monkeypatch.setattr(workers, "INLINE_BYTES", 0)  # so that other processes do the reading
+    monkeypatch.setattr(pool, "INLINE_BYTES", 0)  # so that other processes do the reading
 
     async def first_page():
         return next(pages(ask.folder))

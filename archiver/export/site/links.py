@@ -5,7 +5,7 @@ from archiver.documents import Relink
 from archiver.export.site.base import Base
 from archiver.model.records import Reference, Role
 from archiver.model.site import Site
-from archiver.staging import EndingOf
+from archiver.processing.relink import EndingOf
 from archiver.urls import split
 
 

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 from archiver import documents
 from archiver.documents import Document, Edits
-from archiver.examining import document_of
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_pages import forwarding_markup
 from archiver.export.site import look
@@ -14,11 +13,12 @@ from archiver.export.site.base import Base
 from archiver.export.site.leftovers import Leftovers
 from archiver.export.site.links import published_links
 from archiver.mediatypes import HTML
-from archiver.mirror.composing import compose
 from archiver.model.records import decoded_headers, header
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
-from archiver.staging import EndingOf
+from archiver.processing.extract import document_of
+from archiver.processing.relink import EndingOf
+from archiver.processing.rewrite import compose
 from archiver.store import forwards, probes
 from archiver.store.facts import Fact
 from archiver.store.site_contents import ShownFile, shown_file

@@ -8,32 +8,34 @@ from functools import lru_cache
 
 from archiver import documents, pathmap
 from archiver.documents import Document
-from archiver.model.outcome import Draft
+from archiver.model.outcome import SpeculativeFile
 from archiver.model.records import PageInfo
 from archiver.model.site import Site
-from archiver.staging import local_links, stage
+from archiver.processing.relink import local_links, stage
 
 CORRECTIONS_KEPT = 64
 _numbers = itertools.count()
 
 
 @dataclass(frozen=True, slots=True)
-class Drafting:
+class SpeculativeWriter:
     scratch: str  # a folder on the mirror's disk
     mapped_keys: tuple[str, ...]
     # The endings of the links that last spoilt a draft. One dead link in a site's menu would spoil them all.
     corrections: dict[str, str | None] = field(default_factory=dict)
 
-    def holds(self, draft: Draft, endings: Mapping[str, str]) -> bool:
+    def holds(self, speculative: SpeculativeFile, endings: Mapping[str, str]) -> bool:
         """Whether the links end where a draft assumed. Later drafts learn from those that do not."""
-        wrong = [url for url, ending in draft.endings.items() if endings.get(url) != ending]
+        wrong = [url for url, ending in speculative.endings.items() if endings.get(url) != ending]
         for url in wrong[:2]:
             self.corrections[url] = endings.get(url)
             if len(self.corrections) > CORRECTIONS_KEPT:
                 del self.corrections[next(iter(self.corrections))]
         return not wrong
 
-    def read(self, document: Document, site: Site, wordpress: bool) -> tuple[PageInfo, Draft | None]:
+    def read(
+        self, document: Document, site: Site, wordpress: bool
+    ) -> tuple[PageInfo, SpeculativeFile | None]:
         path = pathmap.file_path(
             document.url, document.media_type, own_host=True, mapped_keys=self.mapped_keys
         )
@@ -52,7 +54,7 @@ class Drafting:
             return reading, None
         temporary = f"{self.scratch}{os.sep}draft-{os.getpid()}-{next(_numbers)}"
         staged = stage(body, temporary, None)
-        return reading, staged and Draft(path, assumed, temporary, staged)
+        return reading, staged and SpeculativeFile(path, assumed, temporary, staged)
 
 
 @lru_cache(maxsize=16_384)

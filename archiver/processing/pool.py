@@ -10,11 +10,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from archiver.worker import LENGTH, frame
+from archiver.processing.pool_process import LENGTH, frame
 
 T = TypeVar("T")
-PRELOADED = ("archiver.mirror.composing",)
-MOST_WORKERS = 4
+PRELOADED = ("archiver.processing.rewrite",)
+MOST_PROCESSES = 4
 INLINE_SECONDS = 0.04
 INLINE_BYTES = 4 << 20  # a larger document would hold up the connections and Ctrl-C
 COST_OF_A_CALL = 4000  # in bytes of markup
@@ -22,7 +22,7 @@ ENOUGH_TO_DO = 2_000_000
 TURNS_TO_SEND_A_REQUEST = 3  # of the event loop
 
 
-class WorkerDied(Exception):
+class ProcessDied(Exception):
     """A call ended its process: it ran out of memory, or crashed a parser."""
 
 
@@ -32,7 +32,7 @@ class _Call(NamedTuple):
     answer: asyncio.Future[Any]
 
 
-class _Worker:
+class _Slot:
     def __init__(self) -> None:
         self.load = 0
         self.is_ready = False
@@ -46,17 +46,17 @@ class _Worker:
             self.input.write(call.data)
 
 
-class Workers:
+class ProcessPool:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.count = max(1, min(cores - 1, MOST_WORKERS))
+        self.count = max(1, min(cores - 1, MOST_PROCESSES))
         self.enough_to_do = ENOUGH_TO_DO
-        self._workers: list[_Worker] = []
+        self._slots: list[_Slot] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._inline_seconds = 0.0
         self._can_start = bool(sys.executable)
 
-    async def __aenter__(self) -> "Workers":
+    async def __aenter__(self) -> "ProcessPool":
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -68,8 +68,8 @@ class Workers:
 
     def _start(self) -> None:
         if self._can_start and not self._tasks:
-            self._workers = [_Worker() for _ in range(self.count)]
-            self._tasks = [asyncio.create_task(self._keep(worker)) for worker in self._workers]
+            self._slots = [_Slot() for _ in range(self.count)]
+            self._tasks = [asyncio.create_task(self._keep(slot)) for slot in self._slots]
 
     async def run(self, size: int, function: Callable[..., T], *arguments: object) -> T:
         """Call a module's function on about `size` bytes of markup: here, if the workers are busy."""
@@ -78,7 +78,9 @@ class Workers:
         if size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS:
             self._start()
         usable = [
-            w for w in self._workers if size > INLINE_BYTES or (w.is_ready and w.load < self.enough_to_do)
+            slot
+            for slot in self._slots
+            if size > INLINE_BYTES or (slot.is_ready and slot.load < self.enough_to_do)
         ]
         if not usable:
             started = time.perf_counter()
@@ -88,7 +90,7 @@ class Workers:
         call = _Call(
             frame((function, arguments)), size + COST_OF_A_CALL, asyncio.get_running_loop().create_future()
         )
-        min(usable, key=lambda worker: worker.load).send(call)
+        min(usable, key=lambda slot: slot.load).send(call)
         try:
             answer: T = await call.answer
         except ChildProcessError:
@@ -101,21 +103,21 @@ class Workers:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _keep(self, worker: _Worker) -> None:
+    async def _keep(self, slot: _Slot) -> None:
         """Keep a process running. If none can be started, the calls run here."""
         with suppress(OSError, NotImplementedError):
-            while await self._serve(worker):
-                if worker.calls:
-                    _settle(worker, False, WorkerDied())
+            while await self._serve(slot):
+                if slot.calls:
+                    _settle(slot, False, ProcessDied())
         self._can_start = False
-        self._workers.remove(worker)
-        while worker.calls:
-            _settle(worker, False, ChildProcessError())
+        self._slots.remove(slot)
+        while slot.calls:
+            _settle(slot, False, ChildProcessError())
 
-    async def _serve(self, worker: _Worker) -> bool:
+    async def _serve(self, slot: _Slot) -> bool:
         """Run one process until it dies. False if it never became ready."""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "archiver.worker", *PRELOADED),
+            *(sys.executable, "-P", "-m", "archiver.processing.pool_process", *PRELOADED),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
@@ -125,14 +127,14 @@ class Workers:
         assert process.stdin and process.stdout
         try:
             await _read(process.stdout)
-            worker.input, worker.is_ready = process.stdin, True
-            process.stdin.writelines(call.data for call in worker.calls)
+            slot.input, slot.is_ready = process.stdin, True
+            process.stdin.writelines(call.data for call in slot.calls)
             while True:
-                _settle(worker, *await _read(process.stdout))
+                _settle(slot, *await _read(process.stdout))
         except asyncio.IncompleteReadError:
-            return worker.is_ready
+            return slot.is_ready
         finally:
-            worker.input, worker.is_ready = None, False
+            slot.input, slot.is_ready = None, False
             process.stdin.close()
             if not process.stdout.at_eof():
                 with suppress(ProcessLookupError):
@@ -145,8 +147,8 @@ async def _read(stream: asyncio.StreamReader) -> Any:
     return pickle.loads(await stream.readexactly(*LENGTH.unpack(await stream.readexactly(LENGTH.size))))
 
 
-def _settle(worker: _Worker, is_result: bool, value: Any) -> None:
-    call = worker.calls.popleft()
-    worker.load -= call.cost
+def _settle(slot: _Slot, is_result: bool, value: Any) -> None:
+    call = slot.calls.popleft()
+    slot.load -= call.cost
     if not call.answer.done():
         (call.answer.set_result if is_result else call.answer.set_exception)(value)

@@ -5,23 +5,23 @@ from dataclasses import dataclass, replace
 
 from archiver import documents
 from archiver.documents import Document
-from archiver.drafting import Drafting
 from archiver.model.compression import pack
-from archiver.model.outcome import Examined
+from archiver.model.outcome import Extracted
 from archiver.model.records import Headers, Reference, Role, header
 from archiver.model.site import Link, Site
 from archiver.plugins.hooks import NO_HOOKS, Decision, Hooks
+from archiver.processing.speculative_write import SpeculativeWriter
 from archiver.scope.patterns import has_words
 from archiver.urls import join
 
 
 @dataclass(frozen=True, slots=True)
-class ReadingRules:
+class ExtractOptions:
     site: Site
     wordpress: bool = True
     word_filter: tuple[str, ...] = ()
     with_fingerprints: bool = False
-    drafting: Drafting | None = None
+    speculative_writer: SpeculativeWriter | None = None
 
 
 def document_of(body: bytes, url: str, media_type: str, headers: Headers, encoding: str | None) -> Document:
@@ -30,7 +30,7 @@ def document_of(body: bytes, url: str, media_type: str, headers: Headers, encodi
     )
 
 
-def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) -> Examined | None:
+def extract(document: Document, rules: ExtractOptions, hooks: Hooks = NO_HOOKS) -> Extracted | None:
     """The document's links, digests and compressed original. None if a plugin refuses the page."""
     is_page = documents.is_page(document.media_type)
     if is_page and "check_html" in hooks:
@@ -38,23 +38,23 @@ def examine(document: Document, rules: ReadingRules, hooks: Hooks = NO_HOOKS) ->
         if hooks.decide("check_html", url=document.url, html=html) is Decision.REFUSE:
             return None
     edited = edited_by("preprocess_html", document, hooks)
-    if rules.drafting and rules.site.owns(document.url):
-        reading, draft = rules.drafting.read(edited, rules.site, rules.wordpress)
+    if rules.speculative_writer and rules.site.owns(document.url):
+        reading, speculative = rules.speculative_writer.read(edited, rules.site, rules.wordpress)
     else:
         reading = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
-        draft = None
+        speculative = None
     references = reading.references
     if "link_detected" in hooks:
         references = tuple(filter(None, (detected(ref, document.url, hooks) for ref in references)))
     passes = not (is_page and rules.word_filter) or has_words(
         documents.page_text(edited).text, rules.word_filter
     )
-    return Examined(
+    return Extracted(
         replace(reading, references=()),
         _links(references, rules.site),
         pack(document.body),
         passes,
-        draft=draft,
+        speculative=speculative,
     )
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from archiver import documents
 from archiver.documents import Document, Edits, Relink
-from archiver.examining import detected, document_of, edited_by
 from archiver.model.compression import unpack
 from archiver.model.outcome import Content, Staged
 from archiver.model.records import Reference, decoded_headers
 from archiver.model.site import Site
 from archiver.plugins.hooks import NO_HOOKS, Hooks
-from archiver.staging import local_links, stage
+from archiver.processing.extract import detected, document_of, edited_by
+from archiver.processing.relink import local_links, stage
 
 
 class Job(NamedTuple):

@@ -1,7 +1,7 @@
 import pytest
 
 from archiver import Archive
-from archiver.drafting import Drafting
+from archiver.processing.speculative_write import SpeculativeWriter
 from tests.lab.copies import crawl, mirror
 from tests.lab.odd_sites import CASES
 from tests.lab.site import NOT_FOUND, leaf, link, menu, page
@@ -15,8 +15,10 @@ def test_a_mirror_made_of_drafts_is_what_a_rebuild_writes(serve, tmp_path, name)
 
 
 def test_a_dead_link_in_the_menu_spoils_only_the_first_drafts(serve, tmp_path, monkeypatch):
-    verdicts, holds = [], Drafting.holds
-    monkeypatch.setattr(Drafting, "holds", lambda *given: verdicts.append(holds(*given)) or verdicts[-1])
+    verdicts, holds = [], SpeculativeWriter.holds
+    monkeypatch.setattr(
+        SpeculativeWriter, "holds", lambda *given: verdicts.append(holds(*given)) or verdicts[-1]
+    )
     dead = link("/dead", "dead")
     routes = {f"/{n}": page(f"{'x' * n} {dead}" + link(f"/{n + 1}", "next")) for n in range(9)}
     crawl(

@@ -1,0 +1,1 @@
+"""Work on one document, and the process pool that runs it on the other cores."""
