@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.model.progress import Status, Summary, Watcher
 from archiver.processing.run_sync import run_sync
 from archiver.settings import Settings
 from archiver.settings.parsers import at_home
+from archiver.store.folder import is_archive, open_for_reading, saved_settings
 
 if TYPE_CHECKING:
     from archiver.export.elasticsearch import ElasticsearchExport
@@ -66,7 +66,7 @@ class Archive:
 
         options = self._with_folder(options)
         async with ProcessPool() as pool:
-            if handle_signals and not opening.is_archive(self.folder):
+            if handle_signals and not is_archive(self.folder):
                 await pool.start_ahead()  # the command's first crawl: they load while the rest of us does
             from archiver import running
 
@@ -87,22 +87,22 @@ class Archive:
     def status(self) -> Status:
         from archiver.store.status import status
 
-        with opening.reading(self.folder) as store:
+        with open_for_reading(self.folder) as store:
             return status(store)
 
     def why(self, url: str) -> Explanation:
         """What became of a URL or a path, and how the crawl came to it."""
         from archiver.store.explain import explain
 
-        with opening.reading(self.folder) as store:
+        with open_for_reading(self.folder) as store:
             return explain(store, url)
 
     def settings(self, **options: Any) -> Settings:
         """The settings that a run with these options would use."""
         saved = Settings()
-        if opening.is_archive(self.folder):
-            with opening.reading(self.folder) as store:
-                saved = opening.saved_settings(store)
+        if is_archive(self.folder):
+            with open_for_reading(self.folder) as store:
+                saved = saved_settings(store)
         return saved.with_options(self._with_folder(options))
 
     def pages(self) -> Iterator[Page]:

@@ -26,7 +26,7 @@ class Allowing(Protocol):
 
 
 class Asking(Protocol):
-    async def ask(self, ticket: QueuedUrl, url: str) -> Answer: ...
+    async def ask(self, queued: QueuedUrl, url: str) -> Answer: ...
 
 
 class Asker:
@@ -34,7 +34,7 @@ class Asker:
         self._settings, self._fetcher, self._manners, self._hooks = settings, fetcher, manners, hooks
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
 
-    async def ask(self, ticket: QueuedUrl, url: str, browser_headers: Headers | None = None) -> Answer:
+    async def ask(self, queued: QueuedUrl, url: str, browser_headers: Headers | None = None) -> Answer:
         """A browser gives its `browser_headers`, and gets its body even in a dry run."""
         allowed = await self._manners.allows(url)
         if isinstance(allowed, Failure):
@@ -44,15 +44,15 @@ class Asker:
         headers = dict(browser_headers or ())
         if "send_header" in self._hooks and not self._hooks.send_header(url, headers):
             return Skip(Rule.PLUGIN, "a plugin's send_header refused it")
-        copy = ticket.copy if ticket.copy and ticket.copy.is_current else None
-        sizes = [size for size in (self._settings.limits.max_file_size, ticket.max_size) if size is not None]
+        copy = queued.copy if queued.copy and queued.copy.is_current else None
+        sizes = [size for size in (self._settings.limits.max_file_size, queued.max_size) if size is not None]
         request = Request(
             url,
             tuple(headers.items()),
             etag=copy.etag if copy else None,
             last_modified=copy.last_modified if copy else None,
             max_size=min(sizes, default=None),
-            is_witness=ticket.is_witness,
+            is_witness=queued.is_witness,
         )
         declined: list[Skip | HookFailed] = []
 

@@ -30,9 +30,9 @@ from archiver.sentry import Sentry
 from archiver.settings import Settings
 from archiver.stopping import Stop
 from archiver.store import probes, status
-from archiver.store.captures import Captures
-from archiver.store.endings import Endings
-from archiver.store.facts import Fact
+from archiver.store.captures import CaptureWriter
+from archiver.store.link_targets import LinkTargets
+from archiver.store.metadata import Key
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.summarising import summarise
@@ -60,7 +60,7 @@ class Crawl:
         self._store, self._settings, self._wanted, self._hooks = store, settings, wanted, hooks
         self._watcher, self._stop, self._observer = watcher, stop, observer
         self._started_at = time.time()
-        known = store.facts.site
+        known = store.metadata.site
         hosts = {*wanted.hosts, *(known.hosts if known else ())}
         # A twin that the site redirected to was never named, and so may not be a private address.
         named = {*wanted.hosts, *(known.hosts - known.names if known else ()), *settings.scope.asset_hosts}
@@ -89,17 +89,17 @@ class Crawl:
             arrival = await self._arrive()
             if arrival is None:
                 return summarise(store, None, stop.ending or Ending.STOPPED, stop.reason)
-            lacking = self._open_mirror(arrival)
+            to_refetch = self._open_mirror(arrival)
             if self._mirror:
                 stack.push_async_callback(self._mirror.halt)
-            run = None if stop.ending else await self._plan_and_visit(arrival, lacking, settings_to_save)
+            run = None if stop.ending else await self._plan_and_visit(arrival, to_refetch, settings_to_save)
             if self._mirror:
                 await finish(store, self._mirror, self._settings.update, stop, self._watcher)
             else:
-                store.facts.set(Fact.UNSETTLED, False)
+                store.metadata.set(Key.LINKS_NOT_FINAL, False)
         if run:
             store.runs.end(run, stop.ending or Ending.FINISHED, stop.reason)
-        store.facts.set(Fact.WRITING_SINCE, None)
+        store.metadata.set(Key.WRITING_SINCE, None)
         return replace(
             summarise(
                 store,
@@ -115,7 +115,7 @@ class Crawl:
 
     async def _arrive(self) -> Arrival | None:
         """None if the run stops before anything is known of the site."""
-        known = self._store.facts.site
+        known = self._store.metadata.site
         if known is None or self._settings.update.update or not known.hosts.issuperset(self._wanted.hosts):
             preparation.check_secrets(self._store, self._settings)
             approach = Approach(
@@ -144,24 +144,24 @@ class Crawl:
             self._store, arrival.site, self._settings, self._pool, self._hooks, self._watcher
         )
         self._mirror.audit()
-        return self._mirror.lacking_bodies()
+        return self._mirror.urls_without_blobs()
 
-    async def _plan_and_visit(self, arrival: Arrival, lacking: list[int], to_save: Settings) -> Run | None:
-        store, facts = self._store, self._store.facts
+    async def _plan_and_visit(self, arrival: Arrival, to_refetch: list[int], to_save: Settings) -> Run | None:
+        store, metadata = self._store, self._store.metadata
         try:
             with store.db.transaction():
                 preparation.remember(store, to_save, self._hooks)
-                plan = make_plan(store, self._settings, self._wanted, arrival, self._hooks, lacking)
-                if store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE):
+                plan = make_plan(store, self._settings, self._wanted, arrival, self._hooks, to_refetch)
+                if store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE):
                     preparation.check_secrets(store, self._settings)
         except HookFailed as failure:
             raise PluginError(str(failure)) from failure
         if self._mirror and (plan.run or self._settings.update.prune):
             self._mirror.note_foreign_files(self._time_of_a_lost_record())
-            facts.set(Fact.WRITING_SINCE, facts.get(Fact.WRITING_SINCE, self._started_at))
-        if plan.run and (store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
+            metadata.set(Key.WRITING_SINCE, metadata.get(Key.WRITING_SINCE, self._started_at))
+        if plan.run and (store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE)):
             listing = Listing(
-                store, plan.site, plan.planning, self._manners, self._pool, self._watcher.notice
+                store, plan.site, plan.requeuer, self._manners, self._pool, self._watcher.notice
             )
             try:
                 await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run, listing))
@@ -173,7 +173,7 @@ class Crawl:
 
     def _time_of_a_lost_record(self) -> tuple[float, float] | None:
         """When a run that never ended may have written files that a power cut took the record of."""
-        since = self._store.facts.get(Fact.WRITING_SINCE)
+        since = self._store.metadata.get(Key.WRITING_SINCE)
         return since and (since, max(since, status.last_checked(self._store)) + UNRECORDED_SECONDS)
 
     async def _ask_before_the_passes(self, plan: Plan, run: Run, listing: Listing) -> None:
@@ -203,9 +203,9 @@ class Crawl:
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
-        witness = partial(ask_witness, store, NoiseFilter(plain, store.originals, self._pool))
+        witness = partial(ask_witness, store, NoiseFilter(plain, store.blobs, self._pool))
         sentry = Sentry(store, plan.site, run, witness, trusts_changes=settings.update.accept_changes)
-        captures = Captures(store, plan.admission, plan.policy, run)
+        captures = CaptureWriter(store, plan.enqueuer, plan.policy, run)
         self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
         equipment = Equipment(
             settings,
@@ -222,7 +222,7 @@ class Crawl:
         async with visiting(equipment) as (visitor, window):
             loop = Loop(
                 store.frontier,
-                NoiseFilter(visitor, store.originals, self._pool),
+                NoiseFilter(visitor, store.blobs, self._pool),
                 sentry,
                 Budget(settings.limits),
                 self._recorder,
@@ -233,7 +233,7 @@ class Crawl:
             while not stop.ending and listing.is_due:
                 await stop.unless_stopped(listing.read(run, loop.next_pass))
                 await loop.run()
-            if not stop.ending and (hops := Endings(store).cookie_loops()):
+            if not stop.ending and (hops := LinkTargets(store).cookie_loops()):
                 store.frontier.queue(hops, loop.next_pass)
                 await loop.run()
         if stop.ending is Ending.LIMIT and store.frontier.next_pass() is None:
@@ -242,7 +242,7 @@ class Crawl:
             return
         if sentry.site_has_answered or (await witness()).state is not State.FAILED:
             with store.db.transaction():
-                Endings(store).count_failures(self._started_at)
+                LinkTargets(store).count_failures(self._started_at)
 
     def _speculative_writer(self, run: Run) -> SpeculativeWriter | None:
         """Drafts are for plain first visits: anything else would throw most of them away."""
@@ -250,6 +250,6 @@ class Crawl:
         is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
         if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:
             return None
-        if self._store.facts.get(Fact.IS_WORDPRESS):
+        if self._store.metadata.get(Key.IS_WORDPRESS):
             return None
         return self._mirror.speculative_writer

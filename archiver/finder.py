@@ -55,9 +55,9 @@ def find(
 
     def look(outcome: Outcome) -> Outcome:
         if len(found) < most and outcome.state is State.SAVED and signature.match(_head(outcome)):
-            found.append(outcome.ticket.url)
+            found.append(outcome.queued.url)
             if on_found:
-                on_found(outcome.ticket.url)
+                on_found(outcome.queued.url)
             if len(found) == most:
                 stop.request(Ending.LIMIT, "Enough files were found.")
         return outcome.without_file()

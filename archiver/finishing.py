@@ -9,8 +9,8 @@ from archiver.sentry import OVERRULE
 from archiver.settings import UpdateSettings
 from archiver.stopping import Stop
 from archiver.store import pruning
-from archiver.store.endings import Endings
-from archiver.store.facts import Fact
+from archiver.store.link_targets import LinkTargets
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 
 SECONDS_AFTER_AN_INTERRUPT = 1.0
@@ -23,26 +23,26 @@ async def finish(
 ) -> None:
     is_hasty = stop.at_once.is_set() and stop.ending is not Ending.LIMIT and stop.ending is not Ending.STOPPED
     await mirror.halt()
-    if store.facts.get(Fact.UNSETTLED) or settings.prune:
+    if store.metadata.get(Key.LINKS_NOT_FINAL) or settings.prune:
         with store.db.transaction():
-            store.facts.set(Fact.UNSETTLED, True)
+            store.metadata.set(Key.LINKS_NOT_FINAL, True)
             mirror.name_the_rest()
             _judge(store, mirror, settings, stop, watcher)
-            mirror.settle(thoroughly=not is_hasty or store.files.count() < FILES_RELINKED_IN_HASTE)
+            mirror.finalise_links(thoroughly=not is_hasty or store.files.count() < FILES_RELINKED_IN_HASTE)
     if not is_hasty:
         await stop.unless_interrupted(mirror.write_all())
     if is_hasty or stop.is_interrupted:
         with suppress(TimeoutError):
             await asyncio.wait_for(mirror.write_all(), SECONDS_AFTER_AN_INTERRUPT)
         return
-    for due in mirror.missing[:10]:
-        watcher.notice(f"{due.written.path} is missing from the disk, and could not be fetched again.")
+    for dirty in mirror.missing[:10]:
+        watcher.notice(f"{dirty.written.path} is missing from the disk, and could not be fetched again.")
     if settings.keep_versions is not None:
         with store.db.transaction():
             pruning.drop_old_versions(store, settings.keep_versions)
-    if store.facts.get(Fact.UNSETTLED) or settings.keep_versions is not None:
-        store.originals.sweep_shelf()
-        store.facts.set(Fact.UNSETTLED, False)
+    if store.metadata.get(Key.LINKS_NOT_FINAL) or settings.keep_versions is not None:
+        store.blobs.sweep_blob_folder()
+        store.metadata.set(Key.LINKS_NOT_FINAL, False)
 
 
 def _judge(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher) -> None:
@@ -52,10 +52,10 @@ def _judge(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, w
             watcher.notice("Nothing was pruned, because the run is not complete.")
         return
     mirror.give_up_lost_files()
-    Endings(store).judge_moves(run)
+    LinkTargets(store).judge_moves(run)
     pruning.restore_wanted(store, run)
     if settings.prune:
-        if store.frontier.has_failures() or store.facts.get(Fact.SITEMAPS_DUE):
+        if store.frontier.has_failures() or store.metadata.get(Key.SITEMAPS_DUE):
             watcher.notice("Nothing was pruned, because some URLs failed.")
         elif not settings.accept_changes and (share := pruning.too_much(store)):
             stop.request(

@@ -30,12 +30,12 @@ class Likeness:
     def have_merged(self, front: Outcome, other: Outcome) -> bool:
         if front.redirect or other.redirect:
             ends = {
-                split(o.redirect.url if o.redirect else o.ticket.url)._replace(query="")
+                split(o.redirect.url if o.redirect else o.queued.url)._replace(query="")
                 for o in (front, other)
             }
             return front.redirect is not None and len(ends) == 1
-        now, other_now = front.extracted.reading, other.extracted.reading
-        was, other_was = front.ticket.copy, other.ticket.copy
+        now, other_now = front.extracted.info, other.extracted.info
+        was, other_was = front.queued.copy, other.queued.copy
         if not (was and other_was and now.text_hash and other_now.text_hash):
             return False
         if now.title and now.title == other_now.title and was.title != other_was.title:
@@ -51,7 +51,7 @@ class Likeness:
                 answer: texts for answer, texts in self._former_texts.items() if len(texts) >= LOOK_ALIKES
             }
             self._former_texts = defaultdict(set, kept)
-        answers = {outcome.ticket.id: self._note(outcome) for outcome in outcomes}
+        answers = {outcome.queued.id: self._note(outcome) for outcome in outcomes}
         return {
             key
             for key, answer in answers.items()
@@ -59,27 +59,23 @@ class Likeness:
         }
 
     def _note(self, outcome: Outcome) -> str | None:
-        copy, reading = outcome.ticket.copy, outcome.extracted.reading
+        copy, info = outcome.queued.copy, outcome.extracted.info
         if copy is None or not copy.text_hash:
             return None
-        answer, before = reading.text_hash, copy.text_hash
+        answer, before = info.text_hash, copy.text_hash
         if outcome.redirect:
-            answer = redirects.landing(outcome.ticket.url, outcome.redirect.url)
+            answer = redirects.landing(outcome.queued.url, outcome.redirect.url)
             # Those are how sites say that a page is gone.
             if outcome.status in redirects.PERMANENT or answer == self._entry:
                 return None
-        elif (
-            answer
-            and (not reading.title or reading.title != copy.title)
-            and self._quotes_its_address(outcome)
-        ):
+        elif answer and (not info.title or info.title != copy.title) and self._quotes_its_address(outcome):
             answer, before = self._text_now(outcome), self._text_before(outcome)
         if answer and len(self._former_texts[answer]) < LOOK_ALIKES:
             self._former_texts[answer].add(before)
         return answer
 
     def _quotes_its_address(self, outcome: Outcome) -> bool:
-        path = split(outcome.ticket.url).path
+        path = split(outcome.queued.url).path
         return len(path) > 1 and unquote(path) in unquote(
             _text(unpack(outcome.extracted.packed or b""), outcome)
         )
@@ -88,16 +84,16 @@ class Likeness:
         return _mark(unpack(outcome.extracted.packed or b""), outcome)
 
     def _text_before(self, outcome: Outcome) -> str:
-        return _mark((outcome.ticket.copy and self._original(outcome.ticket.copy.digest)) or b"", outcome)
+        return _mark((outcome.queued.copy and self._original(outcome.queued.copy.digest)) or b"", outcome)
 
 
 def _text(body: bytes, outcome: Outcome) -> str:
-    return documents.page_text(Document(body, outcome.ticket.url, outcome.media_type)).text
+    return documents.page_text(Document(body, outcome.queued.url, outcome.media_type)).text
 
 
 def _mark(body: bytes, outcome: Outcome) -> str:
     """A digest of a page's text less its own address, which such pages often quote."""
-    parts, text = split(outcome.ticket.url), unquote(_text(body, outcome))
+    parts, text = split(outcome.queued.url), unquote(_text(body, outcome))
     for address in (parts.target, parts.path, "/"):
         text = text.replace(unquote(address), "")
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -67,12 +67,12 @@ class Loop:
 
     async def _pass(self, number: int) -> None:
         self._number = number
-        tickets = self._frontier.tickets(number)
-        self._next = next(tickets, None)
+        waiting = self._frontier.urls_of_pass(number)
+        self._next = next(waiting, None)
         self._recorder.begin_pass(number, self._frontier.size(number))
         try:
             while not self._stop.at_once.is_set():
-                self._start_visits(tickets)
+                self._start_visits(waiting)
                 if not self._visits and (self._next is None or self._stop.ending):
                     break
                 if self._next is None and self._leaves_the_rest_behind():
@@ -85,16 +85,16 @@ class Loop:
             self._commit(is_over=self._next is None and self._stop.ending is None)
             self._recorder.end_pass()
 
-    def _start_visits(self, tickets: Iterator[QueuedUrl]) -> None:
+    def _start_visits(self, waiting: Iterator[QueuedUrl]) -> None:
         if self._stop.ending or self._recorder.is_paused:
             return
         while self._next and len(self._visits) < self._budget.visits_allowed(self._window):
-            ticket, self._next = self._next, next(tickets, None)
+            queued, self._next = self._next, next(waiting, None)
             if (left := self._budget.bytes_left) is not None:
-                ticket = replace(ticket, max_size=left)
-            task = asyncio.create_task(self._visitor.visit(ticket))
+                queued = replace(queued, max_size=left)
+            task = asyncio.create_task(self._visitor.visit(queued))
             task.add_done_callback(self._on_end)
-            self._visits[task] = ticket, time.monotonic()
+            self._visits[task] = queued, time.monotonic()
 
     def _on_end(self, task: asyncio.Task[Outcome]) -> None:
         self._ended.append(task)
@@ -136,7 +136,7 @@ class Loop:
             self._ready += self._sentry.sift(outcome)
         else:
             outcome.discard()
-            self._put_off.append(outcome.ticket)
+            self._put_off.append(outcome.queued)
         if self._budget.spent:
             self._stop.request(Ending.LIMIT, self._budget.spent)
 
@@ -164,12 +164,12 @@ class Loop:
 
     def _watermark(self) -> QueuePosition:
         """Everything before this place has been committed, or has outlasted its pass, and can be named."""
-        under_way = (ticket for ticket, _ in self._visits.values())
-        held = (outcome.ticket for outcome in self._sentry.held if outcome.ticket.copy is None)
+        under_way = (queued for queued, _ in self._visits.values())
+        held = (outcome.queued for outcome in self._sentry.held if outcome.queued.copy is None)
         open_ = [
-            ticket.position
-            for ticket in (*under_way, *held, *self._put_off, self._next)
-            if ticket and ticket.pass_number == self._number
+            queued.position
+            for queued in (*under_way, *held, *self._put_off, self._next)
+            if queued and queued.pass_number == self._number
         ]
         return min(open_, default=(self.next_pass, -(2**62), ""))
 

@@ -7,30 +7,30 @@ from archiver.model.compression import unpack
 from archiver.model.outcome import Extracted, Outcome, QueuedUrl
 from archiver.processing.extract import document_of
 from archiver.processing.pool import ProcessPool
-from archiver.store.originals import Originals
+from archiver.store.blobs import Blobs
 from archiver.visit import Visiting
 
 
 class NoiseFilter:
     """Wraps a way of visiting. Comparing with the stored original here spares every first visit the work."""
 
-    def __init__(self, visitor: Visiting, originals: Originals, pool: ProcessPool) -> None:
-        self._visitor, self._originals, self._pool = visitor, originals, pool
+    def __init__(self, visitor: Visiting, blobs: Blobs, pool: ProcessPool) -> None:
+        self._visitor, self._blobs, self._pool = visitor, blobs, pool
 
-    async def visit(self, ticket: QueuedUrl) -> Outcome:
-        outcome = await self._visitor.visit(ticket)
-        copy, extracted = ticket.copy, outcome.extracted
+    async def visit(self, queued: QueuedUrl) -> Outcome:
+        outcome = await self._visitor.visit(queued)
+        copy, extracted = queued.copy, outcome.extracted
         if not (
             copy and copy.is_current and outcome.is_new_version and outcome.response and extracted.packed
         ):
             return outcome
         # A rendered page has a fingerprint, which covers what its scripts made.
-        is_rendered = copy.fingerprint or extracted.reading.fingerprint
-        if is_rendered or not copy.text_hash or copy.text_hash != extracted.reading.text_hash:
+        is_rendered = copy.fingerprint or extracted.info.fingerprint
+        if is_rendered or not copy.text_hash or copy.text_hash != extracted.info.text_hash:
             return outcome
         body, headers = unpack(extracted.packed), outcome.response.headers
-        now = document_of(body, ticket.url, outcome.media_type, headers, None)
-        before = replace(now, body=self._originals.document(copy.digest) or b"")
+        now = document_of(body, queued.url, outcome.media_type, headers, None)
+        before = replace(now, body=self._blobs.document(copy.digest) or b"")
         if await self._pool.run(2 * len(body), documents.differ_only_in_noise, before, now):
             return replace(outcome, extracted=Extracted(packed=extracted.packed), is_unchanged=True)
         return outcome

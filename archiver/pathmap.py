@@ -97,9 +97,9 @@ def with_suffix(name: str, source: str, attempt: int = 0) -> str:
     """A name with a short mark made from `source` before its extension, cut to fit a disk."""
     mark = hashlib.sha256(f"{source}{attempt or ''}".encode(errors="replace")).hexdigest()[:6]
     extension = EXTENSION.search(name)
-    stem, ending = (name[: extension.start()], extension[0]) if extension else (name, "")
-    stem = stem.encode()[: NAME_BYTES - len(ending) - len(mark) - 1].decode(errors="ignore")
-    return safe_name(f"{stem}-{mark}{ending}")
+    stem, dot_extension = (name[: extension.start()], extension[0]) if extension else (name, "")
+    stem = stem.encode()[: NAME_BYTES - len(dot_extension) - len(mark) - 1].decode(errors="ignore")
+    return safe_name(f"{stem}-{mark}{dot_extension}")
 
 
 def fold(path: str) -> str:
@@ -150,17 +150,17 @@ def _typed_name(name: str, query: str, media_type: str, mapped_keys: Collection[
     if fits and not (query and is_page):
         return [name]
     usual = usual_extension(media_type)
-    ending = f".{usual}" if usual else ".bin" if extension in TYPE_BY_EXTENSION else ""
+    dot_extension = f".{usual}" if usual else ".bin" if extension in TYPE_BY_EXTENSION else ""
     if not query:
         if name and is_page and not extension:
-            return [name, f"index{ending}"]
-        return [(name or "index") + ending]
+            return [name, f"index{dot_extension}"]
+        return [(name or "index") + dot_extension]
     stem = name[: -len(extension) - 1] if fits else name
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     if pairs and all(key in mapped_keys and value for key, _, value in pairs):
         *folders, last = (_decoded(part) for key, _, value in pairs for part in (key, value))
-        return [*([stem] if stem else []), *folders, last + ending]
-    return [f"{stem or 'index'}@{_decoded(query)}{ending}"]
+        return [*([stem] if stem else []), *folders, last + dot_extension]
+    return [f"{stem or 'index'}@{_decoded(query)}{dot_extension}"]
 
 
 def _fits_type(name: str, extension: str, media_type: str) -> bool:
@@ -187,5 +187,5 @@ def _fitted(names: list[str], url: str) -> str:
     while len("/".join(folders)) > KEPT_FOLDER_CHARACTERS:
         folders.pop()
     extension = EXTENSION.search(name)
-    stem, ending = (name[: extension.start()], extension[0]) if extension else (name, "")
-    return "/".join((*folders, with_suffix(stem[:56] + ending, url)))
+    stem, dot_extension = (name[: extension.start()], extension[0]) if extension else (name, "")
+    return "/".join((*folders, with_suffix(stem[:56] + dot_extension, url)))

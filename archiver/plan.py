@@ -15,10 +15,10 @@ from archiver.scope.policy import UrlPolicy
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.store import rereading
-from archiver.store.admission import Admission
-from archiver.store.endings import RUNS_BEFORE_DEAD
-from archiver.store.facts import Fact
-from archiver.store.planning import Planning, note_blog
+from archiver.store.enqueue import Enqueuer
+from archiver.store.link_targets import RUNS_BEFORE_DEAD
+from archiver.store.metadata import Key
+from archiver.store.requeue import Requeuer, note_blog
 from archiver.store.runs import Run
 from archiver.store.store import Store
 
@@ -30,8 +30,8 @@ FRESH_SECONDS = 12 * 3600
 class Plan:
     rules: ExtractOptions
     policy: UrlPolicy
-    admission: Admission
-    planning: Planning
+    enqueuer: Enqueuer
+    requeuer: Requeuer
     run: Run | None  # None if there is nothing to ask the site
     first_pass: int
 
@@ -41,10 +41,10 @@ class Plan:
 
 
 def make_plan(
-    store: Store, settings: Settings, wanted: Wanted, arrival: Arrival, hooks: Hooks, lacking: list[int]
+    store: Store, settings: Settings, wanted: Wanted, arrival: Arrival, hooks: Hooks, to_refetch: list[int]
 ) -> Plan:
-    """Queue a run's work, in one transaction. `lacking` are URLs whose files must be fetched again."""
-    facts, site = store.facts, arrival.site
+    """Queue a run's work, in one transaction. `to_refetch` are URLs whose files must be fetched again."""
+    metadata, site = store.metadata, arrival.site
     with store.db.transaction():
         starts = [site.link(url, Role.LINK.value) for url in wanted.starts]
         starts += [
@@ -54,26 +54,26 @@ def make_plan(
         ]
         # Where a known start URL leads today may be a passing redirect, which must not widen the scope.
         landed = () if store.frontier.is_start(starts[0].url) else arrival.folders
-        folders = {*facts.get(Fact.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
+        folders = {*metadata.get(Key.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
         _remember(store, arrival, starts[0].url, folders)
         policy = UrlPolicy(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
-        admission = Admission(store.db, facts, policy)
-        planning = Planning(store.db, admission)
+        enqueuer = Enqueuer(store.db, metadata, policy)
+        requeuer = Requeuer(store.db, enqueuer)
         if settings.scope.max_external_hosts is not None:
-            policy.scope.count_hosts(planning.contacted())
+            policy.scope.count_hosts(requeuer.contacted())
         number = store.frontier.next_pass() or store.runs.last_pass() + 1
-        admission.add_starts(starts, number)
-        store.frontier.queue(lacking, number, whole_body=True)
-        planning.resume(number, rules_changed=facts.get(Fact.RULES_CHANGED, False))
+        enqueuer.add_starts(starts, number)
+        store.frontier.queue(to_refetch, number, whole_body=True)
+        requeuer.resume(number, rules_changed=metadata.get(Key.RULES_CHANGED, False))
         rules = ExtractOptions(
             site, settings.site.wordpress, settings.filters.word_filter, settings.render.is_on
         )
-        if facts.get(Fact.READING_CHANGED):
-            _read_again(store, admission, rules, hooks, number)
-        run = _run(store, settings, planning, number)
-        facts.set(Fact.RULES_CHANGED, False)
-        facts.set(Fact.READING_CHANGED, False)
-    return Plan(rules, policy, admission, planning, run, number)
+        if metadata.get(Key.READING_CHANGED):
+            _read_again(store, enqueuer, rules, hooks, number)
+        run = _run(store, settings, requeuer, number)
+        metadata.set(Key.RULES_CHANGED, False)
+        metadata.set(Key.READING_CHANGED, False)
+    return Plan(rules, policy, enqueuer, requeuer, run, number)
 
 
 def _is_named(origin: str, settings: Settings) -> bool:
@@ -82,51 +82,51 @@ def _is_named(origin: str, settings: Settings) -> bool:
 
 
 def _remember(store: Store, arrival: Arrival, entry: str, folders: set[str]) -> None:
-    facts, known = store.facts, store.facts.site
+    metadata, known = store.metadata, store.metadata.site
     if known and known.hosts != arrival.site.hosts:
-        facts.set(Fact.RULES_CHANGED, True)
-        facts.set(Fact.READING_CHANGED, True)
-    if known and folders != set(facts.get(Fact.FOLDERS, ())):
-        facts.set(Fact.RULES_CHANGED, True)
-    facts.site = arrival.site
-    facts.set(Fact.FOLDERS, folders)
-    facts.set(Fact.ENTRY, facts.get(Fact.ENTRY, entry))
+        metadata.set(Key.RULES_CHANGED, True)
+        metadata.set(Key.READING_CHANGED, True)
+    if known and folders != set(metadata.get(Key.FOLDERS, ())):
+        metadata.set(Key.RULES_CHANGED, True)
+    metadata.site = arrival.site
+    metadata.set(Key.FOLDERS, folders)
+    metadata.set(Key.ENTRY, metadata.get(Key.ENTRY, entry))
     if arrival.blog_home:
-        note_blog(facts, arrival.site, arrival.blog_home)
+        note_blog(metadata, arrival.site, arrival.blog_home)
 
 
 def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:
     level = settings.scope.fetch_level
     scope = Scope(settings, site, folders, int(f"{site.origin}/" in folders) if level is None else level)
-    scope.is_wordpress = store.facts.get(Fact.IS_WORDPRESS, False)
+    scope.is_wordpress = store.metadata.get(Key.IS_WORDPRESS, False)
     return scope
 
 
-def _read_again(store: Store, admission: Admission, rules: ExtractOptions, hooks: Hooks, number: int) -> None:
-    for content, source in rereading.documents(store):
-        extracted = extract(stored_document(content), rules, hooks)
-        rereading.add_links(store, admission, source, extracted.links if extracted else (), number)
-    store.files.mark_documents_due()
-    store.facts.set(Fact.UNSETTLED, True)
+def _read_again(store: Store, enqueuer: Enqueuer, rules: ExtractOptions, hooks: Hooks, number: int) -> None:
+    for capture, source in rereading.documents(store):
+        extracted = extract(stored_document(capture), rules, hooks)
+        rereading.add_links(store, enqueuer, source, extracted.links if extracted else (), number)
+    store.files.mark_documents_dirty()
+    store.metadata.set(Key.LINKS_NOT_FINAL, True)
 
 
-def _run(store: Store, settings: Settings, planning: Planning, number: int) -> Run | None:
-    facts, last, update = store.facts, store.runs.last(), settings.update
+def _run(store: Store, settings: Settings, requeuer: Requeuer, number: int) -> Run | None:
+    metadata, last, update = store.metadata, store.runs.last(), settings.update
     is_update = update.update and last is not None
     goes_on = last is not None and last.is_open and (last.is_update or not is_update)
     if last and is_update:
-        planning.update(number, _older_than(settings, last if goes_on else None))
+        requeuer.update(number, _older_than(settings, last if goes_on else None))
     reads_sitemaps = settings.scope.sitemaps and settings.scope.depth is None
     if not reads_sitemaps:
-        facts.set(Fact.SITEMAPS_DUE, 0)
-        facts.set(Fact.SITEMAPS_RUN, None)
+        metadata.set(Key.SITEMAPS_DUE, 0)
+        metadata.set(Key.SITEMAPS_RUN, None)
     elif (is_update and not goes_on) or (
-        not facts.get(Fact.SITEMAPS_RUN) and not facts.get(Fact.SITEMAPS_DUE)
+        not metadata.get(Key.SITEMAPS_RUN) and not metadata.get(Key.SITEMAPS_DUE)
     ):
-        facts.set(Fact.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
-    if not (goes_on or is_update or store.frontier.next_pass() or facts.get(Fact.SITEMAPS_DUE)):
+        metadata.set(Key.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
+    if not (goes_on or is_update or store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE)):
         return None
-    facts.set(Fact.UNSETTLED, True)
+    metadata.set(Key.LINKS_NOT_FINAL, True)
     if last and goes_on:
         store.runs.reopen(last)
         return last

@@ -6,13 +6,22 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from archiver import db, opening
+from archiver import db
 from archiver.discovery.request import Wanted, wanted
 from archiver.errors import FolderError, PluginError, UsageError
 from archiver.pathmap import STATE_FOLDER
 from archiver.plugins.hooks import Hooks
 from archiver.settings import OPTIONS, Settings
-from archiver.store.facts import Fact
+from archiver.store.folder import (
+    delete_archive,
+    has_content,
+    is_archive,
+    open_for_reading,
+    open_for_writing,
+    remove_state,
+    saved_settings,
+)
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -30,17 +39,17 @@ def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Ite
     if update.older_than is not None and not update.update:
         raise UsageError("--older-than needs --update. Example: archiver --update --older-than 7d")
     with db.clear_errors(folder):
-        is_archive, existed = opening.is_archive(folder), folder.exists()
-        if not is_archive or site.delete_target_folder:
+        was_archive, existed = is_archive(folder), folder.exists()
+        if not was_archive or site.delete_target_folder:
             check_limits(given)
             wanted(given)
         if update.dry_run:
-            with _passing_copy(folder if is_archive and not site.delete_target_folder else None) as store:
+            with _passing_copy(folder if was_archive and not site.delete_target_folder else None) as store:
                 yield store
             return
-        if opening.has_content(folder):
+        if has_content(folder):
             if site.delete_target_folder:
-                opening.delete(folder, confirm)
+                delete_archive(folder, confirm)
             elif not site.reuse_target_folder and not update.update:
                 raise FolderError(
                     f"{folder} is not empty. Add --reuse-target-folder to go on in it, "
@@ -48,15 +57,15 @@ def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Ite
                 )
         is_unused = False
         try:
-            with opening.writing(folder, create=True) as store:
+            with open_for_writing(folder, create=True) as store:
                 try:
                     yield store
                 finally:
-                    is_unused = not is_archive and store.facts.site is None
+                    is_unused = not was_archive and store.metadata.site is None
         finally:
             if is_unused:  # so that the corrected command needs no further flag
                 with suppress(OSError):
-                    opening.remove_state(folder)
+                    remove_state(folder)
                     if not existed:
                         folder.rmdir()
 
@@ -66,9 +75,9 @@ def _passing_copy(folder: Path | None) -> Iterator[Store]:
     with tempfile.TemporaryDirectory(prefix="archiver-") as name:
         if folder is not None:
             (Path(name) / STATE_FOLDER).mkdir()
-            with opening.reading(folder) as real:
+            with open_for_reading(folder) as real:
                 real.db.copy_to(Path(name) / STATE_FOLDER / db.DATABASE_NAME)
-        with opening.writing(Path(name), create=True) as store:
+        with open_for_writing(Path(name), create=True) as store:
             yield store
 
 
@@ -88,7 +97,7 @@ def check_limits(settings: Settings) -> None:
 
 
 def check_site(store: Store, request: Wanted) -> None:
-    site = store.facts.site
+    site = store.metadata.site
     if site is None:
         return
     # Sites on other ports of one machine are other sites.
@@ -103,7 +112,7 @@ def check_site(store: Store, request: Wanted) -> None:
 
 def check_plugins(store: Store, hooks: Hooks, *, forgets: bool = False) -> None:
     """A plugin shapes names and pages, so going on without it would make a mixed archive."""
-    missing = [name for name in store.facts.get(Fact.PLUGINS, []) if name not in hooks.names]
+    missing = [name for name in store.metadata.get(Key.PLUGINS, []) if name not in hooks.names]
     if missing and not forgets:
         raise PluginError(
             f"This archive was made with the plugin {', '.join(missing)}, which is never loaded unasked. "
@@ -115,7 +124,7 @@ def check_secrets(store: Store, settings: Settings) -> None:
     given = set(settings.secrets_given()) | ({"auth"} if os.environ.get("ARCHIVER_AUTH") else set())
     missing = [
         OPTIONS[name].flag
-        for name in store.facts.get(Fact.SECRETS, [])
+        for name in store.metadata.get(Key.SECRETS, [])
         if name not in given and INTERCHANGEABLE_SECRETS.get(name) not in given
     ]
     if missing and not settings.access.forget_secrets:
@@ -127,22 +136,22 @@ def check_secrets(store: Store, settings: Settings) -> None:
 
 def remember(store: Store, settings: Settings, hooks: Hooks) -> None:
     """Save the settings, and note what their changes call for."""
-    facts, before = store.facts, opening.saved_settings(store)
+    metadata, before = store.metadata, saved_settings(store)
     changed = {
         name for name in OPTIONS if OPTIONS[name].option.saved and before.value(name) != settings.value(name)
     }
-    has_new_plugins = set(hooks.names) != set(facts.get(Fact.PLUGINS, []))
+    has_new_plugins = set(hooks.names) != set(metadata.get(Key.PLUGINS, []))
     with store.db.transaction():
         if store.runs.last():
             is_rule = (
                 OPTIONS[name].section != "politeness" or name in ("robots", "user_agent") for name in changed
             )
             if any(is_rule) or has_new_plugins:
-                facts.set(Fact.RULES_CHANGED, True)
+                metadata.set(Key.RULES_CHANGED, True)
             if changed & {"wordpress", "ignore_query_keys"} or has_new_plugins:
-                facts.set(Fact.READING_CHANGED, True)
-        facts.set(Fact.SETTINGS, settings.to_save())
-        facts.set(Fact.PLUGINS, hooks.names)
+                metadata.set(Key.READING_CHANGED, True)
+        metadata.set(Key.SETTINGS, settings.to_save())
+        metadata.set(Key.PLUGINS, hooks.names)
         secrets = settings.secrets_given() + (["auth"] if os.environ.get("ARCHIVER_AUTH") else [])
-        earlier = [] if settings.access.forget_secrets else facts.get(Fact.SECRETS, [])
-        facts.set(Fact.SECRETS, sorted({*earlier, *secrets}))
+        earlier = [] if settings.access.forget_secrets else metadata.get(Key.SECRETS, [])
+        metadata.set(Key.SECRETS, sorted({*earlier, *secrets}))

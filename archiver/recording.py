@@ -10,7 +10,7 @@ from archiver.model.outcome import Outcome
 from archiver.model.progress import PassReport, VisitReport, Watcher
 from archiver.pathmap import STATE_FOLDER
 from archiver.plugins.hooks import HookFailed, Hooks
-from archiver.store.captures import Captures
+from archiver.store.captures import CaptureWriter
 from archiver.store.names import QueuePosition
 from archiver.store.runs import Run
 from archiver.store.store import Store
@@ -24,7 +24,7 @@ class Recorder:
     def __init__(
         self,
         store: Store,
-        captures: Captures,
+        captures: CaptureWriter,
         run: Run,
         mirror: Mirror | None,
         watcher: Watcher,
@@ -51,7 +51,7 @@ class Recorder:
         self._watcher.pass_finished(self._report())
 
     def visited(self, outcome: Outcome) -> None:
-        self._visited += outcome.ticket.pass_number == self._number
+        self._visited += outcome.queued.pass_number == self._number
         self._bytes += outcome.size
         self.visits += 1
         self.bytes += outcome.size
@@ -62,7 +62,7 @@ class Recorder:
             if outcome.is_unchanged
             else outcome.reason
         )
-        url, state = outcome.ticket.url, outcome.state.value
+        url, state = outcome.queued.url, outcome.state.value
         self._watcher.visited(
             VisitReport(url, state, outcome.status, outcome.size, outcome.media_type or None, detail)
         )

@@ -55,5 +55,5 @@ def landing(url: str, target: str) -> str:
     return address if len(path := unquote(split(url).path)) > 1 and path in unquote(query) else target
 
 
-def with_fragment(ending: str, fragment: str) -> str:
-    return f"{ending.partition('#')[0]}#{fragment}" if fragment else ending
+def with_fragment(link_target: str, fragment: str) -> str:
+    return f"{link_target.partition('#')[0]}#{fragment}" if fragment else link_target

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from archiver import opening, preparation, ways
+from archiver import preparation, ways
 from archiver.crawl import Crawl
 from archiver.discovery.request import wanted
 from archiver.errors import PluginError
@@ -16,7 +16,8 @@ from archiver.processing.pool import ProcessPool
 from archiver.recording import Observer
 from archiver.settings import Settings
 from archiver.stopping import Stop
-from archiver.store.facts import Fact
+from archiver.store.folder import saved_settings
+from archiver.store.metadata import Key
 
 NOTICES_KEPT = 100
 
@@ -91,7 +92,7 @@ async def run(
 
     def list_only(outcome: Outcome) -> Outcome:
         if outcome.is_new_version:
-            would_save.append(outcome.ticket.url)
+            would_save.append(outcome.queued.url)
         return outcome.without_file()
 
     with ExitStack() as stack:
@@ -99,20 +100,20 @@ async def run(
         if handle_signals:
             stack.enter_context(stop.on_signals())
         preparation.check_plugins(store, hooks, forgets=given.output.forget_plugins)
-        settings = to_save = preparation.merged(opening.saved_settings(store), options)
+        settings = to_save = preparation.merged(saved_settings(store), options)
         with suppress(HookFailed):
             settings = hooks.changed_options(settings)
         with suppress(HookFailed):
             hooks.decide("start", settings=settings)
         listener.raise_if_a_plugin_stopped()
         preparation.check_limits(settings)
-        request = wanted(settings, store.facts.get(Fact.ENTRY))
+        request = wanted(settings, store.metadata.get(Key.ENTRY))
         preparation.check_site(store, request)
-        if store.facts.site is None or given.update.update:  # a resume may have nothing to visit
+        if store.metadata.site is None or given.update.update:  # a resume may have nothing to visit
             await ways.check(settings, hooks)
-        if store.runs.last() and (advice := ways.advice(opening.saved_settings(store), to_save)):
+        if store.runs.last() and (advice := ways.advice(saved_settings(store), to_save)):
             listener.notice(advice)
-        if store.facts.site is None:  # a kill before the site answers must not lose the settings
+        if store.metadata.site is None:  # a kill before the site answers must not lose the settings
             preparation.remember(store, to_save, hooks)
         if observer:  # it wants every body, which a dry run would not fetch
             settings = settings.with_options({"dry_run": False})

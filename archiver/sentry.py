@@ -13,7 +13,7 @@ from archiver.model.records import Cause, State
 from archiver.model.site import Site
 from archiver.scope.rules import PAGE_ROLES
 from archiver.store import status
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.urls import split
@@ -36,9 +36,9 @@ class Sentry:
     def __init__(self, store: Store, site: Site, run: Run, witness: Witness, *, trusts_changes: bool) -> None:
         self._store, self._site, self._witness, self._trusts_changes = store, site, witness, trusts_changes
         self._host = split(site.live_origin).host
-        entry = store.frontier.page_behind(store.facts.get(Fact.ENTRY))
+        entry = store.frontier.page_behind(store.metadata.get(Key.ENTRY))
         self._front = entry.url if entry else ""
-        self._likeness = Likeness(store.originals.document, self._front)
+        self._likeness = Likeness(store.blobs.document, self._front)
         self._likeness.remember(status.changed_texts(store, run))
         self._replacing: list[Outcome] = []
         self._refused: list[Outcome] = []
@@ -65,7 +65,7 @@ class Sentry:
         if outcome.host_down:
             self._outage = outcome
             return []
-        if not self._site.owns(outcome.ticket.url):
+        if not self._site.owns(outcome.queued.url):
             return [outcome]
         if _is_refusal(outcome):
             self._refused.append(outcome)
@@ -74,8 +74,8 @@ class Sentry:
         released = []
         if outcome.response and outcome.response.status < 400:
             self.site_has_answered = True
-            if is_page(outcome.media_type) and outcome.ticket.url != self._front:
-                self._last_good_page = outcome.ticket
+            if is_page(outcome.media_type) and outcome.queued.url != self._front:
+                self._last_good_page = outcome.queued
             released, self._refused = self._refused, []
             self._streak = self._streak_checked = 0
         if not _replaces_a_copy(outcome):
@@ -92,7 +92,7 @@ class Sentry:
 
     async def review(self, *, is_last: bool) -> list[Outcome]:
         """Release what is held, or raise SiteIsNotItself. Refusals wait for the end of a streak or pass."""
-        if self._replacing or self._outage or self._is_streak or any(o.ticket.copy for o in self._refused):
+        if self._replacing or self._outage or self._is_streak or any(o.queued.copy for o in self._refused):
             front = await self._witness(None)
             self._check_for_outage(front)
             if self._is_streak:
@@ -101,7 +101,7 @@ class Sentry:
                 self._check_for_parking(front)
         alike = set() if self._trusts_changes else self._likeness.look_alikes(self._replacing)
         reason = "it now gives the same answer as several other pages"
-        released = [_failed(o, reason) if o.ticket.id in alike else o for o in self._replacing]
+        released = [_failed(o, reason) if o.queued.id in alike else o for o in self._replacing]
         released += filter(None, [self._outage])
         self._replacing, self._outage, self._streak_checked = [], None, self._streak
         if is_last:
@@ -139,7 +139,7 @@ class Sentry:
             raise SiteIsNotItself(f"{blocking} on every page but the first. {advice}")
 
     def _check_for_parking(self, front: Outcome) -> None:
-        others = [o for o in self._replacing if o.ticket.url != front.ticket.url and _was_a_page(o)]
+        others = [o for o in self._replacing if o.queued.url != front.queued.url and _was_a_page(o)]
         if others and self._likeness.have_merged(front, others[-1]):
             what = "answers every address with one page, such as a parking or log-in page"
         elif len(others) >= LOOK_ALIKES and self._last_good_page is None and self._is_alone(front, others):
@@ -150,7 +150,7 @@ class Sentry:
 
     def _is_alone(self, front: Outcome, others: list[Outcome]) -> bool:
         links = (link.url for link in front.extracted.links if link.roles & PAGE_ROLES)
-        linked = (self._store.frontier.ticket(url) for url in links if url != front.ticket.url)
+        linked = (self._store.frontier.find(url) for url in links if url != front.queued.url)
         return all(o.state is State.DEAD for o in others) and not any(t and t.copy for t in linked)
 
 
@@ -159,11 +159,11 @@ def _is_refusal(outcome: Outcome) -> bool:
 
 
 def _was_a_page(outcome: Outcome) -> bool:
-    return outcome.ticket.copy is not None and is_page(outcome.ticket.copy.media_type)
+    return outcome.queued.copy is not None and is_page(outcome.queued.copy.media_type)
 
 
 def _replaces_a_copy(outcome: Outcome) -> bool:
-    copy = outcome.ticket.copy
+    copy = outcome.queued.copy
     if copy is None or outcome.state in (State.FAILED, State.SKIPPED, State.PENDING):
         return False
     return outcome.is_new_version or (copy.is_current and not outcome.is_unchanged)
@@ -172,7 +172,7 @@ def _replaces_a_copy(outcome: Outcome) -> bool:
 def _failed(outcome: Outcome, why: str) -> Outcome:
     reason = f"{why}, so its copy is kept. {OVERRULE}"
     return Outcome(
-        outcome.ticket,
+        outcome.queued,
         State.FAILED,
         rule=Cause.WRONG_TYPE.value,
         reason=reason,

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from archiver import opening
 from archiver.model.progress import Ending, Summary
 from archiver.model.records import State
 from archiver.pathmap import FRONT_PAGE
 from archiver.store import status
+from archiver.store.folder import state_size
 from archiver.store.runs import Change, Run
 from archiver.store.store import Store
 
@@ -27,7 +27,7 @@ def summarise(store: Store, run: Run | None, ending: Ending, reason: str | None)
         gone=changes[Change.GONE],
         pruned=changes[Change.PRUNED],
         mirror_bytes=store.files.total_size(),
-        state_bytes=opening.state_size(store),
+        state_bytes=state_size(store),
         skipped_by_rule=status.skipped_by_rule(store),
         outside_hosts=status.outside_hosts(store),
         dead_links=status.problems(store, State.DEAD),

@@ -34,7 +34,7 @@ LookAgain = Callable[[Response, documents.Document, Extracted], Awaitable[Extrac
 class Visiting(Protocol):
     """A way to run visits: here, in a browser or on other machines."""
 
-    async def visit(self, ticket: QueuedUrl) -> Outcome: ...
+    async def visit(self, queued: QueuedUrl) -> Outcome: ...
 
 
 class Visitor:
@@ -59,135 +59,135 @@ class Visitor:
         twin._asker = asker
         return twin
 
-    async def visit(self, ticket: QueuedUrl, look_again: LookAgain | None = None) -> Outcome:
-        copy = ticket.copy
-        was_rendered = copy and (copy.snapshot or copy.screenshot) and not ticket.is_witness
+    async def visit(self, queued: QueuedUrl, look_again: LookAgain | None = None) -> Outcome:
+        copy = queued.copy
+        was_rendered = copy and (copy.snapshot or copy.screenshot) and not queued.is_witness
         try:
-            outcome = await self._visit(afresh(ticket) if was_rendered else ticket, look_again)
+            outcome = await self._visit(afresh(queued) if was_rendered else queued, look_again)
         except HookFailed as failure:
-            return Outcome(ticket, State.FAILED, rule=Cause.PLUGIN.value, reason=str(failure))
+            return Outcome(queued, State.FAILED, rule=Cause.PLUGIN.value, reason=str(failure))
         if copy and was_rendered and not look_again:
             outcome = _no_longer_rendered(outcome, copy)
         # Applications answer 500 to paths that they do not expect; other failures may pass.
         is_missing = (
             outcome.state is State.DEAD or outcome.status == 500 or documents.is_page(outcome.media_type)
         )
-        is_guess = ticket.roles & Role.GUESS.value and not ticket.roles & CERTAIN_ROLES
-        if is_guess and is_missing and not (ticket.copy or outcome.host_down):
+        is_guess = queued.roles & Role.GUESS.value and not queued.roles & CERTAIN_ROLES
+        if is_guess and is_missing and not (queued.copy or outcome.host_down):
             outcome.discard()
-            return _skipped(ticket, Skip(Rule.GUESS, "a script seemed to name it, but it is not there"))
+            return _skipped(queued, Skip(Rule.GUESS, "a script seemed to name it, but it is not there"))
         return outcome
 
-    async def _visit(self, ticket: QueuedUrl, look_again: LookAgain | None) -> Outcome:
-        url = self._site.request_url(ticket.url, ticket.written)
-        answer = self.prefetched.pop(ticket.url, None) or await self._ask(ticket, url)
+    async def _visit(self, queued: QueuedUrl, look_again: LookAgain | None) -> Outcome:
+        url = self._site.request_url(queued.url, queued.written)
+        answer = self.prefetched.pop(queued.url, None) or await self._ask(queued, url)
         if isinstance(answer, Response) and answer.status == 404:
-            answer = await self._under_other_name(ticket, answer)
+            answer = await self._under_other_name(queued, answer)
         if isinstance(answer, Skip):
-            return _skipped(ticket, answer)
+            return _skipped(queued, answer)
         if isinstance(answer, Failure):
-            return self._failed(ticket, answer)
-        if answer.status == 304 and ticket.copy:
-            return Outcome(ticket, State.SAVED, answer, ticket.copy.media_type, is_unchanged=True)
+            return self._failed(queued, answer)
+        if answer.status == 304 and queued.copy:
+            return Outcome(queued, State.SAVED, answer, queued.copy.media_type, is_unchanged=True)
         if 300 <= answer.status < 400:
-            return self._redirected(ticket, answer)
+            return self._redirected(queued, answer)
         if answer.status >= 400:
-            return await self._refused(ticket, answer)
+            return await self._refused(queued, answer)
         try:
-            return await self._received(ticket, answer, look_again)
+            return await self._received(queued, answer, look_again)
         except BaseException:
             if answer.body:
                 answer.body.discard()
             raise
 
-    async def _ask(self, ticket: QueuedUrl, url: str) -> Answer:
+    async def _ask(self, queued: QueuedUrl, url: str) -> Answer:
         """Fetch a URL, through any redirects that only spell it differently or set a cookie."""
         asked = set()
         while True:
             asked.add((url, self._fetcher.cookie_changes))
-            answer = await self._asker.ask(ticket, url)
+            answer = await self._asker.ask(queued, url)
             target = redirects.target_of(url, answer.location) if isinstance(answer, Response) else None
-            if target is None or self._site.canonical(target[0]) != ticket.url:
+            if target is None or self._site.canonical(target[0]) != queued.url:
                 return answer
             url = target[0]
             if (url, self._fetcher.cookie_changes) in asked or len(asked) > SELF_REDIRECTS:
                 return answer
 
-    async def _under_other_name(self, ticket: QueuedUrl, missing: Response) -> Response:
-        url = self._site.other_name(ticket.written)
-        answer = await self._asker.ask(ticket, url) if url else None
+    async def _under_other_name(self, queued: QueuedUrl, missing: Response) -> Response:
+        url = self._site.other_name(queued.written)
+        answer = await self._asker.ask(queued, url) if url else None
         if not isinstance(answer, Response):
             return missing
         target = redirects.target_of(answer.url, answer.location)
-        comes_back = target is not None and self._site.canonical(target[0]) == ticket.url
+        comes_back = target is not None and self._site.canonical(target[0]) == queued.url
         return answer if answer.status < 400 and not comes_back else missing
 
-    def _failed(self, ticket: QueuedUrl, failure: Failure) -> Outcome:
+    def _failed(self, queued: QueuedUrl, failure: Failure) -> Outcome:
         most = self._settings.limits.max_file_size
         if (
             failure.cause is Cause.TOO_LARGE
-            and ticket.max_size is not None
-            and (most is None or ticket.max_size < most)
+            and queued.max_size is not None
+            and (most is None or queued.max_size < most)
         ):
-            return Outcome(ticket, State.PENDING)
+            return Outcome(queued, State.PENDING)
         if failure.cause in FINAL_CAUSES:
-            return _skipped(ticket, Skip(FINAL_CAUSES[failure.cause], failure.message))
+            return _skipped(queued, Skip(FINAL_CAUSES[failure.cause], failure.message))
         return Outcome(
-            ticket,
+            queued,
             State.DEAD if failure.cause is Cause.BAD_URL else State.FAILED,
             rule=failure.cause.value,
             reason=failure.message,
             failure_status=failure.status,
-            host_down=failure.host_down and self._site.owns(ticket.url),
+            host_down=failure.host_down and self._site.owns(queued.url),
         )
 
-    def _redirected(self, ticket: QueuedUrl, answer: Response) -> Outcome:
+    def _redirected(self, queued: QueuedUrl, answer: Response) -> Outcome:
         target = redirects.target_of(answer.url, answer.location)
         if target is None:
-            return Outcome(ticket, State.DEAD, answer, reason=f"HTTP {answer.status} that leads nowhere")
-        link = self._site.link(target[0], ticket.roles)
-        if link.url == ticket.url:
-            return Outcome(ticket, State.DEAD, answer, reason="redirect loop")
-        return Outcome(ticket, State.REDIRECT, answer, redirect=link, fragment=target[1])
+            return Outcome(queued, State.DEAD, answer, reason=f"HTTP {answer.status} that leads nowhere")
+        link = self._site.link(target[0], queued.roles)
+        if link.url == queued.url:
+            return Outcome(queued, State.DEAD, answer, reason="redirect loop")
+        return Outcome(queued, State.REDIRECT, answer, redirect=link, fragment=target[1])
 
-    async def _refused(self, ticket: QueuedUrl, answer: Response) -> Outcome:
+    async def _refused(self, queued: QueuedUrl, answer: Response) -> Outcome:
         body = answer.body.read() if answer.body else None
-        media_type = _media_type(ticket, answer)
+        media_type = _media_type(queued, answer)
         if body and answer.status == 403 and documents.is_page(media_type):
-            reading = documents.read(document_of(body, ticket.url, media_type, answer.headers, None))
-            if reading.challenge:
-                return _challenged(ticket, answer, reading.challenge)
+            info = documents.read(document_of(body, queued.url, media_type, answer.headers, None))
+            if info.challenge:
+                return _challenged(queued, answer, info.challenge)
         extracted = Extracted(packed=None if body is None else pack(body))
-        return Outcome(ticket, State.DEAD, answer, media_type, extracted, reason=f"HTTP {answer.status}")
+        return Outcome(queued, State.DEAD, answer, media_type, extracted, reason=f"HTTP {answer.status}")
 
-    async def _received(self, ticket: QueuedUrl, answer: Response, look_again: LookAgain | None) -> Outcome:
-        body, copy = answer.body, ticket.copy
-        media_type = _media_type(ticket, answer)
-        saved = Outcome(ticket, State.SAVED, answer, media_type)
+    async def _received(self, queued: QueuedUrl, answer: Response, look_again: LookAgain | None) -> Outcome:
+        body, copy = answer.body, queued.copy
+        media_type = _media_type(queued, answer)
+        saved = Outcome(queued, State.SAVED, answer, media_type)
         if body is None:
             return saved
         is_same = copy is not None and copy.is_current and copy.media_type == media_type
         is_readable = documents.is_document(media_type) and body.size <= limits.PARSED_BYTES
         if copy and is_same and copy.digest == body.digest:
             return replace(saved, is_unchanged=True)
-        if documents.is_page(media_type) and (skip := self._unwanted_page(ticket, answer)):
+        if documents.is_page(media_type) and (skip := self._unwanted_page(queued, answer)):
             body.discard()
             return skip
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
-        document = document_of(body.read(), ticket.url, media_type, answer.headers, ticket.encoding)
+        document = document_of(body.read(), queued.url, media_type, answer.headers, queued.encoding)
         extracted = await self.extract(document)
         if extracted and look_again:
             extracted = await look_again(answer, document, extracted)
         if extracted is None:
             body.discard()
-            return _skipped(ticket, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
+            return _skipped(queued, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
         if extracted.packed is None:
             return replace(saved, extracted=extracted)
         body.discard()
-        if extracted.reading.challenge:
-            return _challenged(ticket, answer, extracted.reading.challenge)
+        if extracted.info.challenge:
+            return _challenged(queued, answer, extracted.info.challenge)
         # From here on the compressed original is the only copy that is needed.
         saved = replace(
             saved, response=replace(answer, body=replace(body, data=None, file=None)), extracted=extracted
@@ -200,24 +200,24 @@ class Visitor:
             return replace(
                 saved, state=State.SKIPPED, extracted=onward, rule=Rule.WORD_FILTER.value, reason=reason
             )
-        if copy and is_same and copy.fingerprint and copy.fingerprint == extracted.reading.fingerprint:
+        if copy and is_same and copy.fingerprint and copy.fingerprint == extracted.info.fingerprint:
             return replace(saved, extracted=Extracted(packed=extracted.packed), is_unchanged=True)
         return saved
 
-    def _unwanted_page(self, ticket: QueuedUrl, answer: Response) -> Outcome | None:
+    def _unwanted_page(self, queued: QueuedUrl, answer: Response) -> Outcome | None:
         if (
-            ticket.copy
-            and not documents.is_page(ticket.copy.media_type)
+            queued.copy
+            and not documents.is_page(queued.copy.media_type)
             and not self._settings.update.accept_changes
         ):
             reason = (
-                f"it now answers with a page instead of {ticket.copy.media_type}; --accept-changes saves that"
+                f"it now answers with a page instead of {queued.copy.media_type}; --accept-changes saves that"
             )
             return Outcome(
-                ticket, State.FAILED, rule=Cause.WRONG_TYPE.value, reason=reason, failure_status=answer.status
+                queued, State.FAILED, rule=Cause.WRONG_TYPE.value, reason=reason, failure_status=answer.status
             )
-        if not ticket.roles & PAGE_ROLES and not self._is_inside(ticket.url):
-            return _skipped(ticket, Skip(Rule.OTHER_HOST, f"it is a page of {split(ticket.url).host}"))
+        if not queued.roles & PAGE_ROLES and not self._is_inside(queued.url):
+            return _skipped(queued, Skip(Rule.OTHER_HOST, f"it is a page of {split(queued.url).host}"))
         return None
 
     async def extract(self, document: documents.Document) -> Extracted | None:
@@ -229,11 +229,11 @@ class Visitor:
             return Extracted(PageInfo(unparsed="reading it used up the memory or crashed the parser"))
 
 
-def afresh(ticket: QueuedUrl) -> QueuedUrl:
+def afresh(queued: QueuedUrl) -> QueuedUrl:
     """The ticket for a visit that fetches and reads the document even if its original is unchanged."""
-    if ticket.copy is None:
-        return ticket
-    return replace(ticket, copy=replace(ticket.copy, digest="", etag=None, last_modified=None))
+    if queued.copy is None:
+        return queued
+    return replace(queued, copy=replace(queued.copy, digest="", etag=None, last_modified=None))
 
 
 def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
@@ -241,20 +241,20 @@ def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
     body = outcome.response.body if outcome.response else None
     if body is None or body.digest != copy.digest:
         return outcome
-    return replace(outcome, ticket=replace(outcome.ticket, copy=replace(copy, text_hash="", title="")))
+    return replace(outcome, queued=replace(outcome.queued, copy=replace(copy, text_hash="", title="")))
 
 
-def _media_type(ticket: QueuedUrl, answer: Response) -> str:
+def _media_type(queued: QueuedUrl, answer: Response) -> str:
     head = answer.body.read(SNIFFED_BYTES) if answer.body else b""
-    return documents.media_type(header(answer.headers, "content-type"), head, ticket.url, Role(ticket.roles))
+    return documents.media_type(header(answer.headers, "content-type"), head, queued.url, Role(queued.roles))
 
 
-def _skipped(ticket: QueuedUrl, skip: Skip) -> Outcome:
-    return Outcome(ticket, State.SKIPPED, rule=skip.rule.value, reason=skip.reason)
+def _skipped(queued: QueuedUrl, skip: Skip) -> Outcome:
+    return Outcome(queued, State.SKIPPED, rule=skip.rule.value, reason=skip.reason)
 
 
-def _challenged(ticket: QueuedUrl, answer: Response, whose: str) -> Outcome:
+def _challenged(queued: QueuedUrl, answer: Response, whose: str) -> Outcome:
     reason = f"it answers with a bot challenge ({whose}); pass it in a browser and give --cookies-file"
     return Outcome(
-        ticket, State.FAILED, rule=Cause.CHALLENGE.value, reason=reason, failure_status=answer.status
+        queued, State.FAILED, rule=Cause.CHALLENGE.value, reason=reason, failure_status=answer.status
     )

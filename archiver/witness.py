@@ -5,26 +5,26 @@ from dataclasses import replace
 
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Cause, State
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.visit import Visiting
 
 ATTEMPTS = 3
 
 
-async def ask_witness(store: Store, visitor: Visiting, ticket: QueuedUrl | None = None) -> Outcome:
+async def ask_witness(store: Store, visitor: Visiting, queued: QueuedUrl | None = None) -> Outcome:
     """What a page says now; by default, the page that the first start URL leads to."""
-    entry = store.facts.get(Fact.ENTRY)
-    start = store.frontier.ticket(entry)
+    entry = store.metadata.get(Key.ENTRY)
+    start = store.frontier.find(entry)
     assert start is not None
-    fallback = ticket or start
-    ticket = ticket or store.frontier.page_behind(entry) or start
+    fallback = queued or start
+    queued = queued or store.frontier.page_behind(entry) or start
     for attempt in range(ATTEMPTS):
         await asyncio.sleep(attempt / 2)
-        outcome = await visitor.visit(replace(ticket, is_witness=True))
+        outcome = await visitor.visit(replace(queued, is_witness=True))
         outcome.discard()
-        if outcome.state is State.DEAD and ticket.id != fallback.id:  # the start may lead elsewhere now
-            ticket = fallback
+        if outcome.state is State.DEAD and queued.id != fallback.id:  # the start may lead elsewhere now
+            queued = fallback
         elif outcome.state is not State.FAILED or outcome.rule == Cause.TIMEOUT:
             break
     return outcome

@@ -77,10 +77,10 @@ class _Shift:
                 rendering(settings, rules, NO_HOOKS, self._plain, loader, self._notice, TABS)
             )
 
-    async def visit(self, ticket: QueuedUrl, prefetched: Response | None) -> Outcome:
+    async def visit(self, queued: QueuedUrl, prefetched: Response | None) -> Outcome:
         if prefetched:
-            self._plain.prefetched[ticket.url] = prefetched
-        return await self._visitor.visit(ticket)
+            self._plain.prefetched[queued.url] = prefetched
+        return await self._visitor.visit(queued)
 
     async def attempt(self, number: int, cookies: str) -> Attempted:
         return await self._fetcher.attempt(number, cookies)

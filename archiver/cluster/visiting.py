@@ -25,21 +25,21 @@ class Dispatcher:
         self._crew, self._plain, self._site, self._cache, self._folder = crew, plain, site, cache, folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    async def visit(self, ticket: QueuedUrl) -> Outcome:
-        if self._cache and not ticket.roles & PAGE_ROLES:
-            return await self._plain.visit(ticket)
-        answer = self._plain.prefetched.pop(ticket.url, None) or self._kept_for(ticket)
+    async def visit(self, queued: QueuedUrl) -> Outcome:
+        if self._cache and not queued.roles & PAGE_ROLES:
+            return await self._plain.visit(queued)
+        answer = self._plain.prefetched.pop(queued.url, None) or self._kept_for(queued)
         if answer and answer.body and (body := answer.body).file:
             if body.size > limits.PARSED_BYTES:  # it is here already, and there is nothing to read
-                self._plain.prefetched[ticket.url] = answer
-                return await self._plain.visit(ticket)
+                self._plain.prefetched[queued.url] = answer
+                return await self._plain.visit(queued)
             answer = replace(answer, body=replace(body, data=body.read(), file=None))
             body.discard()
         for _ in range(WORKERS_A_VISIT):
             member = await self._crew.least_busy()
             member.visits += 1
             try:
-                return await self._with_its_file(member, await member.link.call("visit", ticket, answer))
+                return await self._with_its_file(member, await member.link.call("visit", queued, answer))
             except LinkClosed:
                 continue
             except ClusterError as error:
@@ -47,12 +47,12 @@ class Dispatcher:
             finally:
                 member.visits -= 1
         reason = f"{WORKERS_A_VISIT} workers died while they were visiting it"
-        return Outcome(ticket, State.FAILED, rule=Cause.CONNECTION.value, reason=reason)
+        return Outcome(queued, State.FAILED, rule=Cause.CONNECTION.value, reason=reason)
 
-    def _kept_for(self, ticket: QueuedUrl) -> Response | None:
+    def _kept_for(self, queued: QueuedUrl) -> Response | None:
         if self._cache is None:
             return None
-        return self._cache.kept_for(ticket, self._site.request_url(ticket.url, ticket.written))
+        return self._cache.kept_for(queued, self._site.request_url(queued.url, queued.written))
 
     async def _with_its_file(self, member: Member, outcome: Outcome) -> Outcome:
         answer = outcome.response

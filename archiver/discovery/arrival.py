@@ -15,7 +15,7 @@ from archiver.model.site import Site
 from archiver.sentry import OVERRULE
 from archiver.settings import Settings
 from archiver.store import probes
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -41,7 +41,7 @@ class Approach:
     ) -> None:
         self._store, self._settings, self._fetcher, self._manners = store, settings, fetcher, manners
         self._notice = notice
-        self._known = store.facts.site
+        self._known = store.metadata.site
 
     async def arrive(self, wanted: Wanted) -> Arrival:
         """Ask for the front page and further names. SiteError if the site will not do."""
@@ -57,17 +57,17 @@ class Approach:
             await ask_missing_path(
                 self._store, self._manners, site, partial(self._refuse_parking, site, front)
             )
-        if front.reading.is_app_shell and not self._settings.render.is_on:
+        if front.info.is_app_shell and not self._settings.render.is_on:
             self._notice(
                 "The front page is an empty shell that scripts fill. To save what they load, add --render."
             )
         prefetched = {site.canonical(response.url): response for response in front.responses}
-        return Arrival(site, _folders(site, front), prefetched, front.reading.blog_home)
+        return Arrival(site, _folders(site, front), prefetched, front.info.blog_home)
 
     async def _if_changed(self, request: Request) -> Response | Failure:
-        ticket = self._known and self._store.frontier.ticket(self._known.canonical(request.url))
-        if ticket and ticket.copy and ticket.copy.is_current:
-            request = replace(request, etag=ticket.copy.etag, last_modified=ticket.copy.last_modified)
+        queued = self._known and self._store.frontier.find(self._known.canonical(request.url))
+        if queued and queued.copy and queued.copy.is_current:
+            request = replace(request, etag=queued.copy.etag, last_modified=queued.copy.last_modified)
         return await self._manners.probe(request)
 
     def _refuse_parking(self, site: Site, front: Front, missing: Landing) -> None:
@@ -80,10 +80,10 @@ class Approach:
     def _is_parked(self, site: Site, front: Front, missing: Landing) -> bool:
         """Whether the front page has become something else, which a path that was missing now shows too."""
         before = self._store.probes.get(probes.NOT_FOUND)
-        page = self._store.frontier.page_behind(self._store.facts.get(Fact.ENTRY, ""))
+        page = self._store.frontier.page_behind(self._store.metadata.get(Key.ENTRY, ""))
         if self._settings.update.accept_changes or not (before and page and page.copy and missing.is_found):
             return False
-        now, there = front.reading, missing.reading()
+        now, there = front.info, missing.info()
         if (
             before.status < 400
             or now.text_hash == page.copy.text_hash
@@ -123,7 +123,7 @@ def under(settings: Settings, site: Site) -> Site:
 
 def _folders(site: Site, front: Front) -> frozenset[str]:
     """Where the first start URL leads, and where it began."""
-    linked = [site.canonical(reference.url) for reference in front.reading.references]
+    linked = [site.canonical(reference.url) for reference in front.info.references]
     start, end = (site.canonical(response.url) for response in (front.responses[0], front.end))
     is_folder = any(url.startswith(end.partition("?")[0] + "/") for url in linked)
     return frozenset({folder_of(start), folder_of(end, is_folder or front.end.status == 304)})

@@ -27,7 +27,7 @@ REFUSALS = {
 @dataclass(frozen=True, slots=True)
 class Front:
     landing: Landing
-    reading: PageInfo
+    info: PageInfo
     end: Response
 
     @property
@@ -47,17 +47,17 @@ async def ask_front(fetcher: Fetcher, manners: Manners, wanted: Wanted, fetch: F
 
     start = wanted.starts[0]
     landing = await land(politely, start, lambda host: any(are_twins(host, name) for name in wanted.hosts))
-    end, reading = landing.end, landing.reading()
+    end, info = landing.end, landing.info()
     if isinstance(end, Failure):
         raise SiteError(f"Cannot reach {end.url}: {end.message}")
     is_dead_line_of_a_list = end.status in (404, 410) and len(wanted.starts) > 1
-    if (landing.is_found or is_dead_line_of_a_list) and not reading.challenge:
-        return Front(landing, reading, end)
+    if (landing.is_found or is_dead_line_of_a_list) and not info.challenge:
+        return Front(landing, info, end)
     landing.discard()
-    raise SiteError(_refusal(start, landing, reading))
+    raise SiteError(_refusal(start, landing, info))
 
 
-def _refusal(start: str, landing: Landing, reading: PageInfo) -> str:
+def _refusal(start: str, landing: Landing, info: PageInfo) -> str:
     status = landing.end.status or 0
     if landing.elsewhere:
         there = split(landing.elsewhere)
@@ -66,9 +66,9 @@ def _refusal(start: str, landing: Landing, reading: PageInfo) -> str:
         if split(start).path != "/":
             command = shlex.quote(landing.elsewhere)
         return f"{start} redirects to another host, {there.host}. To archive that: archiver {command}"
-    if reading.challenge:
+    if info.challenge:
         return (
-            f"{start} answers with a bot challenge ({reading.challenge}). "
+            f"{start} answers with a bot challenge ({info.challenge}). "
             "Pass it in a browser, then give that browser's --cookies-file and --user-agent."
         )
     if status < 400:

@@ -33,7 +33,7 @@ class Landing:
             return None
         return document_of(self.end.body.read(), self.end.url, kind, self.end.headers, None)
 
-    def reading(self) -> PageInfo:
+    def info(self) -> PageInfo:
         page = self.page
         return documents.read(page) if page else PageInfo()
 

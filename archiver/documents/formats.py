@@ -72,16 +72,16 @@ def _read(
         text, document, encoding, note, USUAL_EDITS if wordpress else Edits(False)
     )
     references = tuple(dict.fromkeys([*found, *site.discovery]) if site else found)
-    reading = describe(text, kind is Format.XHTML, references)
-    reading = replace(
-        reading,
-        fingerprint=fingerprint(text, reading.text_hash) if with_fingerprint else "",
+    info = describe(text, kind is Format.XHTML, references)
+    info = replace(
+        info,
+        fingerprint=fingerprint(text, info.text_hash) if with_fingerprint else "",
         encoding=encoding,
         wordpress=bool(site),
         blog_home=site.home if site else None,
         shortlink=site.shortlink if site else None,
     )
-    return reading, encoded(relinked, original, document, kind, encoding) if relink else None
+    return info, encoded(relinked, original, document, kind, encoding) if relink else None
 
 
 def differ_only_in_noise(first: Document, second: Document) -> bool:
@@ -90,9 +90,9 @@ def differ_only_in_noise(first: Document, second: Document) -> bool:
     return bool(one.fingerprint) and one.fingerprint == other.fingerprint and _links(one) == _links(other)
 
 
-def _links(reading: PageInfo) -> set[str]:
+def _links(info: PageInfo) -> set[str]:
     """Where a page leads. However much a new address looks like noise, it may be a new page."""
-    found = (reference.url for reference in reading.references if reference.role & (Role.LINK | Role.ASSET))
+    found = (reference.url for reference in info.references if reference.role & (Role.LINK | Role.ASSET))
     return {SIGNED_PAIR.sub("", "".join(without_tracking(split(url)))) for url in found}
 
 

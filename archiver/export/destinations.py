@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.export.output import place_of, whole_file
 from archiver.pathmap import STATE_FOLDER, fold
+from archiver.store.folder import is_archive
 from archiver.store.pages import is_mirror_file
 from archiver.store.store import Store
 
@@ -30,7 +30,7 @@ def refuse_overlap(store: Store, output: Path) -> None:
     top, place = store.folder.resolve(), place_of(output)
     if place.is_relative_to(top):
         raise _part_of_archive(store, output)
-    if top.is_relative_to(place) or opening.is_archive(place):
+    if top.is_relative_to(place) or is_archive(place):
         raise UsageError(f"{output} holds an archive. Give --output a place of its own.")
 
 

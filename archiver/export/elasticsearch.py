@@ -12,13 +12,13 @@ from urllib.parse import quote
 
 import httpx
 
-from archiver import opening
 from archiver.errors import ExportError, UsageError
 from archiver.export import elasticsearch_client
 from archiver.export.elasticsearch_client import BUSY_STATUSES, Server, json_of, reason_of
 from archiver.export.jsonl import json_line
 from archiver.export.records import Page, archive_name, pages_in, record_of, url_hash
 from archiver.searching.reading import Progress
+from archiver.store.folder import open_for_reading
 
 PAGES_A_REQUEST = 500
 BYTES_A_REQUEST = 5_000_000
@@ -70,7 +70,7 @@ def export_elasticsearch(
 ) -> ElasticsearchExport:
     """Make the index hold this archive's pages. Documents from elsewhere are left alone."""
     _check_name(index)
-    with closing(Server(url, user, password, api_key, ca_file)) as server, opening.reading(folder) as store:
+    with closing(Server(url, user, password, api_key, ca_file)) as server, open_for_reading(folder) as store:
         target = _Index(server, index)
         target.prepare()
         stamp = {"archive": archive_name(store), "export_id": uuid.uuid4().hex}

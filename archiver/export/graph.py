@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.export.destinations import Output, opened
 from archiver.export.graph_formats import WRITERS, Arrow
+from archiver.store.folder import open_for_reading
 from archiver.store.graph import Graph, Node, kind_of
 
 BY_EXTENSION = {".csv": "csv", ".dot": "dot", ".gv": "dot"}
@@ -28,7 +28,7 @@ def export_graph(
         format = BY_EXTENSION.get(output.suffix.lower() if isinstance(output, Path) else "", "graphml")
     if format not in WRITERS:
         raise UsageError(f"--format is one of {', '.join(WRITERS)}, not {format!r}.")
-    with opening.reading(folder) as store, opened(store, output) as stream:
+    with open_for_reading(folder) as store, opened(store, output) as stream:
         graph = Graph(store)
         nodes = {node.id: node for node in graph.all_nodes() if node.is_page or not pages_only}
         arrows = _Arrows(graph, nodes)

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.export.destinations import Output, opened, refuse_own_file
 from archiver.export.output import whole_folder
 from archiver.export.records import Page, pages_in, record_of, url_hash
 from archiver.searching.reading import Progress
+from archiver.store.folder import open_for_reading
 
 # JSON allows these as they are, but terminals act on them, or readers take them for the end of a line.
 RISKY = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -28,7 +28,7 @@ def export_jsonl(
     folder: Path, *, output: Output, split: bool = False, progress: Progress | None = None
 ) -> JsonlExport:
     """Write to a file or a binary stream or, with `split`, HASH.json for each page in a new folder."""
-    with opening.reading(folder) as store, closing(pages_in(store, progress)) as pages:
+    with open_for_reading(folder) as store, closing(pages_in(store, progress)) as pages:
         if not split:
             with opened(store, output) as stream:
                 return JsonlExport(_write_lines(pages, stream))

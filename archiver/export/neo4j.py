@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from archiver import opening
 from archiver.export.neo4j_client import Server
 from archiver.export.records import archive_name, parent_urls, url_hash
 from archiver.scope.rules import PAGE_ROLES
 from archiver.searching.reading import Progress
+from archiver.store.folder import open_for_reading
 from archiver.store.graph import Graph
 from archiver.store.pages import SavedPage, saved_pages
 
@@ -65,7 +65,7 @@ def export_neo4j(
     progress: Progress | None = None,
 ) -> Neo4jExport:
     """Make the server hold this archive's pages and links. Nodes from elsewhere are left alone."""
-    with closing(Server(url, user, password, database)) as server, opening.reading(folder) as store:
+    with closing(Server(url, user, password, database)) as server, open_for_reading(folder) as store:
         server.run(CONSTRAINT)
         graph = Graph(store)
         stamp = {"archive": archive_name(store), "export_id": uuid.uuid4().hex}

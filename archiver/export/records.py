@@ -6,10 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from archiver import opening
 from archiver.searching.reading import Progress, read_each, text_of
-from archiver.store.facts import Fact
+from archiver.store.folder import open_for_reading
 from archiver.store.graph import Graph
+from archiver.store.metadata import Key
 from archiver.store.pages import saved_pages
 from archiver.store.status import moment
 from archiver.store.store import Store
@@ -40,13 +40,13 @@ class Redirect:
 
 def pages(folder: Path) -> Iterator[Page]:
     """Every saved page with its text, in the order in which they were found."""
-    with opening.reading(folder) as store, closing(pages_in(store)) as found:
+    with open_for_reading(folder) as store, closing(pages_in(store)) as found:
         yield from found
 
 
 def redirects(folder: Path) -> Iterator[Redirect]:
     """Every recorded redirect, in URL order."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         return iter(redirects_in(Graph(store)))
 
 
@@ -101,7 +101,7 @@ def url_hash(url: str) -> str:
 
 def archive_name(store: Store) -> str:
     """What tells this archive's records from others on one server: its first start URL."""
-    return str(store.facts.get(Fact.ENTRY, ""))
+    return str(store.metadata.get(Key.ENTRY, ""))
 
 
 def record_of(page: Page) -> dict[str, object]:

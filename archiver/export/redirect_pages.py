@@ -11,7 +11,7 @@ from archiver import documents, pathmap
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_rules import Tally
 from archiver.export.site.base import Base
-from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.site_plan import Action, HostRule, SitePlan
 
 SCRIPTS_FOLDER = "_forwarding"
 SCRIPT_OF = "script"  # the plan's topic: the address of the script that a page must load
@@ -43,7 +43,7 @@ SCRIPTED_PAGE = """<!DOCTYPE html>
 """
 
 
-def forwarding_markup(plan: Plan, path: str) -> str:
+def forwarding_markup(plan: SitePlan, path: str) -> str:
     """What the head of the page at `path` needs, to forward the old addresses that end up there."""
     script = plan.noted(SCRIPT_OF, path)
     if script is None:
@@ -54,7 +54,7 @@ def forwarding_markup(plan: Plan, path: str) -> str:
 
 
 class Forwarder:
-    def __init__(self, plan: Plan, base: Base, folder: Path) -> None:
+    def __init__(self, plan: SitePlan, base: Base, folder: Path) -> None:
         self._plan, self._base, self._folder = plan, base, folder
         self.forwarded = 0
         self.scripted_pages = Tally()  # the site's own pages that must load a script
@@ -72,14 +72,14 @@ class Forwarder:
         if self._files.count:
             yield f"Without a rule, these addresses give the file that has no query: {self._files}."
 
-    def _write_pages(self) -> Iterator[Rule]:
+    def _write_pages(self) -> Iterator[HostRule]:
         """Yields the rules whose paths no file can stand at. The not-found page forwards those."""
         rules = (rule for rule in self._plan.rules(for_host=False) if rule.action != Action.TYPE)
         for _, group in groupby(rules, lambda rule: rule.page):
             for first in group:
                 yield from self._write_page(first, chain([first], group))  # noqa: B031  # takes the rest
 
-    def _write_page(self, first: Rule, rules: Iterator[Rule]) -> Iterator[Rule]:
+    def _write_page(self, first: HostRule, rules: Iterator[HostRule]) -> Iterator[HostRule]:
         path = self._base.file_at(first.path)
         if not self._plan.file(path) and not path.endswith((".html", ".htm")):
             path = f"{path}/{pathmap.FRONT_PAGE}"
@@ -96,20 +96,20 @@ class Forwarder:
         else:
             yield from rules
 
-    def _page(self, path: str, first: Rule, rules: Iterator[Rule]) -> bytes:
+    def _page(self, path: str, first: HostRule, rules: Iterator[HostRule]) -> bytes:
         if first.query:
             script = self._write_script(path, rules, with_paths=False)
             return SCRIPTED_PAGE.format(script=script, fallback=escape(self._base.path)).encode()
         self._count(first)
         return documents.forwarding_page(first.target)
 
-    def _add_script(self, page: str, rules: Iterator[Rule], *, with_paths: bool = False) -> None:
+    def _add_script(self, page: str, rules: Iterator[HostRule], *, with_paths: bool = False) -> None:
         if first := next(rules, None):
             script = self._write_script(page, chain([first], rules), with_paths=with_paths)
             self._plan.note(SCRIPT_OF, page, script)
             self.scripted_pages.add(page)
 
-    def _write_script(self, page: str, rules: Iterable[Rule], *, with_paths: bool) -> str:
+    def _write_script(self, page: str, rules: Iterable[HostRule], *, with_paths: bool) -> str:
         name = hashlib.sha256(f"{page}{with_paths}".encode()).hexdigest()[:12]
         path = f"{SCRIPTS_FOLDER}/{name}.js"
         self._plan.claim(path)
@@ -122,7 +122,7 @@ class Forwarder:
             script.write(SCRIPT_END)
         return self._base.path + path
 
-    def _count(self, rule: Rule) -> None:
+    def _count(self, rule: HostRule) -> None:
         self.forwarded += 1
         if rule.action == Action.SERVE:
             self._feeds.add(f"{rule.source} is now {rule.target}")

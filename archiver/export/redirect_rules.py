@@ -10,9 +10,9 @@ from archiver.export.hosts.host import Host
 from archiver.export.site.base import Base
 from archiver.model.site import Site
 from archiver.store import forwards
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.site_contents import OldAddress, old_addresses, shown_files
-from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.site_plan import Action, HostRule, SitePlan
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -45,25 +45,25 @@ class Tally:
         return ", ".join(self.first[:5]) + more
 
 
-def claim_contents(store: Store, plan: Plan) -> None:
-    for path, content, _ in shown_files(store.db):
-        plan.claim(path, is_page=documents.is_page(content.media_type))
+def claim_contents(store: Store, plan: SitePlan) -> None:
+    for path, capture, _ in shown_files(store.db):
+        plan.claim(path, is_page=documents.is_page(capture.media_type))
 
 
 def home_path(store: Store, base: Base) -> str:
     """The new path of the folder in which the crawl started."""
-    path = split(store.facts.get(Fact.ENTRY, "")).path
+    path = split(store.metadata.get(Key.ENTRY, "")).path
     return base.path + path[1 : path.rfind("/") + 1]
 
 
 class RulePlanner:
     """Puts rules in the plan, whose names must be claimed first."""
 
-    def __init__(self, plan: Plan, base: Base, host: Host) -> None:
+    def __init__(self, plan: SitePlan, base: Base, host: Host) -> None:
         self._plan, self._base, self._host = plan, base, host
         self.taken = Tally()  # old addresses at which another file now stands
 
-    def add(self, rule: Rule) -> None:
+    def add(self, rule: HostRule) -> None:
         target = quote(rule.target, safe=SAFE_IN_RULES)
         rule = rule._replace(path=quote(rule.path, safe=SAFE_IN_RULES + "$'|^"), target=target)
         self._plan.add(rule, is_for_host=self._host.can_hold(rule))
@@ -73,19 +73,19 @@ class RulePlanner:
             if site.owns(old.url):
                 for rule in self._rules_for(old):
                     self.add(rule)
-        entry = forwards.ending_of(store.db, store.facts.get(Fact.ENTRY, ""))
+        entry = forwards.link_target_of(store.db, store.metadata.get(Key.ENTRY, ""))
         if entry and not self._plan.file(pathmap.FRONT_PAGE):
-            self.add(Rule(self._base.path, "", self._base.address(entry), Action.FOUND))
+            self.add(HostRule(self._base.path, "", self._base.address(entry), Action.FOUND))
         self._plan.settle(self._host.most_rules)
 
-    def _rules_for(self, old: OldAddress) -> Iterator[Rule]:
+    def _rules_for(self, old: OldAddress) -> Iterator[HostRule]:
         # As the site wrote it, for hosts that compare escapes letter by letter.
         parts = split(old.written or old.url)
-        path, target = self._base.path + parts.path[1:], self._base.address(old.ending)
-        rule = Rule(path, parts.query if parts.query.strip("&") else "", target)
+        path, target = self._base.path + parts.path[1:], self._base.address(old.link_target)
+        rule = HostRule(path, parts.query if parts.query.strip("&") else "", target)
         is_feed = old.media_type in FEED_TYPES and bool(PLAIN_FILE.fullmatch(unquote(target)))
         if is_feed:
-            yield Rule(target, "", target, Action.TYPE, old.media_type or "")
+            yield HostRule(target, "", target, Action.TYPE, old.media_type or "")
         # Every host ignores a query, and adds the slash to a folder's name.
         if unquote(target, "latin-1") in (rule.place, f"{rule.place}/"):
             return

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from archiver.export.hosts.host import Host
-from archiver.store.site_plan import Action, Rule
+from archiver.store.site_plan import Action, HostRule
 
 COLUMNS = ("source", "target", "status", "media_type")
 # Every cell starts with a slash, a scheme or a digit, but some spreadsheets start a new cell at a semicolon.
@@ -15,12 +15,12 @@ BEFORE_FORMULA = re.compile(r';(?=[=+\-@"])')
 
 
 class Table(Host):
-    def can_hold(self, rule: Rule) -> bool:
+    def can_hold(self, rule: HostRule) -> bool:
         return rule.action != Action.TYPE
 
 
 class JsonTable(Table):
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         waiting, separator = "[", ""
         for rule in rules:
             yield waiting + separator
@@ -31,7 +31,7 @@ class JsonTable(Table):
 
 
 class CsvTable(Table):
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield _csv_line(COLUMNS)
         for rule in rules:
             source, target = (BEFORE_FORMULA.sub("%3B", url) for url in (rule.source, rule.target))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
@@ -17,7 +16,8 @@ from archiver.export.redirect_tables import CsvTable, JsonTable
 from archiver.export.site.base import Base, chosen_base
 from archiver.export.site.draft import write_lines
 from archiver.history.gaps import archived_site
-from archiver.store.site_plan import Action, Plan, planning
+from archiver.store.folder import open_for_reading
+from archiver.store.site_plan import Action, SitePlan, planning
 
 FORMATS: dict[str, type[Host]] = {**HOSTS, "json": JsonTable, "csv": CsvTable}
 FOLDER_FORMAT = "github"
@@ -44,7 +44,7 @@ def export_redirects(
     if format not in FORMATS:
         raise UsageError(f"--format cannot be {format!r}. Choose one of: {', '.join(FORMATS)}.")
     folder, output = Path(folder).expanduser(), Path(output).expanduser()
-    with opening.reading(folder) as store, store.db.transaction("DEFERRED"), planning() as plan:
+    with open_for_reading(folder) as store, store.db.transaction("DEFERRED"), planning() as plan:
         refuse_overlap(store, output)
         site = archived_site(store)
         base = chosen_base(base_url, site)
@@ -69,7 +69,7 @@ def export_redirects(
     return RedirectExport(output, format, count, left_out.count, tuple(left_out.first), tuple(notices))
 
 
-def _script_advice(forwarder: Forwarder, plan: Plan, base: Base) -> Iterator[str]:
+def _script_advice(forwarder: Forwarder, plan: SitePlan, base: Base) -> Iterator[str]:
     for page in forwarder.scripted_pages.first:
         yield f"Add this to the head of {base.path}{page}: {forwarding_markup(plan, page)}"
     if unlisted := forwarder.scripted_pages.count - len(forwarder.scripted_pages.first):

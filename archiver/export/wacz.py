@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from archiver import documents, opening
+from archiver import documents
 from archiver.errors import UsageError
 from archiver.export.output import whole_file
 from archiver.export.wacz_index import Index
@@ -17,6 +17,7 @@ from archiver.export.warc import WarcContent, WebArchive
 from archiver.export.warc_records import SOFTWARE, Tally, iso_time
 from archiver.history.choosing import When
 from archiver.store.exchanges import Exchange
+from archiver.store.folder import open_for_reading
 from archiver.urls import split
 
 WARC_NAME = "data.warc.gz"
@@ -29,7 +30,7 @@ def export_wacz(
     folder: Path, *, output: Path | None = None, as_of: When | None = None, allow_gaps: bool = False
 ) -> WebArchive:
     """Write every capture, or those up to a run or a date."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         content = WarcContent(store, as_of, allow_gaps)
         path = content.place(output, ".wacz")
         if path.name.lower().endswith((".warc", ".warc.gz")):

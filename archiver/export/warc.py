@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.export.destinations import refuse_own_file
 from archiver.export.output import whole_file
@@ -15,6 +14,7 @@ from archiver.model.site import Site
 from archiver.pathmap import safe_name
 from archiver.store import history
 from archiver.store.exchanges import Exchange, exchanges
+from archiver.store.folder import open_for_reading
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.urls import split
@@ -63,7 +63,7 @@ class WarcContent:
         on_placed: Callable[[Placed], None] = lambda _: None,
         on_written: Callable[[Exchange], None] = lambda _: None,
     ) -> None:
-        records = Records(out, self._store.originals, on_placed, gzip=not filename.lower().endswith(".warc"))
+        records = Records(out, self._store.blobs, on_placed, gzip=not filename.lower().endswith(".warc"))
         records.write_info(filename, self.site.live_origin)
         for exchange in exchanges(self._store.db, self.run.id):
             if records.write(exchange):
@@ -91,7 +91,7 @@ def export_warc(
     folder: Path, *, output: Path | None = None, as_of: When | None = None, allow_gaps: bool = False
 ) -> WebArchive:
     """Write every capture, or those up to a run or a date."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         content = WarcContent(store, as_of, allow_gaps)
         path = content.place(output, ".warc.gz")
         if path.suffix.lower() == ".wacz":

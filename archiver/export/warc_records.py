@@ -11,9 +11,9 @@ from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
 from archiver.export.warc_headers import request_head, response_head
 from archiver.model.records import decoded_headers
-from archiver.store import soundness
+from archiver.store import integrity
+from archiver.store.blobs import Blobs
 from archiver.store.exchanges import Exchange
-from archiver.store.originals import Originals
 from archiver.version import VERSION
 
 SOFTWARE = f"archiver {VERSION}"
@@ -59,10 +59,8 @@ def iso_time(seconds: float) -> str:
 
 
 class Records:
-    def __init__(
-        self, out: Tally, originals: Originals, on_placed: Callable[[Placed], None], *, gzip: bool
-    ) -> None:
-        self._out, self._originals, self._on_placed = out, originals, on_placed
+    def __init__(self, out: Tally, blobs: Blobs, on_placed: Callable[[Placed], None], *, gzip: bool) -> None:
+        self._out, self._blobs, self._on_placed = out, blobs, on_placed
         self._writer = WARCWriter(out, gzip=gzip, warc_version="1.1")
         self._info_id = ""
         self._lost_digests: set[str | None] = set()
@@ -101,9 +99,9 @@ class Records:
         if exchange.digest is None:
             return BytesIO()
         if exchange.is_packed:
-            body = soundness.sound_document(self._originals, exchange.digest)
+            body = integrity.sound_document(self._blobs, exchange.digest)
             return None if body is None else BytesIO(body)
-        path = soundness.sound_file(self._originals, exchange.digest, exchange.size)
+        path = integrity.sound_file(self._blobs, exchange.digest, exchange.size)
         return path.open("rb") if path else None
 
     def _write_answer(self, exchange: Exchange, body: IO[bytes], is_http: bool) -> None:
@@ -166,7 +164,7 @@ class Records:
         return record is not None
 
     def _derived(self, digest: str, url: str, kind: str, content_type: str, fields: dict[str, str]) -> Any:
-        body = soundness.sound_document(self._originals, digest)
+        body = integrity.sound_document(self._blobs, digest)
         if body is None:
             return None
         return self._writer.create_warc_record(url, kind, BytesIO(body), len(body), content_type, fields)

@@ -58,7 +58,7 @@ class Throttle:
         else:
             host.queue.append(Waiter(next(self._tickets), is_admitted))
         self._hosts_with_queues.add(host)
-        self._admit()
+        self._enqueue()
         try:
             has_slot = bool(await is_admitted)
         except asyncio.CancelledError:
@@ -75,9 +75,9 @@ class Throttle:
         host.in_flight -= 1
         if self._delay:
             host.pause(self._delay)
-        self._admit()
+        self._enqueue()
 
-    def _admit(self) -> None:
+    def _enqueue(self) -> None:
         if self._alarm:
             self._alarm.cancel()
             self._alarm = None
@@ -86,7 +86,7 @@ class Throttle:
             ready = [host for host in hosts if host.next_start <= now]
             if not ready:
                 wait = min(host.next_start for host in hosts) - now
-                self._alarm = asyncio.get_running_loop().call_later(wait, self._admit)
+                self._alarm = asyncio.get_running_loop().call_later(wait, self._enqueue)
                 return
             host = min(ready, key=lambda host: host.queue[0].ticket)
             self._free_slots -= 1

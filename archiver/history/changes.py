@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import FolderError
 from archiver.history.choosing import run_numbered
 from archiver.store import history
+from archiver.store.folder import open_for_reading
 from archiver.store.runs import Change, Run
 from archiver.store.status import moment
 
@@ -47,7 +47,7 @@ class RunTotals:
 
 def changes(folder: Path, *, run: int | None = None) -> Changes:
     """What a run changed; by default, the last."""
-    with opening.reading(folder) as store, store.db.transaction("DEFERRED"):
+    with open_for_reading(folder) as store, store.db.transaction("DEFERRED"):
         chosen = _chosen(store.runs.all(), run, folder)
         urls = {kind: history.changed_urls(store.db, chosen.id, kind) for kind in Change}
         return Changes(
@@ -66,7 +66,7 @@ def changes(folder: Path, *, run: int | None = None) -> Changes:
 def runs(folder: Path) -> tuple[RunTotals, ...]:
     """Every run with the number of its changes, the oldest first."""
     counted = (Change.ADDED, Change.CHANGED, Change.GONE, Change.MOVED, Change.PRUNED)
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         counts = history.counts_by_run(store.db)
         return tuple(
             RunTotals(

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from archiver import documents, opening
+from archiver import documents
 from archiver.errors import PluginError, UsageError
 from archiver.model.progress import Ending, Watcher
 from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.running import load_hooks
 from archiver.settings import Settings
+from archiver.store.folder import saved_settings
 from archiver.store.store import Store
 from archiver.summarising import summarise
 
@@ -39,7 +40,7 @@ class OfflineRun(Watcher):
         self.notices.append(text)
 
     def start(self, store: Store) -> Settings:
-        settings = opening.saved_settings(store)
+        settings = saved_settings(store)
         with suppress(HookFailed):
             settings = self.hooks.changed_options(settings)
         with suppress(HookFailed):

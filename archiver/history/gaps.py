@@ -8,23 +8,23 @@ from zstandard import ZstdError
 from archiver import db
 from archiver.errors import FolderError, MissingFilesError
 from archiver.model.site import Site
-from archiver.store import soundness, status
+from archiver.store import integrity, status
 from archiver.store.store import Store
 
 NAMED = 10
 
 
 def archived_site(store: Store) -> Site:
-    if store.facts.site is None or not status.has_copies(store):
+    if store.metadata.site is None or not status.has_copies(store):
         raise FolderError(
             f"The archive in {store.folder} holds nothing yet. Go on with its crawl: --reuse-target-folder"
         )
-    return store.facts.site
+    return store.metadata.site
 
 
 def refuse_damaged_originals(store: Store, ids: Collection[int] | None = None) -> None:
     """Of the documents with these URL ids, or of all."""
-    if damaged := [url for _, url in soundness.damaged_documents(store.db, ids)]:
+    if damaged := [url for _, url in integrity.damaged_documents(store.db, ids)]:
         raise db.damaged(store.folder, f"it has lost the original of {named(damaged)}")
 
 

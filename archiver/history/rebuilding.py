@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from archiver import opening, preparation
+from archiver import preparation
 from archiver.errors import PluginError, UsageError
 from archiver.export.destinations import refuse_own_file
 from archiver.export.output import whole_folder
@@ -19,10 +19,11 @@ from archiver.processing.pool import ProcessPool
 from archiver.processing.rewrite import stored_document
 from archiver.processing.run_sync import run_sync
 from archiver.store import history, rewinding
-from archiver.store.endings import Endings
-from archiver.store.facts import Fact
+from archiver.store.blobs import digest_of
 from archiver.store.files import Written
-from archiver.store.originals import digest_of
+from archiver.store.folder import open_for_reading, open_for_writing, remove_state
+from archiver.store.link_targets import LinkTargets
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 
 
@@ -49,10 +50,10 @@ class _EditChanges:
     clears: bool
 
     def apply(self, store: Store) -> None:
-        edits = {} if self.clears else dict(store.facts.get(Fact.EDITS, {}))
+        edits = {} if self.clears else dict(store.metadata.get(Key.EDITS, {}))
         given = {"remove": self.remove, "banner": self.banner}
         edits |= {name: value for name, value in given.items() if value is not None}
-        store.facts.set(Fact.EDITS, {name: value for name, value in edits.items() if value})
+        store.metadata.set(Key.EDITS, {name: value for name, value in edits.items() if value})
 
 
 def rebuild(
@@ -79,10 +80,10 @@ def rebuild(
     edits = _EditChanges(None if remove is None else checked_selectors(remove), banner, clear_edits)
     offline = OfflineRun(plugin, plugins)
     if output is None:
-        with opening.writing(folder) as store:
+        with open_for_writing(folder) as store:
             preparation.check_plugins(store, offline.hooks, forgets=forget_plugins)
             return _ended(run_sync(_Rebuilding(store, offline).in_place(edits)), store, offline)
-    with opening.reading(folder) as archive:
+    with open_for_reading(folder) as archive:
         preparation.check_plugins(archive, offline.hooks, forgets=forget_plugins)
         gaps.archived_site(archive)
         run = None if as_of is None else run_as_of(archive.runs.all(), as_of).id
@@ -90,11 +91,11 @@ def rebuild(
         with whole_folder(output) as draft:
             # The usual writer works on a copy of the database, so a past mirror is made as a present one is.
             rewinding.copy_database(archive, draft)
-            with opening.writing(draft, create=True) as copy:
-                copy.originals = rewinding.BorrowedOriginals(copy, archive)
+            with open_for_writing(draft, create=True) as copy:
+                copy.blobs = rewinding.BorrowedBlobs(copy, archive)
                 edits.apply(copy)
                 rebuilt = run_sync(_Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
-            opening.remove_state(draft)
+            remove_state(draft)
         return _ended(rebuilt, archive, offline)
 
 
@@ -118,14 +119,14 @@ class _Rebuilding:
         with store.db.transaction():
             edits.apply(store)
             self._remember_plugins()
-            store.files.mark_documents_due()
+            store.files.mark_documents_dirty()
         mirror = self._mirror()
         mirror.audit()
-        if store.facts.get(Fact.UNSETTLED):  # a run was killed
+        if store.metadata.get(Key.LINKS_NOT_FINAL):  # a run was killed
             mirror.name_the_rest()
-            mirror.settle()
+            mirror.finalise_links()
         await self._write(mirror)
-        missing = [due.content.url for due in mirror.missing if due.content]
+        missing = [dirty.capture.url for dirty in mirror.missing if dirty.capture]
         is_complete = store.frontier.next_pass() is None
         return self._result(store.folder, self._last_run, mirror, is_complete, missing)
 
@@ -147,11 +148,11 @@ class _Rebuilding:
                 raise gaps.lost_error(lost)
             if is_past:
                 self._read_links_again()
-            Endings(store).match_files_to_urls()
+            LinkTargets(store).match_files_to_urls()
             mirror.name_the_rest()
-            mirror.settle()
+            mirror.finalise_links()
         await self._write(mirror)
-        if vanished := [due.content.url for due in mirror.missing if due.content]:
+        if vanished := [dirty.capture.url for dirty in mirror.missing if dirty.capture]:
             raise gaps.lost_error(vanished)
         return self._result(output, run, mirror, is_complete, [*dropped.values(), *lost])
 
@@ -164,18 +165,18 @@ class _Rebuilding:
         return path.is_file() and digest_of(path) == file.digest
 
     def _remember_plugins(self) -> None:
-        facts = self._store.facts
-        if set(self._hooks.names) != set(facts.get(Fact.PLUGINS, [])):
-            facts.set(Fact.PLUGINS, self._hooks.names)
-            facts.set(Fact.RULES_CHANGED, True)
-            facts.set(Fact.READING_CHANGED, True)
+        metadata = self._store.metadata
+        if set(self._hooks.names) != set(metadata.get(Key.PLUGINS, [])):
+            metadata.set(Key.PLUGINS, self._hooks.names)
+            metadata.set(Key.RULES_CHANGED, True)
+            metadata.set(Key.READING_CHANGED, True)
 
     def _read_links_again(self) -> None:
         rules = ExtractOptions(self._site, self._settings.site.wordpress)
-        for content in rewinding.unlinked_documents(self._store.db):
+        for capture in rewinding.unlinked_documents(self._store.db):
             with suppress(HookFailed):
-                if extracted := extract(stored_document(content), rules, self._hooks):
-                    rewinding.link(self._store.db, content.url_id, extracted.links)
+                if extracted := extract(stored_document(capture), rules, self._hooks):
+                    rewinding.link(self._store.db, capture.url_id, extracted.links)
 
     async def _write(self, mirror: Mirror) -> None:
         try:
@@ -185,13 +186,13 @@ class _Rebuilding:
                 await mirror.halt()
             finally:
                 await self._pool.close()
-        if self._store.files.count_due() > len(mirror.missing):
+        if self._store.files.count_dirty() > len(mirror.missing):
             raise PluginError(f"Not every file could be written. {' '.join(self._offline.notices[-1:])}")
 
     def _result(
         self, folder: Path, run: int, mirror: Mirror, is_complete: bool, missing: list[str]
     ) -> Rebuilt:
-        edits = self._store.facts.get(Fact.EDITS, {})
+        edits = self._store.metadata.get(Key.EDITS, {})
         return Rebuilt(
             folder=folder,
             run=run,

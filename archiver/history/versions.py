@@ -4,15 +4,16 @@ import difflib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from archiver import documents, limits, opening
+from archiver import documents, limits
 from archiver.documents import Document
 from archiver.errors import UsageError
 from archiver.history.choosing import run_numbered
 from archiver.model.records import decoded_headers
 from archiver.processing.extract import document_of
-from archiver.store import history, soundness
+from archiver.store import history, integrity
 from archiver.store.explain import explain
-from archiver.store.history import Answer
+from archiver.store.folder import open_for_reading
+from archiver.store.history import StoredResponse
 from archiver.store.status import moment
 from archiver.store.store import Store
 
@@ -48,12 +49,12 @@ class Versions:
 
 def versions(folder: Path, url: str, *, run: int | None = None, source: bool = False) -> Versions:
     """A URL's versions, or those of one run. Pages are compared by their text, unless `source` is set."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         if run is not None:
             run_numbered(store.runs.all(), run)
         recorded, answers = _answers(store, url)
         found: list[Version] = []
-        before: Answer | None = None
+        before: StoredResponse | None = None
         for answer in answers:
             if run in (None, answer.run_id):
                 found.append(_version(store, recorded, before, answer, source))
@@ -64,11 +65,11 @@ def versions(folder: Path, url: str, *, run: int | None = None, source: bool = F
         return Versions(recorded, tuple(found), tuple(number for number in saved if number not in kept))
 
 
-def _answers(store: Store, typed: str) -> tuple[str, list[Answer]]:
+def _answers(store: Store, typed: str) -> tuple[str, list[StoredResponse]]:
     known = explain(store, typed)
     # A shortlink was never asked for, so it stands for its post.
     for url in (known.url, *known.redirects_to):
-        if answers := history.answers(store.db, url):
+        if answers := history.responses(store.db, url):
             return url, answers
     raise UsageError(
         f"The archive has no version of {known.url}: {known.reason or f'it is {known.state}'}. "
@@ -76,11 +77,13 @@ def _answers(store: Store, typed: str) -> tuple[str, list[Answer]]:
     )
 
 
-def _is_copy(answer: Answer) -> bool:
+def _is_copy(answer: StoredResponse) -> bool:
     return 200 <= answer.status < 300 and answer.digest is not None
 
 
-def _version(store: Store, url: str, before: Answer | None, answer: Answer, source: bool) -> Version:
+def _version(
+    store: Store, url: str, before: StoredResponse | None, answer: StoredResponse, source: bool
+) -> Version:
     plain = Version(
         answer.run_id, moment(answer.fetched_at), answer.status, answer.size, answer.digest, answer.redirect
     )
@@ -106,17 +109,17 @@ def _version(store: Store, url: str, before: Answer | None, answer: Answer, sour
     return replace(plain, diff=diff, note=note if diff else "Only its encoding or its line ends differ.")
 
 
-def _is_text(answer: Answer) -> bool:
+def _is_text(answer: StoredResponse) -> bool:
     media_type = answer.media_type or ""
     return answer.is_packed or media_type.startswith("text/") or media_type.endswith(TEXT_TYPES)
 
 
-def _document(store: Store, url: str, answer: Answer) -> Document | None:
+def _document(store: Store, url: str, answer: StoredResponse) -> Document | None:
     digest = answer.digest or ""
     if answer.is_packed:
-        body = soundness.sound_document(store.originals, digest)
+        body = integrity.sound_document(store.blobs, digest)
     else:
-        path = soundness.sound_file(store.originals, digest, answer.size)
+        path = integrity.sound_file(store.blobs, digest, answer.size)
         body = path.read_bytes() if path else None
     if body is None:
         return None

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from archiver.errors import FolderError
 from archiver.pathmap import STATE_FOLDER
+from archiver.store.blobs import Blobs, digest_of
 from archiver.store.files import Written
-from archiver.store.originals import Originals, digest_of
 
 REMEMBERED_FOLDERS = 4096
 EDITS_NAMED = 10
@@ -21,10 +21,10 @@ EDITS_NAMED = 10
 class Disk:
     """Paths are text here: at a hundred thousand files pathlib's cost shows."""
 
-    def __init__(self, folder: Path, originals: Originals, notice: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, blobs: Blobs, notice: Callable[[str], None]) -> None:
         self.folder = folder
         self._top = f"{folder}{os.sep}"
-        self._originals, self._notice = originals, notice
+        self._blobs, self._notice = blobs, notice
         self.scratch = folder / STATE_FOLDER / "tmp"
         self._edited = folder / STATE_FOLDER / "edited" / time.strftime("%Y-%m-%d-%H%M%S")
         self._numbers = count()
@@ -55,7 +55,7 @@ class Disk:
             return None
         digest = self.digest(file, found)
         if digest is not None and digest == file.digest and file.is_original:
-            self._originals.shelve(self.folder / file.path, digest)
+            self._blobs.keep_mirror_file(self.folder / file.path, digest)
         elif digest is None or (digest not in (file.digest, file.replaced_digest) and found.st_size):
             self._keep_edit(file.path, is_plain=digest is not None)
         return digest

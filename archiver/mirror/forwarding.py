@@ -7,8 +7,8 @@ from archiver.model.records import Role
 from archiver.model.site import Site
 from archiver.scope.rules import PAGE_ROLES
 from archiver.store import forwards
-from archiver.store.facts import Fact
 from archiver.store.files import Kind
+from archiver.store.metadata import Key
 from archiver.store.names import Names
 from archiver.store.store import Store
 from archiver.urls import split
@@ -18,26 +18,28 @@ FORWARDED_ROLES = PAGE_ROLES | Role.MENTION.value
 
 def plan_forwarding_pages(store: Store, naming: Naming, site: Site) -> None:
     wanted: dict[str, str] = {}  # the ending that each path forwards to
-    for url, roles, ending, old_path in forwards.redirected(store.db):
+    for url, roles, link_target, old_path in forwards.redirected(store.db):
         is_page = roles & FORWARDED_ROLES and pathmap.expected_type(url, is_page_link=True) == HTML
         if is_page and split(url).host in site.hosts:
-            wanted.setdefault(old_path or naming.usual_path(url, HTML), ending)
-    if entry := forwards.ending_of(store.db, store.facts.get(Fact.ENTRY, "")):
+            wanted.setdefault(old_path or naming.usual_path(url, HTML), link_target)
+    if entry := forwards.link_target_of(store.db, store.metadata.get(Key.ENTRY, "")):
         wanted[pathmap.FRONT_PAGE] = entry
     with store.db.transaction():
-        names = Names(store.db, store.facts, wanted)
+        names = Names(store.db, store.metadata, wanted)
         targets: dict[int, str] = {}
-        for path, ending in wanted.items():
+        for path, link_target in wanted.items():
             here = pathmap.href(path)
-            if here == ending.partition("#")[0] or not path.endswith((".html", ".htm")):
+            if here == link_target.partition("#")[0] or not path.endswith((".html", ".htm")):
                 continue
             holder = names.get(path)
             if holder is None and _make_folders(names, path):
                 holder = names.add(path, Kind.ABSENT)
             if holder and holder.path == path and holder.kind in (Kind.FORWARD, Kind.ABSENT):
-                targets[holder.id] = ending if "://" in ending else pathmap.relative(here, ending)
+                targets[holder.id] = (
+                    link_target if "://" in link_target else pathmap.relative(here, link_target)
+                )
         names.save()
-        forwards.retarget(store.db, store.facts, targets)
+        forwards.retarget(store.db, store.metadata, targets)
 
 
 def _make_folders(names: Names, path: str) -> bool:

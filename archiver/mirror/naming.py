@@ -60,7 +60,7 @@ class Naming:
         while waiting := unnamed(store.db, after, watermark):
             with store.db.transaction():
                 paths = [self._wanted_path(url) for url in waiting]
-                names = Names(store.db, store.facts, filter(None, paths))
+                names = Names(store.db, store.metadata, filter(None, paths))
                 for url, path in zip(waiting, paths, strict=True):
                     if path is None:
                         names.withhold(url)
@@ -96,7 +96,7 @@ class Naming:
             forget_foreign(store.db)
             entries = _walk(str(self._disk.folder), "")
             while batch := list(islice(entries, 2000)):
-                names = Names(store.db, store.facts, (path for path, _ in batch))
+                names = Names(store.db, store.metadata, (path for path, _ in batch))
                 for path, entry in batch:
                     if names.get(path) is None and not _was_changed(entry, ours_between):
                         names.add(

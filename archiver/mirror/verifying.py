@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from archiver import documents, limits, opening
+from archiver import documents, limits
 from archiver.documents.media import Format, format_of
 from archiver.mediatypes import HTML
 from archiver.mirror import references
 from archiver.model.progress import Status
 from archiver.model.records import Reference
 from archiver.scope.rules import CERTAIN_ROLES
-from archiver.store import inventory, soundness, status
-from archiver.store.facts import Fact
+from archiver.store import integrity, inventory, status
+from archiver.store.blobs import digest_of
 from archiver.store.files import Kind
-from archiver.store.inventory import DeadLink, Listed
-from archiver.store.originals import digest_of
+from archiver.store.folder import open_for_reading
+from archiver.store.inventory import DeadLink, ListedFile
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -60,20 +61,20 @@ class Verification:
 
 def verify_archive(folder: Path) -> Verification:
     """Check the archive in a folder. Nothing is fetched or changed."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         return verify(store)
 
 
 def verify(store: Store) -> Verification:
-    if faults := soundness.page_faults(store.db):  # nothing that it says can then be trusted
+    if faults := integrity.page_faults(store.db):  # nothing that it says can then be trusted
         return Verification(tuple(faults), len(faults))
     standing = status.status(store)
     check = _MirrorCheck(store, standing)
     faults, fault_count = _first_and_count(
-        soundness.row_faults(store.db),
+        integrity.row_faults(store.db),
         check.faults(),
-        soundness.document_faults(store.db),
-        soundness.shelf_faults(store),
+        integrity.document_faults(store.db),
+        integrity.blob_folder_faults(store),
     )
     return Verification(
         faults=tuple(faults),
@@ -92,10 +93,10 @@ def verify(store: Store) -> Verification:
 
 class _MirrorCheck:
     def __init__(self, store: Store, standing: Status) -> None:
-        self._store, self._site = store, store.facts.site
+        self._store, self._site = store, store.metadata.site
         self._hosts = self._site.hosts if self._site else frozenset()
         self._expects_files = bool(
-            standing.pending or store.facts.get(Fact.UNSETTLED) or store.files.count_due()
+            standing.pending or store.metadata.get(Key.LINKS_NOT_FINAL) or store.files.count_dirty()
         )
         self._is_accounted_for = lru_cache(REMEMBERED_TARGETS)(self._look_for)
         self._why_unsaved = lru_cache(REMEMBERED_TARGETS)(lambda url: inventory.why_unsaved(store.db, url))
@@ -112,7 +113,7 @@ class _MirrorCheck:
             except OSError as error:
                 yield f"{file.path} cannot be read: {error.strerror}"
 
-    def _faults_of(self, file: Listed) -> Iterator[str]:
+    def _faults_of(self, file: ListedFile) -> Iterator[str]:
         path = self._store.folder / file.path
         found = path.lstat()
         if not stat.S_ISREG(found.st_mode):
@@ -126,10 +127,10 @@ class _MirrorCheck:
             followed = (r.url for r in references.references_in(document) if _is_followed(r, media_type))
             yield from self._reference_faults(file, dict.fromkeys(followed))
 
-    def _if_only_copy(self, file: Listed) -> str:
+    def _if_only_copy(self, file: ListedFile) -> str:
         return ", and only the site can give it again" if file.is_original else ""
 
-    def _reference_faults(self, file: Listed, urls: Iterable[str]) -> Iterator[str]:
+    def _reference_faults(self, file: ListedFile, urls: Iterable[str]) -> Iterator[str]:
         for url in urls:
             if not references.is_local(url):
                 self._note_if_live(file, url)
@@ -150,7 +151,7 @@ class _MirrorCheck:
         is_there = os.path.isfile(self._store.folder / path)  # noqa: PTH113  # False for any impossible name
         return is_there or inventory.is_written(self._store.db, path)
 
-    def _note_if_live(self, file: Listed, written: str) -> None:
+    def _note_if_live(self, file: ListedFile, written: str) -> None:
         if self._site is None or split(written).host not in self._hosts:
             return
         url = self._site.canonical(written)
@@ -188,7 +189,7 @@ def _what_remains(store: Store, standing: Status) -> str | None:
     counts = {
         "URLs pending": standing.pending,
         "URLs failed": standing.failed,
-        "files to write": store.files.count_due(),
+        "files to write": store.files.count_dirty(),
     }
     remains = ", ".join(f"{what}: {number:,}" for what, number in counts.items() if number)
     return remains or "the last run did not reach its end"

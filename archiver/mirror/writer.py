@@ -9,21 +9,21 @@ from archiver import documents
 from archiver.documents import Edits
 from archiver.mirror.disk import Disk
 from archiver.model.compression import unpack
-from archiver.model.outcome import Content, SpeculativeFile, Staged
+from archiver.model.outcome import Capture, SpeculativeFile, Staged
 from archiver.model.site import Site
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.processing.relink import stage
 from archiver.processing.rewrite import Job, stage_documents
 from archiver.processing.speculative_write import SpeculativeWriter
-from archiver.store.files import Due, Kind, Written
+from archiver.store.files import DirtyFile, Kind, Written
 from archiver.store.store import Store
 
 SPECULATIVE_FILES_KEPT = 1000
 
 
 class _Replacement(NamedTuple):
-    due: Due
+    dirty: DirtyFile
     source: str | None  # the staged file; None to remove the file
     staged: Staged | None = None
     is_original: bool = False
@@ -47,124 +47,131 @@ class Writer:
             tuple[int, str], SpeculativeFile
         ] = {}  # by the URL's id and the original's digest
         self.written = 0
-        self.unwritable: dict[int, Due] = {}  # by file id: its body is missing, or a hook failed
+        self.unwritable: dict[int, DirtyFile] = {}  # by file id: its body is missing, or a hook failed
 
     def keep_speculative(self, url_id: int, digest: str, speculative: SpeculativeFile) -> None:
         self._speculative[url_id, digest] = speculative
         if len(self._speculative) > SPECULATIVE_FILES_KEPT:
             Path(self._speculative.pop(next(iter(self._speculative))).temporary).unlink()
 
-    async def write(self, batch: Sequence[Due]) -> None:
-        tick = self._store.facts.tick()
-        rewritten = [(due, due.content) for due in batch if due.content and due.content.packed]
-        endings = self._store.files.endings([content.url_id for _, content in rewritten]) if rewritten else {}
+    async def write(self, batch: Sequence[DirtyFile]) -> None:
+        sequence = self._store.metadata.next_sequence()
+        rewritten = [(dirty, dirty.capture) for dirty in batch if dirty.capture and dirty.capture.packed]
+        link_targets = (
+            self._store.files.link_targets([capture.url_id for _, capture in rewritten]) if rewritten else {}
+        )
         replacements: list[_Replacement] = []
-        jobs: list[tuple[Due, Job]] = []
-        for due, content in rewritten:
-            if speculative := self._usable_speculative(due, content, endings):
-                replacements.append(_Replacement(due, speculative.temporary, speculative.staged))
+        jobs: list[tuple[DirtyFile, Job]] = []
+        for dirty, capture in rewritten:
+            if speculative := self._usable_speculative(dirty, capture, link_targets):
+                replacements.append(_Replacement(dirty, speculative.temporary, speculative.staged))
             else:
-                jobs.append((due, Job(content, due.written.path, self._disk.temporary(), _intact(due))))
-        results = await self._stage([job for _, job in jobs], endings) if jobs else []
+                jobs.append((dirty, Job(capture, dirty.written.path, self._disk.temporary(), _intact(dirty))))
+        results = await self._stage([job for _, job in jobs], link_targets) if jobs else []
         # Nothing is awaited from here on, so no other batch sees a file between its record and its place.
-        for (due, job), result in zip(jobs, results, strict=True):
+        for (dirty, job), result in zip(jobs, results, strict=True):
             if isinstance(result, HookFailed):
-                self._fail(due, job.content, result)
+                self._fail(dirty, job.capture, result)
             elif result:
-                replacements.append(_Replacement(due, job.temporary, result))
-        leaving_shelf: set[str] = set()
-        for due in batch:
-            if not (due.content and due.content.packed):
-                replacements += filter(None, [self._stage_other(due, leaving_shelf)])
-        self._replace(replacements, batch, tick)
+                replacements.append(_Replacement(dirty, job.temporary, result))
+        moved_blobs: set[str] = set()
+        for dirty in batch:
+            if not (dirty.capture and dirty.capture.packed):
+                replacements += filter(None, [self._stage_other(dirty, moved_blobs)])
+        self._replace(replacements, batch, sequence)
 
     def _usable_speculative(
-        self, due: Due, content: Content, endings: dict[str, str]
+        self, dirty: DirtyFile, capture: Capture, link_targets: dict[str, str]
     ) -> SpeculativeFile | None:
-        speculative = self._speculative.pop((content.url_id, content.digest), None)
+        speculative = self._speculative.pop((capture.url_id, capture.digest), None)
         if speculative is None:
             return None
-        if self._speculative_writer.holds(speculative, endings) and speculative.path == due.written.path:
+        if (
+            self._speculative_writer.holds(speculative, link_targets)
+            and speculative.path == dirty.written.path
+        ):
             return speculative
         Path(speculative.temporary).unlink()
         return None
 
-    async def _stage(self, jobs: list[Job], endings: dict[str, str]) -> Sequence[Staged | HookFailed | None]:
+    async def _stage(
+        self, jobs: list[Job], link_targets: dict[str, str]
+    ) -> Sequence[Staged | HookFailed | None]:
         if self._hooks.touch_documents:
-            return [self._stage_with_hooks(job, endings) for job in jobs]
+            return [self._stage_with_hooks(job, link_targets) for job in jobs]
         try:
-            size = sum(job.content.size for job in jobs)
-            return await self._pool.run(size, stage_documents, jobs, endings, self._site, self._edits)
+            size = sum(job.capture.size for job in jobs)
+            return await self._pool.run(size, stage_documents, jobs, link_targets, self._site, self._edits)
         except (ProcessDied, MemoryError):
             if len(jobs) > 1:
-                return [result for job in jobs for result in await self._stage([job], endings)]
+                return [result for job in jobs for result in await self._stage([job], link_targets)]
             # Better the page as it came than no page.
             return [
-                stage(unpack(job.content.packed or b""), job.temporary, job.digest_on_disk) for job in jobs
+                stage(unpack(job.capture.packed or b""), job.temporary, job.digest_on_disk) for job in jobs
             ]
 
-    def _stage_with_hooks(self, job: Job, endings: dict[str, str]) -> Staged | HookFailed | None:
+    def _stage_with_hooks(self, job: Job, link_targets: dict[str, str]) -> Staged | HookFailed | None:
         try:
-            return stage_documents([job], endings, self._site, self._edits, self._hooks)[0]
+            return stage_documents([job], link_targets, self._site, self._edits, self._hooks)[0]
         except HookFailed as failure:
             return failure
 
-    def _stage_other(self, due: Due, leaving_shelf: set[str]) -> _Replacement | None:
-        if due.kind == Kind.FORWARD and due.forward_to:
+    def _stage_other(self, dirty: DirtyFile, moved_blobs: set[str]) -> _Replacement | None:
+        if dirty.kind == Kind.FORWARD and dirty.forward_to:
             temporary = self._disk.temporary()
-            staged = stage(documents.forwarding_page(due.forward_to), temporary, _intact(due))
-            return _Replacement(due, temporary, staged) if staged else None
-        if due.content is None:
-            return _Replacement(due, None) if due.written.digest else None
-        digest, size = due.content.digest, due.content.size
-        if digest == _intact(due):
+            staged = stage(documents.forwarding_page(dirty.forward_to), temporary, _intact(dirty))
+            return _Replacement(dirty, temporary, staged) if staged else None
+        if dirty.capture is None:
+            return _Replacement(dirty, None) if dirty.written.digest else None
+        digest, size = dirty.capture.digest, dirty.capture.size
+        if digest == _intact(dirty):
             return None
-        originals = self._store.originals
-        source = None if digest in leaving_shelf else originals.shelved(digest, size)
+        blobs = self._store.blobs
+        source = None if digest in moved_blobs else blobs.in_blob_folder(digest, size)
         if source is None:
-            if (original := originals.file(digest, size)) is None:
-                self.unwritable[due.written.id] = due
+            if (original := blobs.file(digest, size)) is None:
+                self.unwritable[dirty.written.id] = dirty
                 return None
             source = Path(shutil.copyfile(original, self._disk.temporary()))
-        leaving_shelf.add(digest)
+        moved_blobs.add(digest)
         return _Replacement(
-            due, str(source), Staged(digest, size, source.stat().st_mtime_ns), is_original=True
+            dirty, str(source), Staged(digest, size, source.stat().st_mtime_ns), is_original=True
         )
 
-    def _replace(self, replacements: list[_Replacement], batch: Sequence[Due], tick: int) -> None:
+    def _replace(self, replacements: list[_Replacement], batch: Sequence[DirtyFile], sequence: int) -> None:
         records = []
-        for due, source, staged, is_original in replacements:
-            replaced = self._disk.make_way(due.written)
+        for dirty, source, staged, is_original in replacements:
+            replaced = self._disk.make_way(dirty.written)
             digest, size, mtime = staged or (None, None, None)
             records.append(
-                Written(due.written.id, due.written.path, digest, replaced, size, mtime, is_original)
+                Written(dirty.written.id, dirty.written.path, digest, replaced, size, mtime, is_original)
             )
             if source is None:
-                self._disk.remove(due.written.path)
-        done = {due.written.id for due in batch} - self.unwritable.keys()
-        self._store.files.record(records, done, tick)
+                self._disk.remove(dirty.written.path)
+        done = {dirty.written.id for dirty in batch} - self.unwritable.keys()
+        self._store.files.record(records, done, sequence)
         for replacement in replacements:
             if replacement.source is not None:
-                self._disk.put(replacement.source, replacement.due.written.path)
+                self._disk.put(replacement.source, replacement.dirty.written.path)
                 self.written += 1
         if "save_file" in self._hooks:
-            for due in (replacement.due for replacement in replacements if replacement.source):
-                self._announce(due)
+            for dirty in (replacement.dirty for replacement in replacements if replacement.source):
+                self._announce(dirty)
 
-    def _announce(self, due: Due) -> None:
-        if due.content:
-            path = due.written.path
+    def _announce(self, dirty: DirtyFile) -> None:
+        if dirty.capture:
+            path = dirty.written.path
             try:
-                self._hooks.tell("save_file", url=due.content.url, path=path, file=self._disk.folder / path)
+                self._hooks.tell("save_file", url=dirty.capture.url, path=path, file=self._disk.folder / path)
             except HookFailed as failure:
-                self._store.files.mark_damaged([due.written.id])
-                self._fail(due, due.content, failure)
+                self._store.files.mark_damaged([dirty.written.id])
+                self._fail(dirty, dirty.capture, failure)
 
-    def _fail(self, due: Due, content: Content, failure: HookFailed) -> None:
-        self.unwritable[due.written.id] = due._replace(content=None)
-        self._store.files.fail(content.url_id, str(failure))
+    def _fail(self, dirty: DirtyFile, capture: Capture, failure: HookFailed) -> None:
+        self.unwritable[dirty.written.id] = dirty._replace(capture=None)
+        self._store.files.fail(capture.url_id, str(failure))
 
 
-def _intact(due: Due) -> str | None:
+def _intact(dirty: DirtyFile) -> str | None:
     """The digest of the file that is on disk, if it is as we wrote it."""
-    return due.written.digest if due.written.mtime is not None else None
+    return dirty.written.digest if dirty.written.mtime is not None else None

@@ -23,7 +23,7 @@ class StoredCopy:
     screenshot: str | None = None
 
 
-class Content(NamedTuple):
+class Capture(NamedTuple):
     """The good copy that a file is to show."""
 
     url_id: int
@@ -69,7 +69,7 @@ class SpeculativeFile(NamedTuple):
     """A page's file, made while the page was read. It is used if what it assumed turns out true."""
 
     path: str
-    endings: dict[str, str | None]
+    link_targets: dict[str, str | None]
     temporary: str
     staged: Staged
 
@@ -83,7 +83,7 @@ class Packed(NamedTuple):
 class Extracted:
     """What reading a document gave."""
 
-    reading: PageInfo = field(default_factory=PageInfo)  # less its references
+    info: PageInfo = field(default_factory=PageInfo)  # less its references
     links: tuple[Link, ...] = ()
     packed: bytes | None = None  # the original, compressed; None for a file that is saved as it came
     has_words: bool = True  # whether it passes --word-filter
@@ -94,7 +94,7 @@ class Extracted:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    ticket: QueuedUrl
+    queued: QueuedUrl
     state: State  # PENDING means that the run's byte limit left no room for it
     response: Response | None = None
     media_type: str = ""

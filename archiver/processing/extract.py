@@ -39,18 +39,18 @@ def extract(document: Document, rules: ExtractOptions, hooks: Hooks = NO_HOOKS) 
             return None
     edited = edited_by("preprocess_html", document, hooks)
     if rules.speculative_writer and rules.site.owns(document.url):
-        reading, speculative = rules.speculative_writer.read(edited, rules.site, rules.wordpress)
+        info, speculative = rules.speculative_writer.read(edited, rules.site, rules.wordpress)
     else:
-        reading = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
+        info = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
         speculative = None
-    references = reading.references
+    references = info.references
     if "link_detected" in hooks:
         references = tuple(filter(None, (detected(ref, document.url, hooks) for ref in references)))
     passes = not (is_page and rules.word_filter) or has_words(
         documents.page_text(edited).text, rules.word_filter
     )
     return Extracted(
-        replace(reading, references=()),
+        replace(info, references=()),
         _links(references, rules.site),
         pack(document.body),
         passes,

@@ -12,11 +12,11 @@ from archiver.model.site import Site
 from archiver.urls import split
 
 # Where the links to a recorded URL end: an href from the top of the mirror, another URL, or None.
-EndingOf = Callable[[str], str | None]
+LinkTargetOf = Callable[[str], str | None]
 FOLDER, GUESS = Role.FOLDER.value, Role.GUESS.value
 
 
-def local_links(path: str, site: Site, ending_of: EndingOf) -> Relink:
+def local_links(path: str, site: Site, link_target_of: LinkTargetOf) -> Relink:
     """Relinks the references of the file at `path`: relatively to what is saved, and else to the live URL."""
     here = pathmap.href(path)
 
@@ -28,10 +28,10 @@ def local_links(path: str, site: Site, ending_of: EndingOf) -> Relink:
             if split(url).host not in site.hosts:
                 return None
             return pathmap.relative(here, pathmap.href(pathmap.folder_path(url, own_host=site.owns(url))))
-        ending = ending_of(url)
-        if ending is None:
+        link_target = link_target_of(url)
+        if link_target is None:
             return None if role & GUESS else reference.url
-        return ending if "://" in ending.partition("#")[0] else pathmap.relative(here, ending)
+        return link_target if "://" in link_target.partition("#")[0] else pathmap.relative(here, link_target)
 
     return relink
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from archiver import documents
 from archiver.documents import Document, Edits, Relink
 from archiver.model.compression import unpack
-from archiver.model.outcome import Content, Staged
+from archiver.model.outcome import Capture, Staged
 from archiver.model.records import Reference, decoded_headers
 from archiver.model.site import Site
 from archiver.plugins.hooks import NO_HOOKS, Hooks
@@ -15,16 +15,16 @@ from archiver.processing.relink import local_links, stage
 
 
 class Job(NamedTuple):
-    content: Content
+    capture: Capture
     path: str
     temporary: str
     digest_on_disk: str | None
 
 
-def stored_document(content: Content) -> Document:
-    body = unpack(content.packed or b"")
+def stored_document(capture: Capture) -> Document:
+    body = unpack(capture.packed or b"")
     return document_of(
-        body, content.url, content.media_type, decoded_headers(content.headers), content.encoding
+        body, capture.url, capture.media_type, decoded_headers(capture.headers), capture.encoding
     )
 
 
@@ -43,12 +43,12 @@ def compose(document: Document, path: str, relink: Relink, edits: Edits, hooks: 
 
 
 def stage_documents(
-    jobs: Sequence[Job], endings: Mapping[str, str], site: Site, edits: Edits, hooks: Hooks = NO_HOOKS
+    jobs: Sequence[Job], link_targets: Mapping[str, str], site: Site, edits: Edits, hooks: Hooks = NO_HOOKS
 ) -> list[Staged | None]:
     """Write each document to its temporary file. None for one whose file would not change."""
     staged = []
     for job in jobs:
-        relink = local_links(job.path, site, endings.get)
-        body = compose(stored_document(job.content), job.path, relink, edits, hooks)
+        relink = local_links(job.path, site, link_targets.get)
+        body = compose(stored_document(job.capture), job.path, relink, edits, hooks)
         staged.append(stage(body, job.temporary, job.digest_on_disk))
     return staged

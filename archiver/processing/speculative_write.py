@@ -24,11 +24,15 @@ class SpeculativeWriter:
     # The endings of the links that last spoilt a draft. One dead link in a site's menu would spoil them all.
     corrections: dict[str, str | None] = field(default_factory=dict)
 
-    def holds(self, speculative: SpeculativeFile, endings: Mapping[str, str]) -> bool:
+    def holds(self, speculative: SpeculativeFile, link_targets: Mapping[str, str]) -> bool:
         """Whether the links end where a draft assumed. Later drafts learn from those that do not."""
-        wrong = [url for url, ending in speculative.endings.items() if endings.get(url) != ending]
+        wrong = [
+            url
+            for url, link_target in speculative.link_targets.items()
+            if link_targets.get(url) != link_target
+        ]
         for url in wrong[:2]:
-            self.corrections[url] = endings.get(url)
+            self.corrections[url] = link_targets.get(url)
             if len(self.corrections) > CORRECTIONS_KEPT:
                 del self.corrections[next(iter(self.corrections))]
         return not wrong
@@ -42,22 +46,22 @@ class SpeculativeWriter:
         assumed: dict[str, str | None] = {}
 
         def assume(url: str) -> str | None:
-            ending = None
+            link_target = None
             if site.owns(url):
-                ending = pathmap.plain_page_path(url) or _usual_ending(url, self.mapped_keys)
-            assumed[url] = ending = self.corrections.get(url, ending)
-            return ending
+                link_target = pathmap.plain_page_path(url) or _usual_link_target(url, self.mapped_keys)
+            assumed[url] = link_target = self.corrections.get(url, link_target)
+            return link_target
 
-        reading, body = documents.read_and_rewrite(document, local_links(path, site, assume), wordpress)
+        info, body = documents.read_and_rewrite(document, local_links(path, site, assume), wordpress)
         # Nearly every WordPress page names something that is skipped.
-        if body is None or reading.wordpress:
-            return reading, None
+        if body is None or info.wordpress:
+            return info, None
         temporary = f"{self.scratch}{os.sep}draft-{os.getpid()}-{next(_numbers)}"
         staged = stage(body, temporary, None)
-        return reading, staged and SpeculativeFile(path, assumed, temporary, staged)
+        return info, staged and SpeculativeFile(path, assumed, temporary, staged)
 
 
 @lru_cache(maxsize=16_384)
-def _usual_ending(url: str, mapped_keys: tuple[str, ...]) -> str:
+def _usual_link_target(url: str, mapped_keys: tuple[str, ...]) -> str:
     media_type = pathmap.expected_type(url, is_page_link=True)
     return pathmap.href(pathmap.file_path(url, media_type, own_host=True, mapped_keys=mapped_keys))

@@ -43,16 +43,16 @@ class Cache:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         folder.mkdir(parents=True, exist_ok=True)
 
-    async def ask(self, ticket: QueuedUrl, url: str) -> Answer:
+    async def ask(self, queued: QueuedUrl, url: str) -> Answer:
         """The answer for a visit."""
         async with self._locks.setdefault(url, asyncio.Lock()):
-            if kept := self.kept_for(ticket, url):
+            if kept := self.kept_for(queued, url):
                 return kept
             cookie_changes = self._cookie_changes()
-            answer = await self._asker.ask(ticket, url)
+            answer = await self._asker.ask(queued, url)
             # Pages are many, and a tab seldom loads one.
             if isinstance(answer, Response) and not (
-                ticket.roles & PAGE_ROLES and documents.is_page(declared_type(answer.headers))
+                queued.roles & PAGE_ROLES and documents.is_page(declared_type(answer.headers))
             ):
                 self._keep(url, _Entry(answer, (), cookie_changes))
             return answer
@@ -69,13 +69,13 @@ class Cache:
                 self._keep(url, _Entry(answer, headers, cookie_changes))
             return answer
 
-    def kept_for(self, ticket: QueuedUrl, url: str) -> Response | None:
+    def kept_for(self, queued: QueuedUrl, url: str) -> Response | None:
         """An answer that this visit can use. It tries again where a tab met a failure."""
         entry = self._fresh(url)
         if entry is None or isinstance(entry.answer, Failure):
             return None
         # Frameworks answer a page's address with data when a script asks with their own header.
-        return None if entry.headers and ticket.roles & PAGE_ROLES else self._lent(entry.answer)
+        return None if entry.headers and queued.roles & PAGE_ROLES else self._lent(entry.answer)
 
     def close(self) -> None:
         for url in list(self._entries):

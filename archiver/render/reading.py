@@ -37,34 +37,34 @@ async def with_view(
     rendered = await extract(document)
     if rendered is None:
         return None
-    if rendered.reading.unparsed:
-        raise NotRendered(f"its rendered form could not be read ({rendered.reading.unparsed})")
+    if rendered.info.unparsed:
+        raise NotRendered(f"its rendered form could not be read ({rendered.info.unparsed})")
     named = [*original.links, *rendered.links, *_destinations(view, url, rules.site)]
     for markup in view.further_markup:
         if further := await extract(as_document(markup, url)):
             named += further.links
     links = _merged([*named, *_loads(view, original.links, named)])
     screenshot = packed(view.screenshot) if view.screenshot else None
-    hashes = rendered.reading.text_hash, rendered.reading.shape_hash
+    hashes = rendered.info.text_hash, rendered.info.shape_hash
     if view.has_shadow_roots:  # a parser takes them for templates, which show nothing
         hashes = text_and_shape_hashes(view.text, ())
-    reading = replace(
-        original.reading,
-        title=rendered.reading.title,
+    info = replace(
+        original.info,
+        title=rendered.info.title,
         text_hash=hashes[0],
         shape_hash=hashes[1],
         # An update keeps the stored version only if all of this is as it was.
         fingerprint=_digest(
-            original.reading.fingerprint,
-            rendered.reading.fingerprint if snapshot else hashes[0],
+            original.info.fingerprint,
+            rendered.info.fingerprint if snapshot else hashes[0],
             screenshot.digest if screenshot else "",
             *sorted(link.url for link in links),
         ),
-        uses_modules=original.reading.uses_modules and not snapshot,
+        uses_modules=original.info.uses_modules and not snapshot,
     )
     passes = has_words(view.text, rules.word_filter) if view.has_shadow_roots else rendered.has_words
     return Extracted(
-        reading, links, original.packed, passes, packed(document.body) if snapshot else None, screenshot
+        info, links, original.packed, passes, packed(document.body) if snapshot else None, screenshot
     )
 
 

@@ -38,82 +38,82 @@ class Renderer:
         self._plain, self._tabs, self._routes, self._notice = plain, tabs, routes, notice
         self._only = UrlPatterns(_with_a_positive(settings.render.render_only))
 
-    async def visit(self, ticket: QueuedUrl) -> Outcome:
-        if not self._is_for_the_browser(ticket):
-            return await self._plain.visit(ticket)
+    async def visit(self, queued: QueuedUrl) -> Outcome:
+        if not self._is_for_the_browser(queued):
+            return await self._plain.visit(queued)
         remarks: list[str] = []
 
         async def look_again(answer: Response, document: Document, extracted: Extracted) -> Extracted | None:
-            reading = extracted.reading
-            if not documents.is_page(document.media_type) or reading.unparsed or reading.challenge:
+            info = extracted.info
+            if not documents.is_page(document.media_type) or info.unparsed or info.challenge:
                 return extracted
             try:
-                return await self._rendered(ticket, answer, document, extracted, remarks)
+                return await self._rendered(queued, answer, document, extracted, remarks)
             except NotRendered as problem:
                 remarks.append(f"was not rendered, because {problem}; its plain copy is saved")
-                return _like_its_copy(ticket, answer, extracted)
+                return _like_its_copy(queued, answer, extracted)
 
-        outcome = await self._plain.visit(afresh(ticket), look_again)
-        outcome = replace(outcome, ticket=ticket)
-        if outcome.status == 404 and outcome.state is State.DEAD and self._rules.site.owns(ticket.url):
+        outcome = await self._plain.visit(afresh(queued), look_again)
+        outcome = replace(outcome, queued=queued)
+        if outcome.status == 404 and outcome.state is State.DEAD and self._rules.site.owns(queued.url):
             outcome = await self._as_route(outcome, remarks)
         if remarks:
-            self._notice(f"{ticket.url} {remarks[0]}. --update tries again.")
+            self._notice(f"{queued.url} {remarks[0]}. --update tries again.")
             return replace(outcome, reason=outcome.reason or f"it {remarks[0]}")
         return outcome
 
-    def _is_for_the_browser(self, ticket: QueuedUrl) -> bool:
-        may_be_page = ticket.roles & PAGE_ROLES and (
-            not ticket.copy or documents.is_page(ticket.copy.media_type)
+    def _is_for_the_browser(self, queued: QueuedUrl) -> bool:
+        may_be_page = queued.roles & PAGE_ROLES and (
+            not queued.copy or documents.is_page(queued.copy.media_type)
         )
-        is_chosen = not self._only or self._only.match(ticket.url)
-        return bool(may_be_page and is_chosen and not ticket.url.startswith("ftp:"))
+        is_chosen = not self._only or self._only.match(queued.url)
+        return bool(may_be_page and is_chosen and not queued.url.startswith("ftp:"))
 
     async def _rendered(
         self,
-        ticket: QueuedUrl,
+        queued: QueuedUrl,
         answer: Response,
         document: Document,
         extracted: Extracted,
         remarks: list[str],
     ) -> Extracted | None:
         body = edited_by("preprocess_html", document, self._hooks).body
-        content_type = f"{document.media_type}; charset={extracted.reading.encoding or 'utf-8'}"
-        source = Source(answer.url, ticket.url, body, content_type)
+        content_type = f"{document.media_type}; charset={extracted.info.encoding or 'utf-8'}"
+        source = Source(answer.url, queued.url, body, content_type)
         view = await self._tabs.show(source, screenshot=self._wanted.screenshots)
         # A snapshot is HTML, and an XHTML page's file must stay XML.
         snapshot = self._wanted.render_snapshot and document.media_type == HTML
         rendered = await with_view(
-            extracted, view, ticket.url, self._rules, self._plain.extract, snapshot=snapshot
+            extracted, view, queued.url, self._rules, self._plain.extract, snapshot=snapshot
         )
         if rendered and view.shortfall:
             remarks.append(f"may be incomplete, because {view.shortfall}")
-            if ticket.copy and ticket.copy.snapshot:
-                return _like_its_copy(ticket, answer, rendered)
+            if queued.copy and queued.copy.snapshot:
+                return _like_its_copy(queued, answer, rendered)
         return rendered
 
     async def _as_route(self, missing: Outcome, remarks: list[str]) -> Outcome:
         """The record keeps the server's 404, and the mirror shows the application."""
-        ticket, answer, original = missing.ticket, missing.response, missing.extracted.packed
+        queued, answer, original = missing.queued, missing.response, missing.extracted.packed
         if answer is None or original is None:
             return missing
-        error_page = document_of(unpack(original), ticket.url, missing.media_type, answer.headers, None)
+        error_page = document_of(unpack(original), queued.url, missing.media_type, answer.headers, None)
         try:
             route = await self._routes.find(answer.url, error_page, screenshot=self._wanted.screenshots)
-            extracted = route and await self._extract_route(route, ticket.url)
+            extracted = route and await self._extract_route(route, queued.url)
         except NotRendered as problem:
             remarks.append(f"could not be tried as a route of the application, because {problem}")
-            return _failed(missing, Cause.TIMEOUT, f"it {remarks[0]}") if ticket.copy else missing
+            return _failed(missing, Cause.TIMEOUT, f"it {remarks[0]}") if queued.copy else missing
         except HookFailed as failure:
             return _failed(missing, Cause.PLUGIN, str(failure))
         if not (route and extracted and extracted.has_words):
             return missing
         if route.view.shortfall:
             remarks.append(f"may be incomplete, because {route.view.shortfall}")
-        copy = ticket.copy
-        if copy and copy.is_current and (copy.fingerprint == extracted.reading.fingerprint or remarks):
-            return Outcome(ticket, State.SAVED, answer, HTML, Extracted(packed=original), is_unchanged=True)
-        return Outcome(ticket, State.SAVED, answer, HTML, replace(extracted, packed=original))
+        copy = queued.copy
+        if copy and copy.is_current and (copy.fingerprint == extracted.info.fingerprint or remarks):
+            return Outcome(queued, State.SAVED, answer, HTML, Extracted(packed=original), is_unchanged=True)
+        return Outcome(queued, State.SAVED, answer, HTML, replace(extracted, packed=original))
 
     async def _extract_route(self, route: Route, url: str) -> Extracted | None:
         shell = as_document(route.shell, url)
@@ -150,16 +150,14 @@ def _with_a_positive(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return ("*", *patterns) if has_only_exceptions else patterns
 
 
-def _like_its_copy(ticket: QueuedUrl, answer: Response, extracted: Extracted) -> Extracted:
+def _like_its_copy(queued: QueuedUrl, answer: Response, extracted: Extracted) -> Extracted:
     """A rendering that went wrong does not replace the copy of an original that is unchanged."""
-    copy = ticket.copy
+    copy = queued.copy
     if copy is None or answer.body is None or copy.digest != answer.body.digest:
         return extracted
-    return replace(
-        extracted, reading=replace(extracted.reading, fingerprint=copy.fingerprint), has_words=True
-    )
+    return replace(extracted, info=replace(extracted.info, fingerprint=copy.fingerprint), has_words=True)
 
 
 def _failed(missing: Outcome, cause: Cause, reason: str) -> Outcome:
     missing.discard()
-    return Outcome(missing.ticket, State.FAILED, rule=cause.value, reason=reason)
+    return Outcome(missing.queued, State.FAILED, rule=cause.value, reason=reason)

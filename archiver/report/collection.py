@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import ArchiverError
 from archiver.report.contents import screenshots_of, start_page
 from archiver.report.verdict import Verdict, verdict_on
+from archiver.store.folder import is_archive, open_for_reading
 from archiver.store.graph import Graph
 from archiver.store.pages import count_pages
 
@@ -31,7 +31,7 @@ def archives_in(folder: Path) -> list[Path]:
 
 def card_for(folder: Path) -> Card:
     try:
-        with opening.reading(folder) as store:
+        with open_for_reading(folder) as store:
             start = start_page(store, Graph(store))
             pictures = screenshots_of(store, 1, PICTURE_BYTES)
             return Card(
@@ -49,6 +49,6 @@ def card_for(folder: Path) -> Card:
 
 def _may_be_archive(path: Path) -> bool:
     try:
-        return opening.is_archive(path)
+        return is_archive(path)
     except PermissionError:  # such as lost+found
         return False

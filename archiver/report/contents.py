@@ -15,7 +15,7 @@ from archiver.report.verdict import Verdict, verdict_on
 from archiver.searching.links import Orphan, Target, orphans_in, targets
 from archiver.store import overview, status
 from archiver.store.graph import Graph
-from archiver.store.overview import Listed, Skipped, TypeTotal
+from archiver.store.overview import ListedPage, Skipped, TypeTotal
 from archiver.store.pages import SavedPage, pages_by_id, saved_pages
 from archiver.store.runs import Change, Run
 from archiver.store.store import Store
@@ -38,7 +38,7 @@ class Sample(Generic[T]):
 
 
 class Screenshot(NamedTuple):
-    page: Listed
+    page: ListedPage
     source: str  # a data: URL
 
 
@@ -61,13 +61,13 @@ class Contents:
     unread: tuple[Problem, ...]
     locked: tuple[str, ...]
     update: Run | None
-    changes: dict[Change, Sample[Listed]]
+    changes: dict[Change, Sample[ListedPage]]
     screenshots: Sample[Screenshot]
     tree: list[tuple[str, str, str]]  # each page's address, title and href
 
 
 def contents_of(store: Store) -> Contents:
-    graph, site = Graph(store), store.facts.site
+    graph, site = Graph(store), store.metadata.site
     origin = site.origin if site else ""
     broken = targets(graph, graph.broken(), PAGES_A_LINK)
     broken = tuple(sorted(broken, key=lambda target: -target.link_count))
@@ -126,7 +126,7 @@ def _skipped(store: Store) -> dict[str, Sample[Skipped]]:
     return {rule: Sample(overview.skipped_for(store, rule, MOST_EXAMPLES), total) for rule, total in counts}
 
 
-def _changes(store: Store, run: Run) -> dict[Change, Sample[Listed]]:
+def _changes(store: Store, run: Run) -> dict[Change, Sample[ListedPage]]:
     counts = status.change_counts(store, run)
     return {
         kind: Sample(overview.changed_in(store, run, kind, MOST_ROWS), counts[kind])

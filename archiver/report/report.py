@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver import opening
 from archiver.export.destinations import opened, refuse_own_file
 from archiver.export.output import place_of, whole_file
 from archiver.report.collection import archives_in, card_for
 from archiver.report.contents import contents_of
 from archiver.report.rendering import render, way_to
+from archiver.store.folder import is_archive, open_for_reading
 
 DEFAULT_OUTPUT = Path("report.html")
 
@@ -27,9 +27,9 @@ class Report:
 
 def write_report(folder: Path, *, output: Path = DEFAULT_OUTPUT) -> Report:
     """Write the report on an archive or, for a folder of archives, a front page that lists them."""
-    if not opening.is_archive(folder) and (archives := archives_in(folder)):
+    if not is_archive(folder) and (archives := archives_in(folder)):
         return _write_front_page(folder, archives, output)
-    with opening.reading(folder) as store, opened(store, output) as stream:
+    with open_for_reading(folder) as store, opened(store, output) as stream:
         contents = contents_of(store)
         stream.writelines(render("report.html", contents=contents, mirror=way_to(folder, output)))
     return Report(output, 1, contents.verdict.is_whole)
@@ -39,7 +39,7 @@ def _write_front_page(folder: Path, archives: list[Path], output: Path) -> Repor
     cards = [card_for(archive) for archive in archives]
     for card in cards:
         if card.verdict and place_of(output).is_relative_to(card.folder.resolve()):
-            with opening.reading(card.folder) as store:
+            with open_for_reading(card.folder) as store:
                 refuse_own_file(store, output)
     linked = [(card, way_to(card.folder, output)) for card in cards]
     with whole_file(output) as draft:

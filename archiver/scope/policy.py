@@ -45,7 +45,7 @@ class UrlPolicy:
         skip = skip or self.scope.take_host(candidate.url)
         return UrlVerdict(State.SKIPPED, skip.rule.value, skip.reason) if skip else ACCEPTED
 
-    def expected_ending(self, url: str, roles: int) -> str:
+    def expected_link_target(self, url: str, roles: int) -> str:
         """Pages link here before the URL is fetched. They are written again if that turns out wrong."""
         path = pathmap.file_path(
             url,

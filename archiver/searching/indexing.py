@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from archiver.model.compression import pack, unpack
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.searching.folding import fold
 from archiver.searching.reading import Progress, read_each, text_of
 from archiver.store import pages
@@ -64,11 +64,11 @@ def _add(index: SearchIndex, store: Store, ids: list[int], progress: Progress | 
     index.put(batch)
 
 
-def _entry(content: Content) -> Entry:
-    page = text_of(content)
+def _entry(capture: Capture) -> Entry:
+    page = text_of(capture)
     in_main = set(page.main_text.split("\n"))
     surroundings = "\n".join(line for line in page.text.split("\n") if line not in in_main)
     parts = (page.title, page.description, page.main_text, surroundings)
     texts = [unicodedata.normalize("NFC", text) for text in parts]
     packed = pack(json.dumps(texts).encode())
-    return Entry(content.url_id, content.digest, packed, [fold(text) for text in texts])
+    return Entry(capture.url_id, capture.digest, packed, [fold(text) for text in texts])

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import UsageError
 from archiver.scope.rules import Scope
 from archiver.store.explain import recorded_url
+from archiver.store.folder import open_for_reading, saved_settings
 from archiver.store.graph import Graph, Node, kind_of
 from archiver.store.pages import pages_by_id, saved_pages
 from archiver.store.store import Store
@@ -55,7 +55,7 @@ class Branch:
 
 def links_to(folder: Path, url: str) -> tuple[Link, ...]:
     """The links that arrive at a URL, or where it redirects to."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         graph = Graph(store)
         key = _arrival(store, graph, url)
         sources = graph.sources_of([key])[key]
@@ -66,7 +66,7 @@ def links_to(folder: Path, url: str) -> tuple[Link, ...]:
 
 def links_from(folder: Path, url: str) -> tuple[Link, ...]:
     """The links of a saved document."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         graph = Graph(store)
         key = _arrival(store, graph, url)
         if not graph.with_copies([key]):
@@ -79,30 +79,30 @@ def links_from(folder: Path, url: str) -> tuple[Link, ...]:
 
 def broken_links(folder: Path) -> tuple[Target, ...]:
     """The URLs that are dead or have failed."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         graph = Graph(store)
         return targets(graph, graph.broken())
 
 
 def external_links(folder: Path) -> tuple[Target, ...]:
     """The URLs on other hosts that saved documents link to or load."""
-    with opening.reading(folder) as store:
-        if (site := store.facts.site) is None:
+    with open_for_reading(folder) as store:
+        if (site := store.metadata.site) is None:
             return ()
-        graph, scope = Graph(store), Scope(opening.saved_settings(store), site, (), level=1)
+        graph, scope = Graph(store), Scope(saved_settings(store), site, (), level=1)
         outside = [node for node in graph.not_under(site.origin) if not scope.is_inside(node.url)]
         return tuple(target for target in targets(graph, outside) if target.link_count)
 
 
 def orphans(folder: Path) -> tuple[Orphan, ...]:
     """The saved pages, other than start pages, to which no other saved page links."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         return orphans_in(store, Graph(store))
 
 
 def link_tree(folder: Path) -> tuple[Branch, ...]:
     """Every page, each followed by those that it led to."""
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         return tuple(_branches(store))
 
 

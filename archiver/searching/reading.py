@@ -14,7 +14,7 @@ from archiver import documents
 from archiver.documents import PageText
 from archiver.errors import ArchiverError
 from archiver.history import gaps
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.processing.rewrite import stored_document
 from archiver.store.pages import contents
@@ -27,12 +27,12 @@ PAGES_A_CALL = 16
 Progress = Callable[[int, int], None]
 
 
-def text_of(content: Content) -> PageText:
-    return documents.page_text(stored_document(content)) if content.packed else PageText()
+def text_of(capture: Capture) -> PageText:
+    return documents.page_text(stored_document(capture)) if capture.packed else PageText()
 
 
 def read_each(
-    store: Store, ids: Iterable[int], read: Callable[[Content], T]
+    store: Store, ids: Iterable[int], read: Callable[[Capture], T]
 ) -> Generator[tuple[int, T], None, None]:
     """Each page's id, in order, with what `read`, a module's function, makes of its shown body."""
     waiting = iter(sorted(ids))
@@ -41,9 +41,9 @@ def read_each(
         while True:
             while len(calls) < 3 * pool.count and (some := list(islice(waiting, PAGES_A_CALL))):
                 if batch := contents(store, some):
-                    if bodiless := [content.url_id for content in batch if not content.packed]:
+                    if bodiless := [capture.url_id for capture in batch if not capture.packed]:
                         gaps.refuse_damaged_originals(store, bodiless)
-                    call = pool.run(sum(content.size for content in batch), _read_all, read, batch)
+                    call = pool.run(sum(capture.size for capture in batch), _read_all, read, batch)
                     calls.append((batch[0].url, asyncio.run_coroutine_threadsafe(call, loop)))
             if not calls:
                 return
@@ -57,8 +57,8 @@ def read_each(
                 ) from None
 
 
-def _read_all(read: Callable[[Content], T], batch: list[Content]) -> list[tuple[int, T]]:
-    return [(content.url_id, read(content)) for content in batch]
+def _read_all(read: Callable[[Capture], T], batch: list[Capture]) -> list[tuple[int, T]]:
+    return [(capture.url_id, read(capture)) for capture in batch]
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from archiver import opening
 from archiver.errors import StateError, UsageError
 from archiver.pathmap import STATE_FOLDER
 from archiver.searching.indexing import LAYOUT, IndexedText, columns_of, refresh, unpacked
 from archiver.searching.query import expression, terms_of
 from archiver.searching.reading import Progress
 from archiver.searching.snippets import snippet
+from archiver.store.folder import open_for_reading
 from archiver.store.pages import pages_by_id
 from archiver.store.search_index import INDEX_NAME, OutdatedIndex, UnwritableIndex, opened_index
 
@@ -40,7 +40,7 @@ def search(
     if limit < 1:
         raise UsageError(f"--limit must be 1 or more, not {limit}.")
     terms = terms_of(query)
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         if not terms:
             return ()
 

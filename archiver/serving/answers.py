@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 
 from zstandard import ZstdError
 
-from archiver import documents, limits, opening, pathmap, redirects
+from archiver import documents, limits, pathmap, redirects
 from archiver.documents.media import Format, format_of
 from archiver.mediatypes import TYPE_BY_EXTENSION
 from archiver.mirror import references
@@ -20,9 +20,10 @@ from archiver.processing.rewrite import stored_document
 from archiver.serving import relinking
 from archiver.serving.catalogue import Catalogue, path_of, rooted
 from archiver.store import lookups, probes
-from archiver.store.facts import Fact
-from archiver.store.lookups import Known, Shown
-from archiver.store.originals import digest_of
+from archiver.store.blobs import digest_of
+from archiver.store.folder import saved_settings
+from archiver.store.lookups import KnownUrl, Shown
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -43,7 +44,7 @@ class Answers:
     def __init__(self, store: Store, site: Site, origin: str) -> None:
         self._store, self._site = store, site
         self._catalogue = Catalogue(store, site)
-        self._settings = opening.saved_settings(store)
+        self._settings = saved_settings(store)
         self._origin = origin
 
     def to(self, url: str) -> Answer:
@@ -57,7 +58,7 @@ class Answers:
             answer = self._ignoring_query(url) if parts.query else self._unrecorded(url)
         return answer or self._not_found()
 
-    def _as_recorded(self, known: Known, url: str) -> Answer | None:
+    def _as_recorded(self, known: KnownUrl, url: str) -> Answer | None:
         if known.path and (shown := self._catalogue.shown(known.path)):
             return self._copy(shown, url)
         if known.redirect is None or known.state == State.DEAD:
@@ -125,11 +126,11 @@ class Answers:
     def _from_original(self, shown: Shown, file: Path) -> bytes | None:
         """The exact way, as a script's strings cannot all be recognised once they are relative."""
         store = self._store
-        content = lookups.document_content(store.db, shown.url_id)
-        if content is None or store.facts.get(Fact.PLUGINS) or digest_of(file) != shown.digest:
+        capture = lookups.document_capture(store.db, shown.url_id)
+        if capture is None or store.metadata.get(Key.PLUGINS) or digest_of(file) != shown.digest:
             return None
         try:
-            original = stored_document(content)
+            original = stored_document(capture)
         except ZstdError:
             return None
         return self._relinked_original(original)

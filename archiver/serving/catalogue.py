@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from archiver import pathmap
 from archiver.model.site import Site
 from archiver.store import lookups
-from archiver.store.lookups import Known, Shown
+from archiver.store.lookups import KnownUrl, Shown
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -21,10 +21,10 @@ class Catalogue:
         self._db, self._site = store.db, site
         self._top = store.folder.resolve()
 
-    def known(self, url: str) -> Known | None:
+    def known(self, url: str) -> KnownUrl | None:
         return lookups.known(self._db, self._site.canonical(url))
 
-    def known_less_cache_busters(self, url: str) -> Known | None:
+    def known_less_cache_busters(self, url: str) -> KnownUrl | None:
         address, _, query = url.partition("?")
         kept = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] not in CACHE_BUSTERS)
         return self.known(f"{address}?{kept}" if kept else address) if kept != query else None
@@ -43,15 +43,15 @@ class Catalogue:
     def address(self, url: str) -> str | None:
         """Where this server has a URL's copy or redirect. A page keeps its address, unless a file has it."""
         known = self.known(url)
-        if known is None or known.ending is None:
+        if known is None or known.link_target is None:
             return None
-        if "://" in known.ending.partition("#")[0]:
-            return known.ending
-        if known.ending.partition("#")[0].endswith(PAGE_FILES):
-            return self.own_address(known) or f"/{known.ending}"
-        return f"/{known.ending}"
+        if "://" in known.link_target.partition("#")[0]:
+            return known.link_target
+        if known.link_target.partition("#")[0].endswith(PAGE_FILES):
+            return self.own_address(known) or f"/{known.link_target}"
+        return f"/{known.link_target}"
 
-    def own_address(self, known: Known) -> str | None:
+    def own_address(self, known: KnownUrl) -> str | None:
         """A URL's path and query, if a request for them is answered with that URL."""
         parts = split(known.url)
         taken_by = None if parts.query else self.shown(path_of(known.url))

@@ -16,12 +16,13 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from archiver import db, opening
+from archiver import db
 from archiver.errors import ArchiverError, UsageError
 from archiver.history.gaps import archived_site
 from archiver.model.site import Site
 from archiver.serving.answers import Answer, Answers
 from archiver.serving.ranges import requested_range
+from archiver.store.folder import open_for_reading
 from archiver.store.store import Store
 from archiver.urls import hostname_of, join, split
 
@@ -43,7 +44,7 @@ def serve(folder: Path, *, port: int | None = None) -> Iterator[Served]:
     """Serve an archive from other threads while the block lasts. Port 0 is any that is free."""
     if port is not None and not 0 <= port <= 65535:
         raise UsageError(f"--port {port} is not a port. Give a number from 1 to 65535, or 0 for any.")
-    with opening.reading(folder) as store:
+    with open_for_reading(folder) as store:
         site = archived_site(store)
         with _listening(store, site, port) as server:
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -77,7 +78,7 @@ class _Server(socketserver.ThreadingTCPServer):
                 with db.clear_errors(self._store.folder):
                     # Afresh each time, since an update or a rebuild may be changing the archive.
                     current = Store(self._store.db, self._store.folder)
-                    return Answers(current, current.facts.site or self.site, origin).to(url)
+                    return Answers(current, current.metadata.site or self.site, origin).to(url)
             except ArchiverError as error:
                 return Answer(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error}\n".encode(errors="replace"))
 

@@ -33,7 +33,7 @@ class Explanation:
 
 def recorded_url(store: Store, typed: str) -> str:
     """The archive's spelling of a URL, a path, or a URL without its scheme."""
-    site = store.facts.site
+    site = store.metadata.site
     # A shell may hand over bytes that are not UTF-8. They mean what their escapes do.
     text = NOT_UTF8.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", typed.strip())
     if site is None:
@@ -55,7 +55,7 @@ def explain(store: Store, typed: str) -> Explanation:
         return there and (there, "")
 
     chain = follow(url, next_hop)
-    is_local = row.state != State.PENDING and row.ending and "://" not in row.ending
+    is_local = row.state != State.PENDING and row.link_target and "://" not in row.link_target
     reason = row.reason
     if row.is_pruned:
         reason = "--prune moved it from the mirror to history"
@@ -65,7 +65,7 @@ def explain(store: Store, typed: str) -> Explanation:
         url=url,
         state=row.state,
         status=row.status,
-        path=unquote(row.ending.partition("#")[0]) if is_local else None,
+        path=unquote(row.link_target.partition("#")[0]) if is_local else None,
         reason=reason,
         rule=row.rule,
         redirects_to=(*chain.hops, chain.end or url)[1:],

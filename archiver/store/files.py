@@ -7,9 +7,9 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, case, delete, exists, func, select, update
 
 from archiver.db import Database, among, listed
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.model.records import Cause, State
-from archiver.store.facts import Facts
+from archiver.store.metadata import Metadata
 from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
 
 
@@ -37,15 +37,15 @@ class Written(NamedTuple):
     is_original: bool
 
 
-class Due(NamedTuple):
+class DirtyFile(NamedTuple):
     written: Written
     kind: str
     forward_to: str | None
-    content: Content | None
+    capture: Capture | None
 
 
 _WRITTEN = select(*files.c[Written._fields])
-_DUE = (
+_DIRTY = (
     _WRITTEN.add_columns(
         *files.c["kind", "forward_to"],
         *urls.c["id", "url", "encoding"],
@@ -55,50 +55,53 @@ _DUE = (
     .outerjoin(urls, (urls.c.id == files.c.owner_id) & (urls.c.file_id == files.c.id))
     .outerjoin(captures, captures.c.id == urls.c.capture_id)
     .outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == shown_digest))
-    .where(files.c.due_at.is_not(None), files.c.id.not_in(among("busy")))
+    .where(files.c.dirty_at.is_not(None), files.c.id.not_in(among("busy")))
     .order_by(files.c.id)
     .limit(bindparam("most"))
 )
-_ENDINGS = (
-    select(urls.c.url, urls.c.ending)
+_LINK_TARGETS = (
+    select(urls.c.url, urls.c.link_target)
     .where(urls.c.id.in_(select(links.c.target_id).where(links.c.source_id.in_(among("sources")))))
-    .where(urls.c.ending.is_not(None))
+    .where(urls.c.link_target.is_not(None))
 )
 _CAUGHT_UP = (
     update(files)
     .where(files.c.id.in_(among("ids")))
-    .values(written_at=bindparam("tick"), due_at=case((files.c.due_at > bindparam("tick"), files.c.due_at)))
+    .values(
+        written_at=bindparam("sequence"),
+        dirty_at=case((files.c.dirty_at > bindparam("sequence"), files.c.dirty_at)),
+    )
 )
 
 
 class Files:
-    def __init__(self, db: Database, facts: Facts) -> None:
-        self._db, self._facts = db, facts
+    def __init__(self, db: Database, metadata: Metadata) -> None:
+        self._db, self._metadata = db, metadata
 
-    def due(self, busy: Collection[int], most: int, most_bytes: int) -> list[Due]:
+    def dirty(self, busy: Collection[int], most: int, most_bytes: int) -> list[DirtyFile]:
         """The next files that need writing, other than those with the ids `busy`."""
-        batch: list[Due] = []
+        batch: list[DirtyFile] = []
         width = len(Written._fields)
-        with self._db.connection.execute(_DUE, {"busy": listed(busy), "most": most}) as rows:
+        with self._db.connection.execute(_DIRTY, {"busy": listed(busy), "most": most}) as rows:
             for row in rows:
-                kind, forward_to, *content = row[width:]
-                shown = Content(*content) if kind == Kind.CONTENT and content[3] else None
-                batch.append(Due(Written(*row[:width]), kind, forward_to, shown))
+                kind, forward_to, *capture = row[width:]
+                shown = Capture(*capture) if kind == Kind.CONTENT and capture[3] else None
+                batch.append(DirtyFile(Written(*row[:width]), kind, forward_to, shown))
                 most_bytes -= shown.size if shown and shown.packed else 0
                 if most_bytes <= 0:
                     break
         return batch
 
-    def due_originals(self) -> list[tuple[int, str, int]]:
+    def dirty_originals(self) -> list[tuple[int, str, int]]:
         """The URL's id, the digest and the size of each due file that is not a document."""
-        due = select(urls.c.id, captures.c.digest, captures.c.size).where(
-            files.c.due_at.is_not(None),
+        dirty = select(urls.c.id, captures.c.digest, captures.c.size).where(
+            files.c.dirty_at.is_not(None),
             files.c.kind == Kind.CONTENT,
             urls.c.id == files.c.owner_id,
             captures.c.id == urls.c.capture_id,
             ~captures.c.is_packed,
         )
-        return [(key, digest, size) for key, digest, size in self._db.rows(due)]
+        return [(key, digest, size) for key, digest, size in self._db.rows(dirty)]
 
     def lost_by_the_site(self, url_id: int) -> tuple[str, int, str] | None:
         """A URL with its file's id and path, if the site says that it is gone or elsewhere."""
@@ -117,18 +120,20 @@ class Files:
     def count_written_since(self, seconds: float) -> int:
         return int(self._db.value(select(func.count()).where(files.c.mtime >= int(seconds * 1e9))))
 
-    def count_due(self) -> int:
-        return int(self._db.value(select(func.count()).where(files.c.due_at.is_not(None))))
+    def count_dirty(self) -> int:
+        return int(self._db.value(select(func.count()).where(files.c.dirty_at.is_not(None))))
 
-    def endings(self, sources: Collection[int]) -> dict[str, str]:
+    def link_targets(self, sources: Collection[int]) -> dict[str, str]:
         """Where the links of some documents lead, for those that do not lead to their live URL."""
-        return self._db.pairs(_ENDINGS, sources=listed(sources))
+        return self._db.pairs(_LINK_TARGETS, sources=listed(sources))
 
-    def record(self, written: Sequence[Written], untouched: Collection[int], tick: int) -> None:
-        """Note files that show the store as it was at `tick`."""
+    def record(self, written: Sequence[Written], untouched: Collection[int], sequence: int) -> None:
+        """Note files that show the store as it was at `sequence`."""
         with self._db.transaction():
             self._db.update(files, (file._asdict() for file in written))
-            self._db.run(_CAUGHT_UP, ids=listed([*untouched, *(file.id for file in written)]), tick=tick)
+            self._db.run(
+                _CAUGHT_UP, ids=listed([*untouched, *(file.id for file in written)]), sequence=sequence
+            )
 
     def on_disk(self) -> Iterator[list[Written]]:
         """Every file that we have written, in batches."""
@@ -143,16 +148,16 @@ class Files:
     def mark_damaged(self, ids: Collection[int]) -> None:
         if ids:
             damaged = update(files).where(files.c.id.in_(among("ids")))
-            self._db.run(damaged.values(mtime=None, due_at=self._facts.tick()), ids=listed(ids))
+            self._db.run(damaged.values(mtime=None, dirty_at=self._metadata.next_sequence()), ids=listed(ids))
 
     def note_times(self, mtimes: dict[int, int]) -> None:
         self._db.update(files, ({"id": key, "mtime": mtime} for key, mtime in mtimes.items()))
 
-    def mark_documents_due(self) -> None:
+    def mark_documents_dirty(self) -> None:
         rewritten = update(files).where(files.c.kind.in_((Kind.CONTENT, Kind.FORWARD)), ~files.c.is_original)
-        self._db.run(rewritten.values(due_at=self._facts.tick()))
+        self._db.run(rewritten.values(dirty_at=self._metadata.next_sequence()))
 
-    def mark_outdated_links_due(self) -> None:
+    def mark_outdated_links_dirty(self) -> None:
         """Find the files that were written before one of their links came to end somewhere else."""
         moved = select(urls.c.id).where(urls.c.moved_at.is_not(None))
         if self._db.row(moved.limit(1)) is None:
@@ -165,11 +170,11 @@ class Files:
         )
         with self._db.transaction():
             written = update(files).where(files.c.kind == Kind.CONTENT, files.c.written_at.is_not(None))
-            self._db.run(written.where(outdated).values(due_at=self._facts.tick()))
+            self._db.run(written.where(outdated).values(dirty_at=self._metadata.next_sequence()))
             self._db.run(update(urls).where(urls.c.moved_at.is_not(None)).values(moved_at=None))
 
     def forget_removed(self) -> None:
-        unowned = files.c.owner_id.is_(None) & files.c.due_at.is_(None)
+        unowned = files.c.owner_id.is_(None) & files.c.dirty_at.is_(None)
         self._db.run(delete(files).where(files.c.kind == Kind.ABSENT, unowned))
 
     def fail(self, url_id: int, reason: str) -> None:

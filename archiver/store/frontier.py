@@ -12,12 +12,12 @@ from archiver.store.schema import captures, urls
 
 CLAIMED_AT_ONCE = 256
 
-_TICKETS = select(
+_QUEUED_URLS = select(
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
     *captures.c["digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
 ).outerjoin(captures, captures.c.id == urls.c.capture_id)
 _CLAIM = (
-    _TICKETS.where(
+    _QUEUED_URLS.where(
         urls.c.queued_for == bindparam("number"),
         tuple_(urls.c.rank, urls.c.url) > tuple_(bindparam("after_rank"), bindparam("after_url")),
     )
@@ -41,28 +41,28 @@ class Frontier:
     def size(self, number: int) -> int:
         return int(self._db.value(_SIZE, number=number))
 
-    def tickets(self, number: int) -> Iterator[QueuedUrl]:
+    def urls_of_pass(self, number: int) -> Iterator[QueuedUrl]:
         """A pass's URLs in their order."""
         rank, url = -(2**62), ""
         while True:
             rows = self._db.rows(_CLAIM, number=number, after_rank=rank, after_url=url)
-            yield from (_ticket(row, number) for row in rows)
+            yield from (_queued_url(row, number) for row in rows)
             if len(rows) < CLAIMED_AT_ONCE:
                 return
             rank, url = rows[-1].rank, rows[-1].url
 
-    def ticket(self, url: str) -> QueuedUrl | None:
-        row = self._db.row(_TICKETS.where(urls.c.url == url))
-        return _ticket(row, 0) if row else None
+    def find(self, url: str) -> QueuedUrl | None:
+        row = self._db.row(_QUEUED_URLS.where(urls.c.url == url))
+        return _queued_url(row, 0) if row else None
 
     def page_behind(self, url: str) -> QueuedUrl | None:
         """The URL at the end of another's recorded redirects."""
         for _ in range(REDIRECT_HOPS):
-            ticket = self.ticket(url)
+            found = self.find(url)
             target = select(urls.c.redirect_id).where(urls.c.url == url).scalar_subquery()
             url = self._db.value(select(urls.c.url).where(urls.c.id == target))
             if url is None:
-                return ticket
+                return found
         return None
 
     def queue(self, ids: Collection[int], number: int, *, whole_body: bool = False) -> None:
@@ -80,7 +80,7 @@ class Frontier:
         return self._db.row(select(urls.c.id).where(urls.c.state == State.FAILED).limit(1)) is not None
 
 
-def _ticket(row: Record, number: int) -> QueuedUrl:
+def _queued_url(row: Record, number: int) -> QueuedUrl:
     key, url, roles, rank, written, encoding, state, gone_in, etag, modified, digest, *rest = row
     copy = None
     if digest is not None:

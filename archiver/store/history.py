@@ -17,7 +17,7 @@ ENDS_PRUNED = func.count().filter(changes.c.kind == Change.PRUNED) > func.count(
 )
 
 
-class Answer(NamedTuple):
+class StoredResponse(NamedTuple):
     run_id: int
     fetched_at: float
     status: int
@@ -57,7 +57,7 @@ def counts_by_run(db: Database) -> dict[int, Counter[str]]:
     return counts
 
 
-def answers(db: Database, url: str) -> list[Answer]:
+def responses(db: Database, url: str) -> list[StoredResponse]:
     """The different answers that are kept for a URL, the oldest first."""
     kept = (
         select(
@@ -69,7 +69,7 @@ def answers(db: Database, url: str) -> list[Answer]:
         .where(urls.c.url == bindparam("url"))
         .order_by(captures.c.id)
     )
-    return [Answer(*row) for row in db.rows(kept, url=url)]
+    return [StoredResponse(*row) for row in db.rows(kept, url=url)]
 
 
 def runs_that_saved(db: Database, url: str) -> list[int]:

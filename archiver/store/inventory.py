@@ -13,7 +13,7 @@ from archiver.store.files import Kind
 from archiver.store.schema import captures, files, links, urls
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
     """A file that has been written."""
 
     id: int
@@ -43,8 +43,8 @@ _WRITTEN_AS = select(files.c.path).where(files.c.fold == bindparam("fold"), file
 _STANDING = select(*urls.c["state", "reason", "is_pruned", "redirect_id"])
 
 
-def written_files(db: Database) -> Iterator[Listed]:
-    return (Listed(*row) for page in db.pages(_LISTED) for row in page)
+def written_files(db: Database) -> Iterator[ListedFile]:
+    return (ListedFile(*row) for page in db.pages(_LISTED) for row in page)
 
 
 def is_written(db: Database, path: str) -> bool:

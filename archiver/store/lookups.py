@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from archiver.db import Database
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.pathmap import fold
 from archiver.store.files import Kind
 from archiver.store.schema import bodies, captures, files, shown_digest, urls
@@ -13,14 +13,14 @@ from archiver.store.schema import bodies, captures, files, shown_digest, urls
 _target = urls.alias("target")
 
 
-class Known(NamedTuple):
+class KnownUrl(NamedTuple):
     """A recorded URL."""
 
     id: int
     url: str
     state: str
     status: int | None
-    ending: str | None
+    link_target: str | None
     fragment: str | None
     redirect: str | None
     path: str | None  # the file that shows its copy
@@ -41,7 +41,7 @@ class Shown(NamedTuple):
 
 _SHOWS = (files.c.id == urls.c.file_id) & urls.c.capture_id.is_not(None) & ~urls.c.is_pruned
 _KNOWN = (
-    select(*urls.c["id", "url", "state", "status", "ending", "fragment"], _target.c.url, files.c.path)
+    select(*urls.c["id", "url", "state", "status", "link_target", "fragment"], _target.c.url, files.c.path)
     .outerjoin_from(urls, _target, _target.c.id == urls.c.redirect_id)
     .outerjoin(files, _SHOWS)
     .where(urls.c.url == bindparam("url"))
@@ -62,9 +62,9 @@ _CONTENT = (
 )
 
 
-def known(db: Database, url: str) -> Known | None:
+def known(db: Database, url: str) -> KnownUrl | None:
     row = db.row(_KNOWN, url=url)
-    return Known(*row) if row else None
+    return KnownUrl(*row) if row else None
 
 
 def shown(db: Database, path: str) -> Shown | None:
@@ -72,6 +72,6 @@ def shown(db: Database, path: str) -> Shown | None:
     return Shown(*row) if row else None
 
 
-def document_content(db: Database, url_id: int) -> Content | None:
+def document_capture(db: Database, url_id: int) -> Capture | None:
     row = db.row(_CONTENT, id=url_id)
-    return Content(*row) if row else None
+    return Capture(*row) if row else None

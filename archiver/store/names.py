@@ -8,8 +8,8 @@ from sqlalchemy import bindparam, delete, func, select, tuple_
 
 from archiver.db import Database, among, listed
 from archiver.pathmap import fold, folders_of, href
-from archiver.store.facts import Facts
 from archiver.store.files import Kind, Written
+from archiver.store.metadata import Metadata
 from archiver.store.schema import captures, files, urls
 
 NAMED_AT_ONCE = 500
@@ -22,7 +22,7 @@ class Unnamed(NamedTuple):
     id: int
     url: str
     roles: int
-    ending: str | None
+    link_target: str | None
     digest: str
     media_type: str
     is_packed: bool
@@ -47,7 +47,9 @@ class Name:
 _ORDER = tuple(urls.c["unnamed_in", "rank", "url"])
 _UNNAMED = (
     select(
-        *urls.c["id", "url", "roles", "ending"], *captures.c["digest", "media_type", "is_packed"], *_ORDER[:2]
+        *urls.c["id", "url", "roles", "link_target"],
+        *captures.c["digest", "media_type", "is_packed"],
+        *_ORDER[:2],
     )
     .join(captures, captures.c.id == urls.c.capture_id)
     .where(
@@ -64,7 +66,7 @@ _TAKEN = (
     .where(files.c.fold.in_(among("folds")))
 )
 _LAST_ID = select(func.max(files.c.id))
-_FILE_COLUMNS = ("id", "path", "fold", "kind", "owner_id", "forward_to", "due_at")
+_FILE_COLUMNS = ("id", "path", "fold", "kind", "owner_id", "forward_to", "dirty_at")
 
 
 def unnamed(db: Database, after: QueuePosition, before: QueuePosition) -> list[Unnamed]:
@@ -90,9 +92,9 @@ def overtaken(db: Database) -> list[tuple[str, int]]:
 class Names:
     """A view of the names for one transaction. `save` writes what was added."""
 
-    def __init__(self, db: Database, facts: Facts, likely_paths: Iterable[str] = ()) -> None:
+    def __init__(self, db: Database, metadata: Metadata, likely_paths: Iterable[str] = ()) -> None:
         self._db = db
-        self._tick = facts.tick()
+        self._sequence = metadata.next_sequence()
         self._last_id: int = db.value(_LAST_ID) or 0
         self._names: dict[str, Name | None] = {}
         self._new_files: list[tuple[object, ...]] = []
@@ -112,20 +114,20 @@ class Names:
         if owner:
             name.owner_id, name.owner_url, name.owner_digest = owner.id, owner.url, owner.digest
         self._names[fold(path)] = name
-        due_at = self._tick if kind in (Kind.CONTENT, Kind.FORWARD) else None
-        self._new_files.append((name.id, path, fold(path), kind.value, name.owner_id, forward_to, due_at))
+        dirty_at = self._sequence if kind in (Kind.CONTENT, Kind.FORWARD) else None
+        self._new_files.append((name.id, path, fold(path), kind.value, name.owner_id, forward_to, dirty_at))
         return name
 
     def give(self, url: Unnamed, name: Name) -> None:
         row: dict[str, object] = {"id": url.id, "file_id": name.id, "unnamed_in": None}
-        if href(name.path) != url.ending:
-            row |= {"ending": href(name.path), "moved_at": self._tick}
+        if href(name.path) != url.link_target:
+            row |= {"link_target": href(name.path), "moved_at": self._sequence}
         self._given.append(row)
 
     def withhold(self, url: Unnamed) -> None:
         """Leave a URL without a file, as if it had not been saved."""
-        forgotten = dict.fromkeys(("unnamed_in", "capture_id", "ending"))
-        self._given.append({"id": url.id, "moved_at": self._tick, **forgotten})
+        forgotten = dict.fromkeys(("unnamed_in", "capture_id", "link_target"))
+        self._given.append({"id": url.id, "moved_at": self._sequence, **forgotten})
 
     def change_kind(self, name: Name, kind: Kind) -> None:
         name.kind = kind

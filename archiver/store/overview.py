@@ -33,7 +33,7 @@ class Skipped(NamedTuple):
     reason: str | None
 
 
-class Listed(NamedTuple):
+class ListedPage(NamedTuple):
     url: str
     title: str | None
     path: str | None
@@ -68,20 +68,20 @@ def skipped_for(store: Store, rule: str, most: int) -> list[Skipped]:
     return [Skipped(*row) for row in store.db.rows(skipped.order_by(urls.c.id).limit(most))]
 
 
-def changed_in(store: Store, run: Run, kind: Change, most: int) -> list[Listed]:
+def changed_in(store: Store, run: Run, kind: Change, most: int) -> list[ListedPage]:
     touched = select(changes.c.url_id).where(changes.c.run_id == run.id, changes.c.kind == kind)
     rows = store.db.rows(_LISTED.where(urls.c.id.in_(touched)).order_by(urls.c.url).limit(most))
-    return [Listed(*row) for row in rows]
+    return [ListedPage(*row) for row in rows]
 
 
 def count_screenshots(store: Store) -> int:
     return int(store.db.value(select(func.count()).select_from(URLS_WITH_COPIES).where(_HAS_SCREENSHOT)))
 
 
-def screenshots(store: Store, most: int) -> Iterator[tuple[Listed, bytes]]:
+def screenshots(store: Store, most: int) -> Iterator[tuple[ListedPage, bytes]]:
     """Pages with their JPEGs, those nearest the start first."""
     nearest = _LISTED.add_columns(captures.c.screenshot).where(_HAS_SCREENSHOT)
     nearest = nearest.order_by(urls.c.is_start.desc(), urls.c.depth, urls.c.id).limit(most)
     for *page, digest in store.db.rows(nearest):
-        if picture := store.originals.document(digest):
-            yield Listed(*page), picture
+        if picture := store.blobs.document(digest):
+            yield ListedPage(*page), picture

@@ -8,10 +8,10 @@ from sqlalchemy import and_, case, func, or_, select
 
 from archiver.db import among, listed
 from archiver.mediatypes import HTML, XHTML
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.pathmap import fold
-from archiver.store.facts import Fact
 from archiver.store.files import Kind
+from archiver.store.metadata import Key
 from archiver.store.schema import bodies, captures, files, runs, shown_digest, urls
 from archiver.store.store import Store
 
@@ -80,9 +80,9 @@ def count_kept(store: Store) -> int:
     return int(store.db.value(select(func.count()).where(HAS_COPY, urls.c.gone_in.is_not(None))))
 
 
-def contents(store: Store, ids: Collection[int]) -> list[Content]:
+def contents(store: Store, ids: Collection[int]) -> list[Capture]:
     """The bodies that the mirror shows for these pages."""
-    return [Content(*row) for row in store.db.rows(_CONTENTS, ids=listed(ids))]
+    return [Capture(*row) for row in store.db.rows(_CONTENTS, ids=listed(ids))]
 
 
 def distinct_digests(store: Store) -> dict[int, str]:
@@ -95,11 +95,11 @@ def distinct_digests(store: Store) -> dict[int, str]:
 
 def version_mark(store: Store) -> str | None:
     """A text that stays the same while the pages do. None while a crawl may be changing them."""
-    if store.facts.get(Fact.WRITING_SINCE):
+    if store.metadata.get(Key.WRITING_SINCE):
         return None
     last_run = store.db.row(select(runs.c.started_at, runs.c.ended_at).order_by(runs.c.id.desc()).limit(1))
     last_capture = store.db.value(select(func.max(captures.c.id)))
-    return json.dumps([store.facts.get(Fact.OPENINGS), last_capture, *(last_run or ())])
+    return json.dumps([store.metadata.get(Key.SEQUENCE_EPOCH), last_capture, *(last_run or ())])
 
 
 def is_mirror_file(store: Store, path: str) -> bool:

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, literal, or_, select, update
 
 from archiver.scope.rules import LOADED_ROLES
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, links, urls
 from archiver.store.store import Store
@@ -36,7 +36,7 @@ def drop_old_versions(store: Store, kept: int) -> None:
     versions = select(captures.c.id, age.label("age")).where(captures.c.status.between(200, 299)).subquery()
     old = select(versions.c.id).where(versions.c.age > kept + 1)
     if store.db.run(delete(captures).where(captures.c.id.in_(old))):
-        store.originals.sweep_documents()
+        store.blobs.sweep_documents()
 
 
 def _is_unwanted(store: Store) -> ColumnElement[bool]:
@@ -52,7 +52,9 @@ def _mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) ->
 def _wanted(store: Store) -> Select[int]:
     """What can be reached from the start URLs and the sitemaps. A gone file counts while a page loads it."""
     source, target = urls.alias("source"), urls.alias("target")
-    is_listed = and_(target.c.listed_in >= store.facts.get(Fact.SITEMAPS_RUN, 0), target.c.gone_in.is_(None))
+    is_listed = and_(
+        target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), target.c.gone_in.is_(None)
+    )
     reached = select(target.c.id).where(or_(target.c.is_start, is_listed)).cte("reached", recursive=True)
     by_link = select(links.c.target_id).where(
         links.c.source_id == reached.c.id,

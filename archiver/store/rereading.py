@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
 
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.model.site import Link
-from archiver.store.admission import Admission, Source
+from archiver.store.enqueue import Enqueuer, Referrer
 from archiver.store.schema import bodies, captures, links, shown_digest, urls
 from archiver.store.store import Store
 
@@ -22,15 +22,15 @@ _DOCUMENTS = (
 )
 
 
-def documents(store: Store) -> Iterator[tuple[Content, Source]]:
+def documents(store: Store) -> Iterator[tuple[Capture, Referrer]]:
     for page in store.db.pages(_DOCUMENTS, size=16):
         for row in page:
-            source = Source(row.id, row.url, row.depth, row.external_depth, descent=row.descent)
-            yield Content(*row[: len(Content._fields)]), source
+            source = Referrer(row.id, row.url, row.depth, row.external_depth, descent=row.descent)
+            yield Capture(*row[: len(Capture._fields)]), source
 
 
-def add_links(store: Store, admission: Admission, source: Source, found: Sequence[Link], number: int) -> None:
+def add_links(store: Store, enqueuer: Enqueuer, source: Referrer, found: Sequence[Link], number: int) -> None:
     """The earlier links stay, because some may have come from a browser and not from the document."""
-    ids = admission.admit([(source, found)], number)
+    ids = enqueuer.enqueue([(source, found)], number)
     rows = [(source.id, ids[link.url], link.roles) for link in found]
     store.db.insert_tuples(links, ("source_id", "target_id", "roles"), rows, on_clash="REPLACE")

@@ -6,28 +6,28 @@ from pathlib import Path
 from sqlalchemy import and_, case, delete, exists, func, select, update
 
 from archiver.db import DATABASE_NAME, Database, among, listed
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.model.records import State, decoded_headers, header
 from archiver.model.site import Link
 from archiver.pathmap import STATE_FOLDER
 from archiver.redirects import target_of
+from archiver.store.blobs import Blobs
 from archiver.store.files import Kind
 from archiver.store.history import ENDS_PRUNED
-from archiver.store.originals import Originals
+from archiver.store.integrity import DOCUMENTS_AT_ONCE, damaged_documents, damaged_files
 from archiver.store.runs import Change
 from archiver.store.schema import bodies, captures, changes, files, links, runs, shown_digest, urls
-from archiver.store.soundness import DOCUMENTS_AT_ONCE, damaged_documents, damaged_files
 from archiver.store.store import Store
 
 _OF_URL = captures.c.url_id == urls.c.id
 
 
-class BorrowedOriginals(Originals):
+class BorrowedBlobs(Blobs):
     """For a copy of the database: files are found in the real archive, and so are copied and never moved."""
 
     def __init__(self, copy: Store, archive: Store) -> None:
         super().__init__(copy.db, copy.folder)
-        self._lender = archive.originals
+        self._lender = archive.blobs
 
     def file(self, digest: str, size: int) -> Path | None:
         return self._lender.file(digest, size)
@@ -43,8 +43,8 @@ def forget_the_disk(copy: Store) -> None:
     db = copy.db
     db.run(delete(files).where(files.c.kind.in_((Kind.FOREIGN, Kind.FOREIGN_FOLDER))))
     unwritten = dict.fromkeys(("written_at", "digest", "replaced_digest", "size", "mtime"))
-    due_at = case((files.c.kind.in_((Kind.CONTENT, Kind.FORWARD)), copy.facts.tick()))
-    db.run(update(files).values(**unwritten, is_original=False, due_at=due_at))
+    dirty_at = case((files.c.kind.in_((Kind.CONTENT, Kind.FORWARD)), copy.metadata.next_sequence()))
+    db.run(update(files).values(**unwritten, is_original=False, dirty_at=dirty_at))
     db.run(update(urls).where(urls.c.queued_for.is_not(None)).values(queued_for=None))
 
 
@@ -73,7 +73,7 @@ def leave_out_lost(copy: Store) -> list[str]:
     return list(lost.values())
 
 
-def unlinked_documents(db: Database) -> Iterator[Content]:
+def unlinked_documents(db: Database) -> Iterator[Capture]:
     """The documents whose links `rewind` took away, as those were a later version's."""
     shown = (
         select(*urls.c["id", "url", "encoding"], *captures.c["digest", "size", "media_type", "headers"])
@@ -82,7 +82,7 @@ def unlinked_documents(db: Database) -> Iterator[Content]:
         .join(bodies, bodies.c.digest == shown_digest)
         .where(captures.c.is_packed, ~urls.c.is_pruned, ~exists().where(links.c.source_id == urls.c.id))
     )
-    return (Content(*row) for page in db.pages(shown, DOCUMENTS_AT_ONCE) for row in page)
+    return (Capture(*row) for page in db.pages(shown, DOCUMENTS_AT_ONCE) for row in page)
 
 
 def link(db: Database, source_id: int, found: Sequence[Link]) -> None:

@@ -91,7 +91,7 @@ urls = Table(
     Column("gone_in", Integer),  # a run
     _flag("is_pruned"),
     # Where links to it lead: an href from the top of the mirror, another URL, or None for the live URL.
-    Column("ending", Text),
+    Column("ending", Text, key="link_target"),
     Column("moved_at", Integer),  # the tick at which the ending changed, until its pages are marked due
     _partial("urls_queue", "queued_for IS NOT NULL", "queued_for", "rank", "url"),
     _partial("urls_unnamed", "unnamed_in IS NOT NULL", "unnamed_in", "rank", "url"),
@@ -158,7 +158,7 @@ files = Table(
     Column("kind", Text, nullable=False),
     Column("owner_id", Integer),  # the URL that was given this name, for good
     Column("forward_to", Text),
-    Column("due_at", Integer),  # the tick since which it needs writing
+    Column("due_at", Integer, key="dirty_at"),  # the tick since which it needs writing
     Column("written_at", Integer),  # the tick whose endings it was written with
     Column("digest", Text),
     Column("replaced_digest", Text),  # still on disk if a kill came between the commit and the rename

@@ -23,7 +23,7 @@ _SHORTLINK = (
 
 def record_shortlinks(db: Database, site: Site, outcomes: Sequence[Outcome]) -> None:
     for outcome in outcomes:
-        shortlink, page = outcome.extracted.reading.shortlink, outcome.ticket
+        shortlink, page = outcome.extracted.info.shortlink, outcome.queued
         if not shortlink or not outcome.is_new_version:
             continue
         url = site.canonical(shortlink)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, null, select
 
 from archiver.db import Database
-from archiver.model.outcome import Content
+from archiver.model.outcome import Capture
 from archiver.store.files import Kind
 from archiver.store.schema import bodies, captures, files, shown_digest, urls
 
@@ -23,14 +23,14 @@ _FILES = (
 
 class ShownFile(NamedTuple):
     path: str
-    content: Content  # without its body
+    capture: Capture  # without its body
     document: str | None  # the digest of its body, if that is in the database
 
 
 class OldAddress(NamedTuple):
     url: str
     written: str | None
-    ending: str
+    link_target: str
     status: int | None
     media_type: str | None  # None for a redirect
 
@@ -47,9 +47,9 @@ def shown_file(db: Database, path: str) -> ShownFile | None:
 def old_addresses(db: Database) -> Iterator[OldAddress]:
     """Every URL that is saved, or that redirects to something that is."""
     rows = (
-        select(*urls.c["url", "written", "ending", "status"], captures.c.media_type)
+        select(*urls.c["url", "written", "link_target", "status"], captures.c.media_type)
         .outerjoin(captures, (captures.c.id == urls.c.capture_id) & ~urls.c.is_pruned)
-        .where(urls.c.ending.is_not(None), _IS_SHOWN | urls.c.redirect_id.is_not(None))
+        .where(urls.c.link_target.is_not(None), _IS_SHOWN | urls.c.redirect_id.is_not(None))
     )
     return (OldAddress(*row) for row in db.stream(rows.order_by(urls.c.url)))
 
@@ -61,5 +61,5 @@ def _shown(db: Database, which: ColumnElement[bool]) -> Iterator[ShownFile]:
         *captures.c["digest", "size", "media_type", "headers"],
         null(),
     ).outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == shown_digest))
-    for path, document, *content in db.stream(rows.where(which)):
-        yield ShownFile(path, Content(*content), document)
+    for path, document, *capture in db.stream(rows.where(which)):
+        yield ShownFile(path, Capture(*capture), document)

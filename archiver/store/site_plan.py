@@ -23,7 +23,7 @@ class Action(StrEnum):
     SEARCH = "search"  # hand any value of `s` to the search page
 
 
-class Rule(NamedTuple):
+class HostRule(NamedTuple):
     """What a host should do with an old address. It applies if a request has every pair of `query`."""
 
     path: str  # percent-encoded, from the top of the new host
@@ -55,7 +55,7 @@ class Rule(NamedTuple):
         return {Action.MOVED: 301, Action.FOUND: 302, Action.SEARCH: 302}.get(Action(self.action), 200)
 
 
-class Name(NamedTuple):
+class PlannedName(NamedTuple):
     path: str
     is_folder: bool
     is_page: bool
@@ -79,27 +79,27 @@ _rules = Table(
     Column("page", Text),
     Column("precedence", Integer),
     Column("is_for_host", Boolean),
-    *(Column(name, Text) for name in Rule._fields),
+    *(Column(name, Text) for name in HostRule._fields),
 )
 _notes = Table("notes", _metadata, Column("name", Text, primary_key=True), Column("value", Text))
 
-_NAME = select(*_names.c[Name._fields]).where(_names.c.fold == bindparam("fold"))
+_NAME = select(*_names.c[PlannedName._fields]).where(_names.c.fold == bindparam("fold"))
 _NOTE = select(_notes.c.value).where(_notes.c.name == bindparam("name"))
 _ADD_NOTE = insert(_notes).prefix_with("OR IGNORE")
 # A rule for one search outranks the search page, which outranks `?cat=1` in `?s=word&cat=1`.
 SEARCH_PRECEDENCE = 10_000
 
 
-class Plan:
+class SitePlan:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def holder(self, path: str) -> Name | None:
+    def holder(self, path: str) -> PlannedName | None:
         """What has this name on a disk that ignores case."""
         row = self._db.row(_NAME, fold=fold(path))
-        return Name(*row) if row else None
+        return PlannedName(*row) if row else None
 
-    def file(self, path: str) -> Name | None:
+    def file(self, path: str) -> PlannedName | None:
         name = self.holder(path)
         return name if name and name.path == path and not name.is_folder else None
 
@@ -111,9 +111,9 @@ class Plan:
     def claim(self, path: str, *, is_page: bool = False) -> None:
         rows = [(fold(folder), folder, True, False) for folder in folders_of(path)]
         rows.append((fold(path), path, False, is_page))
-        self._db.insert_tuples(_names, ("fold", *Name._fields), rows, on_clash="IGNORE")
+        self._db.insert_tuples(_names, ("fold", *PlannedName._fields), rows, on_clash="IGNORE")
 
-    def add(self, rule: Rule, *, is_for_host: bool) -> None:
+    def add(self, rule: HostRule, *, is_for_host: bool) -> None:
         """Of two rules for one address, the first stays."""
         key = f"{rule.place}?{'&'.join(sorted(rule.pairs))}"
         precedence = len(rule.pairs)
@@ -136,12 +136,12 @@ class Plan:
             ranked = ranked.order_by(_rules.c.action != Action.SERVE, _rules.c.id)
             self._db.run(take.where(_rules.c.id.in_(ranked.offset(most_for_host))))
 
-    def rules(self, *, for_host: bool) -> Iterator[Rule]:
+    def rules(self, *, for_host: bool) -> Iterator[HostRule]:
         """In the order in which to try them, grouped by place for the host and by page for forwarding."""
-        rows = select(*_rules.c[Rule._fields]).where(_rules.c.is_for_host == for_host)
+        rows = select(*_rules.c[HostRule._fields]).where(_rules.c.is_for_host == for_host)
         group = _rules.c.place if for_host else _rules.c.page
         ordered = rows.order_by(group, _rules.c.precedence.desc(), _rules.c.id)
-        return (Rule(*row) for row in self._db.stream(ordered))
+        return (HostRule(*row) for row in self._db.stream(ordered))
 
     def note(self, topic: str, name: str, value: str = "") -> bool:
         """Remember a value. False if the name has one already."""
@@ -153,13 +153,13 @@ class Plan:
 
 
 @contextmanager
-def planning() -> Iterator[Plan]:
+def planning() -> Iterator[SitePlan]:
     with (
         tempfile.TemporaryDirectory(prefix="archiver-") as name,
         closing(_new_database(Path(name))) as db,
         db.transaction(),
     ):
-        yield Plan(db)
+        yield SitePlan(db)
 
 
 def _new_database(folder: Path) -> Database:

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, and_, func, select
 from archiver.model.progress import Problem, Status
 from archiver.model.records import Role, State
 from archiver.scope.rules import UNCOUNTED_RULES, Rule
-from archiver.store.facts import Fact
 from archiver.store.files import Kind
+from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, files, passes, urls
 from archiver.store.store import Store
@@ -32,7 +32,7 @@ def moment(seconds: float) -> str:
 
 
 def status(store: Store) -> Status:
-    db, facts = store.db, store.facts
+    db, metadata = store.db, store.metadata
     conditions = {
         "checked": urls.c.checked_at.is_not(None),
         "saved": and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned),
@@ -51,15 +51,15 @@ def status(store: Store) -> Status:
             select(func.count()).where(files.c.kind == Kind.CONTENT, files.c.digest.is_not(None))
         )
         last = store.runs.last()
-        unfinished = counts["failed"] or counts["pending"] or store.files.count_due()
+        unfinished = counts["failed"] or counts["pending"] or store.files.count_dirty()
         return Status(
-            site=facts.site.live_origin if facts.site else "",
+            site=metadata.site.live_origin if metadata.site else "",
             known=known,
             written=written,
             passes=db.value(select(func.count()).select_from(passes)),
             runs=last.id if last else 0,
             complete=bool(last)
-            and not (unfinished or facts.get(Fact.UNSETTLED) or facts.get(Fact.SITEMAPS_DUE)),
+            and not (unfinished or metadata.get(Key.LINKS_NOT_FINAL) or metadata.get(Key.SITEMAPS_DUE)),
             last_run=moment(last.ended_at or last.started_at) if last else None,
             **counts,
         )

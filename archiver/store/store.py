@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from archiver.db import Database
-from archiver.store.facts import Facts
+from archiver.store.blobs import Blobs
 from archiver.store.files import Files
 from archiver.store.frontier import Frontier
-from archiver.store.originals import Originals
+from archiver.store.metadata import Metadata
 from archiver.store.probes import Probes
 from archiver.store.runs import Runs
 
@@ -15,9 +15,9 @@ class Store:
     def __init__(self, db: Database, folder: Path) -> None:
         self.db = db
         self.folder = folder
-        self.facts = Facts(db)
+        self.metadata = Metadata(db)
         self.runs = Runs(db)
         self.frontier = Frontier(db)
-        self.files = Files(db, self.facts)
-        self.originals = Originals(db, folder)
+        self.files = Files(db, self.metadata)
+        self.blobs = Blobs(db, folder)
         self.probes = Probes(db)

@@ -8,7 +8,7 @@ from archiver.model.records import PageInfo
 from tests.documents.samples import HTML, SITE, URL, document, into_copy
 
 
-def reading(markup: str) -> PageInfo:
+def info(markup: str) -> PageInfo:
     return read(document(markup), with_fingerprint=True)
 
 
@@ -25,7 +25,7 @@ def reading(markup: str) -> PageInfo:
     ],
 )
 def test_the_fingerprint_ignores_what_changes_by_itself(markup: str) -> None:
-    first, second = (reading(markup.replace("@", noise)) for noise in ("0123456789", "abcdef0123"))
+    first, second = (info(markup.replace("@", noise)) for noise in ("0123456789", "abcdef0123"))
     assert first.fingerprint == second.fingerprint
 
 
@@ -40,38 +40,38 @@ def test_the_fingerprint_ignores_what_changes_by_itself(markup: str) -> None:
     ],
 )
 def test_the_fingerprint_shows_any_real_edit(markup: str) -> None:
-    first, second = (reading(markup.replace("@", edit)) for edit in ("before1", "after22"))
+    first, second = (info(markup.replace("@", edit)) for edit in ("before1", "after22"))
     assert first.fingerprint != second.fingerprint
 
 
 @pytest.mark.parametrize("filler", ["", "menu " * 2000])
 def test_calendar_pages_share_a_shape_but_not_a_text(filler: str) -> None:
     first, second = (
-        reading(f"{filler}<h1>Monday 9 May 2020</h1>"),
-        reading(f"{filler}<h1>Friday 10 June 2021</h1>"),
+        info(f"{filler}<h1>Monday 9 May 2020</h1>"),
+        info(f"{filler}<h1>Friday 10 June 2021</h1>"),
     )
     assert first.shape_hash == second.shape_hash
     assert first.text_hash != second.text_hash
 
 
 def test_a_comics_pages_differ_by_their_images() -> None:
-    assert reading('<img src="1.png">Next').shape_hash != reading('<img src="2.png">Next').shape_hash
+    assert info('<img src="1.png">Next').shape_hash != info('<img src="2.png">Next').shape_hash
 
 
 def test_the_text_hash_ignores_markup_and_scripts() -> None:
-    assert reading("<p>a b</p><script>1</script>").text_hash == reading("<a href=x>a\n b</a>").text_hash
+    assert info("<p>a b</p><script>1</script>").text_hash == info("<a href=x>a\n b</a>").text_hash
 
 
 def test_a_bot_check_is_told_from_a_page_with_a_captcha() -> None:
-    assert reading("<title>Just a moment...</title><script>_cf_chl_opt={}</script>").challenge == "Cloudflare"
+    assert info("<title>Just a moment...</title><script>_cf_chl_opt={}</script>").challenge == "Cloudflare"
     contact = '<title>Contact</title><div class="cf-turnstile g-recaptcha"></div>'
-    assert reading(f'{contact}<script src="/cdn-cgi/challenge-platform/x.js"></script>').challenge is None
+    assert info(f'{contact}<script src="/cdn-cgi/challenge-platform/x.js"></script>').challenge is None
 
 
 def test_an_app_shell_has_scripts_and_little_else() -> None:
     shell = '<div id=app></div><script type=module src="/app.js"></script>'
-    assert (reading(shell).is_app_shell, reading(shell).uses_modules) == (True, True)
-    assert not reading(shell + "words " * 100).is_app_shell
+    assert (info(shell).is_app_shell, info(shell).uses_modules) == (True, True)
+    assert not info(shell + "words " * 100).is_app_shell
 
 
 @pytest.mark.parametrize("markup", ["<div>" * 100_000, "<div/>" * 6_000, "<li><dd>" * 6_000], ids=len)
@@ -89,7 +89,7 @@ def test_nesting_behind_stray_end_tags_is_read_but_gets_no_tree() -> None:
 
 
 def test_a_long_page_with_unclosed_tags_is_not_too_deep() -> None:
-    assert reading("<table>" + "<tr><td><font size=1><a name=x>x<br>" * 6_000).unparsed is None
+    assert info("<table>" + "<tr><td><font size=1><a name=x>x<br>" * 6_000).unparsed is None
 
 
 def test_unclosed_formatting_does_not_multiply() -> None:
@@ -104,7 +104,7 @@ def test_a_page_too_large_is_saved_unparsed() -> None:
 
 
 def test_a_reading_can_be_pickled() -> None:
-    found = reading("<title> A\n title </title><a href=x>")
+    found = info("<title> A\n title </title><a href=x>")
     assert pickle.loads(pickle.dumps(found)) == found
     assert found.title == "A title"
 
@@ -144,7 +144,7 @@ def test_a_forwarding_pages_target_stays_text(target: str) -> None:
     ],
 )
 def test_a_gallerys_pages_differ_by_whatever_they_show(markup: str) -> None:
-    assert reading(markup.replace("@", "1")).shape_hash != reading(markup.replace("@", "2")).shape_hash
+    assert info(markup.replace("@", "1")).shape_hash != info(markup.replace("@", "2")).shape_hash
 
 
 def test_a_relative_background_is_the_same_under_a_growing_path() -> None:
@@ -154,19 +154,19 @@ def test_a_relative_background_is_the_same_under_a_growing_path() -> None:
 
 @pytest.mark.parametrize("markup", ["<title>@</title>", "<p>1 < 2 @</p>", "<!-->@<!-- -->", "<!-- --!>@"])
 def test_the_text_hash_misses_nothing_that_a_reader_sees(markup: str) -> None:
-    assert reading(markup.replace("@", "one")).text_hash != reading(markup.replace("@", "two")).text_hash
+    assert info(markup.replace("@", "one")).text_hash != info(markup.replace("@", "two")).text_hash
 
 
 def test_month_names_in_tags_that_touch_are_still_dates() -> None:
-    assert reading("<a>May</a><a>July</a>").shape_hash == reading("<a>June</a><a>August</a>").shape_hash
+    assert info("<a>May</a><a>July</a>").shape_hash == info("<a>June</a><a>August</a>").shape_hash
 
 
 def test_an_icons_title_is_not_the_pages() -> None:
-    assert reading("<svg><title>a</title><title>b</title></svg><title>Page</title>").title == "Page"
+    assert info("<svg><title>a</title><title>b</title></svg><title>Page</title>").title == "Page"
 
 
 def test_an_endless_entity_in_the_title_is_read() -> None:
-    assert reading(f"<title>&#{'1' * 5000};</title>").title == "\ufffd"
+    assert info(f"<title>&#{'1' * 5000};</title>").title == "\ufffd"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from archiver import cli
 from archiver.export.hosts import Apache, Cloudflare, Nginx
 from archiver.export.hosts.patterns import query_pattern
 from archiver.export.site.exporting import export_site
-from archiver.store.site_plan import Rule
+from archiver.store.site_plan import HostRule
 from tests.lab.moving_site import archived, files_in
 from tests.lab.site import leaf, link, moved, page
 
@@ -112,14 +112,14 @@ def test_an_old_address_never_names_a_file_that_a_host_acts_on(tmp_path):
 
 @pytest.mark.parametrize("host", [Nginx, Apache, Cloudflare])
 def test_a_rule_too_long_for_the_host_is_not_given_to_it(host):
-    assert host("/").can_hold(Rule("/a", "", "/b"))
-    assert not host("/").can_hold(Rule("/a", "", "/" + "b" * 9000))
+    assert host("/").can_hold(HostRule("/a", "", "/b"))
+    assert not host("/").can_hold(HostRule("/a", "", "/" + "b" * 9000))
 
 
 @given(st.binary(min_size=1, max_size=12))
 def test_a_query_of_any_bytes_matches_itself_and_stays_one_word(value):
     query = "k=" + re.sub("%..", lambda escape: escape[0].lower(), quote(value, safe=""))
-    pattern = query_pattern(Rule("/", query, "/"))
+    pattern = query_pattern(HostRule("/", query, "/"))
     assert re.search(pattern, f"a=1&{query}")
     assert not re.search(pattern, f"{query}x")
     assert not re.search(r"""[\s"';{}#]""", pattern)

@@ -6,12 +6,13 @@ import sys
 
 import pytest
 
-from archiver import cli, opening
+from archiver import cli
 from archiver.archive import Archive
 from archiver.errors import MissingExtraError, PluginError
 from archiver.export.site import crawlers
 from archiver.export.site.exporting import export_site
-from archiver.store.facts import Fact
+from archiver.store.folder import open_for_writing
+from archiver.store.metadata import Key
 from tests.lab.moving_site import archived, files_in
 from tests.lab.needs import need_module
 from tests.lab.site import Reply, leaf, link, menu, page
@@ -100,8 +101,8 @@ def test_a_long_sitemap_is_split_under_an_index(archive, site, tmp_path, monkeyp
 
 def test_given_edits_join_the_saved_ones(tmp_path):
     archived(tmp_path / "copy", {"/": page("<p id=a>one</p><p id=b>two</p><p>three</p>")})
-    with opening.writing(tmp_path / "copy") as store:
-        store.facts.set(Fact.EDITS, {"remove": ["#a"], "banner": "Saved"})
+    with open_for_writing(tmp_path / "copy") as store:
+        store.metadata.set(Key.EDITS, {"remove": ["#a"], "banner": "Saved"})
     front = exported(tmp_path / "copy", tmp_path / "out", remove=["#b"])["index.html"]
     assert front.endswith(">Saved</div><p>three</p></body></html>")
     front = exported(tmp_path / "copy", tmp_path / "out", banner="<b>Given")["index.html"]

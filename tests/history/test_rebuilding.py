@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from archiver import opening
 from archiver.archive import Archive
 from archiver.errors import FolderError, PluginError, StateError, UsageError
 from archiver.history.rebuilding import rebuild
 from archiver.mirror.verifying import verify_archive
+from archiver.store.folder import open_for_writing
 from tests.lab.site import link, moved, page, png
 
 ROUTES = {
@@ -95,7 +95,7 @@ def test_a_wrong_selector_changes_nothing(crawl):
 
 def test_it_waits_for_no_other_writer(crawl):
     copy = crawl(ROUTES)
-    with opening.writing(copy.folder), pytest.raises(FolderError, match="Another archiver"):
+    with open_for_writing(copy.folder), pytest.raises(FolderError, match="Another archiver"):
         rebuild(copy.folder)
 
 

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 import archiver
-from archiver import Decision, Ending, PluginError, opening
+from archiver import Decision, Ending, PluginError
 from archiver.plugins.hooks import HOOK_NAMES
+from archiver.store.folder import open_for_reading
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume, update
 from tests.lab.servers import big_site
 from tests.lab.site import Reply, js, leaf, link, menu, page, png
@@ -122,8 +123,8 @@ def test_pages_are_skipped_and_changed_and_the_original_is_kept(site, tmp_path):
     assert mirror(tmp_path).keys() == {"index.html", "a/index.html", "hidden/index.html"}
     assert "ok-hidden" in clicked(tmp_path, "a/index.html", "hidden")
     assert (tmp_path / "a/index.html").read_text().endswith("größe → a/index.html")
-    with opening.reading(tmp_path) as store:
-        assert store.originals.document(store.frontier.ticket(site.url + "a").copy.digest) == original.body
+    with open_for_reading(tmp_path) as store:
+        assert store.originals.document(store.frontier.find(site.url + "a").copy.digest) == original.body
 
 
 def test_a_chosen_name_is_confined_and_free_of_clashes(site, tmp_path):

@@ -27,7 +27,7 @@ class Origin:
         self.asked = []
         self.cookie_changes = 0
 
-    async def ask(self, ticket, url, headers=None):
+    async def ask(self, queued, url, headers=None):
         self.asked.append(url)
         await asyncio.sleep(0)
         if url == "failing":

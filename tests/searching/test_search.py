@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from archiver import opening
 from archiver.errors import FolderError
 from archiver.model.compression import pack
 from archiver.searching.folding import fold
 from archiver.searching.query import terms_of
 from archiver.searching.search import search
 from archiver.searching.snippets import snippet
+from archiver.store.folder import open_for_writing
 from tests.lab.command import archiver
 from tests.lab.copies import crawl, update
 from tests.lab.harbour import HOSTILE, links_to, titled
@@ -196,7 +196,7 @@ def test_a_link_in_place_of_the_index_is_not_written_through(copy, tmp_path):
 
 def test_search_does_not_need_the_crawls_lock(copy):
     (copy / ".archiver/search.db").unlink()
-    with opening.writing(copy):
+    with open_for_writing(copy):
         assert found(copy, "haystack") == ["long"]
 
 

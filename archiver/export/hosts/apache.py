@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
 from archiver.export.hosts.patterns import path_pattern, query_pattern
-from archiver.store.site_plan import Action, Rule
+from archiver.store.site_plan import Action, HostRule
 
 LONGEST_LINE = 8000  # one above 8 KiB makes every request fail
 
@@ -13,12 +13,12 @@ LONGEST_LINE = 8000  # one above 8 KiB makes every request fail
 class Apache(Host):
     rules_file = ".htaccess"
 
-    def can_hold(self, rule: Rule) -> bool:
+    def can_hold(self, rule: HostRule) -> bool:
         # Apache answers 404 to these escapes before it reads any rule.
         is_refused = "%00" in rule.path or "%2F" in rule.path.upper()
         return not is_refused and all(len(line.encode()) < LONGEST_LINE for line in self._lines(rule))
 
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield "# Written by archiver. It needs mod_rewrite and AllowOverride FileInfo."
         yield "RewriteEngine On"
         for rule in rules:
@@ -27,14 +27,14 @@ class Apache(Host):
     def site_lines(self) -> Iterator[str]:
         yield f"ErrorDocument 404 {self.base_path}{NOT_FOUND_PAGE}"
 
-    def _lines(self, rule: Rule) -> Iterator[str]:
+    def _lines(self, rule: HostRule) -> Iterator[str]:
         if rule.query:
             yield f"RewriteCond %{{QUERY_STRING}} {query_pattern(rule)}"
         below_base = rule.path.removeprefix(self.base_path).lstrip("/")
         yield f"RewriteRule ^{path_pattern(below_base)}$ {_substitution(rule)}"
 
 
-def _substitution(rule: Rule) -> str:
+def _substitution(rule: HostRule) -> str:
     target = rule.target.replace("%", r"\%")  # %1 would be a back-reference
     match rule.action:
         case Action.TYPE:

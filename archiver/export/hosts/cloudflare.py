@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from archiver.export.hosts.headers import HEADERS_FILE, media_type_lines
 from archiver.export.hosts.host import Host
-from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.site_plan import Action, HostRule, SitePlan
 
 PATTERN_IN_PATH = re.compile(r"\*|:[A-Za-z]")
 LONGEST_RULE = 1000
@@ -20,19 +20,19 @@ class Cloudflare(Host):
     largest_file = 25 * 1024 * 1024
     reads_top_folder_only = True
 
-    def can_hold(self, rule: Rule) -> bool:
+    def can_hold(self, rule: HostRule) -> bool:
         # Cloudflare itself sends /a.html to /a.
         is_loop = rule.target.partition("#")[0] == f"{rule.path}.html"
         is_too_long = len(_line(rule)) > LONGEST_RULE
         return not (rule.query or is_loop or is_too_long or PATTERN_IN_PATH.search(rule.path))
 
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield "# Written by archiver."
         yield from (_line(rule) for rule in rules if rule.action != Action.TYPE)
 
-    def other_lines(self, name: str, plan: Plan) -> Iterator[str]:
+    def other_lines(self, name: str, plan: SitePlan) -> Iterator[str]:
         return media_type_lines(plan, MOST_HEADER_RULES)
 
 
-def _line(rule: Rule) -> str:
+def _line(rule: HostRule) -> str:
     return f"{rule.path} {rule.target} {rule.status}"

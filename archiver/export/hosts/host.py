@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from archiver.store.site_plan import Plan, Rule
+from archiver.store.site_plan import HostRule, SitePlan
 
 NOT_FOUND_PAGE = "404.html"
 
@@ -20,16 +20,16 @@ class Host:
     def __init__(self, base_path: str) -> None:
         self.base_path = base_path
 
-    def can_hold(self, rule: Rule) -> bool:
+    def can_hold(self, rule: HostRule) -> bool:
         return False
 
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         return iter(())
 
     def site_lines(self) -> Iterator[str]:
         """What the rules file holds besides rules, when it is part of an exported site."""
         return iter(())
 
-    def other_lines(self, name: str, plan: Plan) -> Iterator[str]:
+    def other_lines(self, name: str, plan: SitePlan) -> Iterator[str]:
         """The text of one of `other_files`."""
         return iter(())

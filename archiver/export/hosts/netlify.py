@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from archiver.export.hosts.headers import HEADERS_FILE, media_type_lines
 from archiver.export.hosts.host import Host
-from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.site_plan import Action, HostRule, SitePlan
 
 PATTERN_IN_PATH = re.compile(r"\*|/:")
 # How Netlify compares escapes in a query is not documented, so such rules are left to the script.
@@ -17,7 +17,7 @@ class Netlify(Host):
     other_files = (HEADERS_FILE,)
     reads_top_folder_only = True
 
-    def can_hold(self, rule: Rule) -> bool:
+    def can_hold(self, rule: HostRule) -> bool:
         if PATTERN_IN_PATH.search(rule.path):
             return False
         if rule.action in (Action.TYPE, Action.SEARCH):
@@ -26,7 +26,7 @@ class Netlify(Host):
         is_loop = rule.path.rstrip("/") == rule.target.partition("#")[0].rstrip("/")
         return not is_loop and all(PLAIN_PAIR.fullmatch(pair) for pair in rule.pairs)
 
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield "# Written by archiver."
         for rule in rules:
             if rule.action == Action.SEARCH:
@@ -38,5 +38,5 @@ class Netlify(Host):
             elif rule.action != Action.TYPE:
                 yield f"{rule.path} {rule.target} {rule.status}"
 
-    def other_lines(self, name: str, plan: Plan) -> Iterator[str]:
+    def other_lines(self, name: str, plan: SitePlan) -> Iterator[str]:
         return media_type_lines(plan)

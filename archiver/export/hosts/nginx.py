@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
 from archiver.export.hosts.patterns import path_pattern, query_pattern
-from archiver.store.site_plan import Action, Rule
+from archiver.store.site_plan import Action, HostRule
 
 LONGEST_WORD = 4000  # nginx refuses a file in which one does not fit its 4 KiB buffer
 LONGEST_EXACT_LOCATION = 255  # in bytes; nginx 1.22 never matches a longer one
@@ -16,11 +16,11 @@ UNQUOTABLE = frozenset('"\\$\ufffd')
 class Nginx(Host):
     rules_file = ".nginx.conf"
 
-    def can_hold(self, rule: Rule) -> bool:
+    def can_hold(self, rule: HostRule) -> bool:
         words = (_location(rule.path), query_pattern(rule), rule.target)
         return "%00" not in rule.path and all(len(word.encode()) < LONGEST_WORD for word in words)
 
-    def rule_lines(self, rules: Iterable[Rule]) -> Iterator[str]:
+    def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield "# Written by archiver. Include this file in the site's server block."
         # nginx refuses two blocks for one location.
         for _, group in groupby(rules, lambda rule: rule.place):
@@ -53,7 +53,7 @@ def _location(path: str) -> str:
     return f'~ "^{path_pattern(path)}$"'
 
 
-def _directive(rule: Rule) -> str:
+def _directive(rule: HostRule) -> str:
     match rule.action:
         case Action.TYPE:
             return f"types {{}} default_type {rule.media_type};"

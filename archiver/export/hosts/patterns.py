@@ -4,7 +4,7 @@ except letters, digits and a few marks that mean nothing to either."""
 import re
 from urllib.parse import unquote_to_bytes
 
-from archiver.store.site_plan import Action, Rule
+from archiver.store.site_plan import Action, HostRule
 
 PLAIN = re.compile(r"[A-Za-z0-9_~-]")
 ONLY_ESCAPED = b"#%&+"
@@ -16,7 +16,7 @@ def path_pattern(path: str) -> str:
     return "".join("/" if byte == ord("/") else _literal(byte) for byte in decoded)
 
 
-def query_pattern(rule: Rule) -> str:
+def query_pattern(rule: HostRule) -> str:
     """Matches a raw query that has all of the rule's pairs, in any order and among any others."""
     if rule.action == Action.SEARCH:
         return "(^|&)s="

@@ -22,11 +22,11 @@ class Base:
     def url(self) -> str:
         return self.origin + self.path
 
-    def address(self, ending: str) -> str:
+    def address(self, link_target: str) -> str:
         """The clean address for an href from the top of the mirror. Another site's URL stays as it is."""
-        href, mark, fragment = ending.partition("#")
+        href, mark, fragment = link_target.partition("#")
         if "://" in href:
-            return ending
+            return link_target
         if href.rpartition("/")[2] == pathmap.FRONT_PAGE:
             href = href.removesuffix(pathmap.FRONT_PAGE)
         return self.path + href + mark + fragment

@@ -19,14 +19,16 @@ from archiver.export.site.pages import Pages
 from archiver.export.site.search import SearchIndex, free_search_folder, search_form
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.site_contents import shown_files
-from archiver.store.site_plan import Action, Plan, Rule
+from archiver.store.site_plan import Action, HostRule, SitePlan
 from archiver.store.store import Store
 
 
 class Builder:
-    def __init__(self, store: Store, site: Site, base: Base, host: Host, plan: Plan, draft: Draft) -> None:
+    def __init__(
+        self, store: Store, site: Site, base: Base, host: Host, plan: SitePlan, draft: Draft
+    ) -> None:
         self._store, self._site, self._base, self._host = store, site, base, host
         self._plan, self._draft = plan, draft
         host_files = (*filter(None, [host.rules_file]), *host.other_files)
@@ -70,11 +72,11 @@ class Builder:
     def _write_rules(self, search_address: str | None) -> None:
         host, plan, home = self._host, self._plan, home_path(self._store, self._base)
         if search_address:
-            self._planner.add(Rule(home, "s=", search_address, Action.SEARCH))
-        if self._store.facts.get(Fact.IS_WORDPRESS):
+            self._planner.add(HostRule(home, "s=", search_address, Action.SEARCH))
+        if self._store.metadata.get(Key.IS_WORDPRESS):
             for name in crawlers.WORDPRESS_SITEMAPS:
                 if not plan.holder(self._base.file_at(home + name)):
-                    rule = Rule(home + name, "", self._base.path + crawlers.SITEMAP)
+                    rule = HostRule(home + name, "", self._base.path + crawlers.SITEMAP)
                     if host.can_hold(rule):  # search engines ask for these, and follow no forwarding page
                         self._planner.add(rule)
         self._planner.add_old_addresses(self._store, self._site)
@@ -98,23 +100,23 @@ class Builder:
     def _write_contents(self, pages: Pages, index: SearchIndex | None) -> None:
         missing = Tally()
         for file in shown_files(self._store.db):
-            path, content, document = file
+            path, capture, document = file
             if pathmap.fold(path) in self._generated:
                 continue
-            if self._host.largest_file and content.size > self._host.largest_file:
+            if self._host.largest_file and capture.size > self._host.largest_file:
                 self._too_large.add(path)
             if document is None:
-                if source := self._store.originals.file(content.digest, content.size):
-                    self._draft.copy(path, source, content.digest)
+                if source := self._store.blobs.file(capture.digest, capture.size):
+                    self._draft.copy(path, source, capture.digest)
                 else:
                     missing.add(path)
             elif not missing.count:  # the export is lost, and only the list of files is still wanted
                 body = pages.saved(file)
                 self._draft.write(path, body)
-                is_page = documents.is_page(content.media_type)
+                is_page = documents.is_page(capture.media_type)
                 self.pages += is_page
-                if index and is_page and self._site.owns(content.url) and path != NOT_FOUND_PAGE:
-                    index.add(path, Document(body, content.url, content.media_type))
+                if index and is_page and self._site.owns(capture.url) and path != NOT_FOUND_PAGE:
+                    index.add(path, Document(body, capture.url, capture.media_type))
         if missing.count:
             raise MissingFilesError(
                 f"The archive's only copy of these files is missing or changed in {self._store.folder}: "

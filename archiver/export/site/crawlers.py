@@ -25,8 +25,8 @@ def write_sitemap(store: Store, site: Site, base: Base, folder: Path) -> None:
     """One sitemap or, for a large site, an index of several."""
     pages = (
         base.origin + base.address_of_file(path)
-        for path, content, _ in shown_files(store.db)
-        if site.owns(content.url) and documents.is_page(content.media_type) and path != "404.html"
+        for path, capture, _ in shown_files(store.db)
+        if site.owns(capture.url) and documents.is_page(capture.media_type) and path != "404.html"
     )
     parts: list[str] = []
     for number in count(1):

@@ -11,9 +11,9 @@ from archiver import pathmap
 from archiver.errors import ExportError, FolderError
 from archiver.export.output import whole_folder
 from archiver.export.redirect_rules import Tally
-from archiver.store.originals import digest_of
+from archiver.store.blobs import digest_of
 from archiver.store.site_ledger import Ledger
-from archiver.store.site_plan import Plan
+from archiver.store.site_plan import SitePlan
 
 DRAFT_FOLDER = ".archiver-export.part"
 EXPORTED = "exported"  # the plan's topic: the paths of this export
@@ -29,7 +29,7 @@ def write_lines(file: Path, lines: Iterable[str]) -> None:
 class Draft:
     """Whatever is put in `folder` becomes the output. Nothing there changes before `publish`."""
 
-    def __init__(self, folder: Path, output: Path, plan: Plan, ledger: Ledger) -> None:
+    def __init__(self, folder: Path, output: Path, plan: SitePlan, ledger: Ledger) -> None:
         self.folder, self._output, self._plan, self._ledger = folder, output, plan, ledger
         self.written = self.unchanged = self.removed = self.size = 0
         self.kept: list[str] = []  # the user's own files that stand in for ours
@@ -133,7 +133,7 @@ class Draft:
 
 
 @contextmanager
-def drafting(output: Path, plan: Plan, ledger: Ledger, *, overwrite: bool) -> Iterator[Draft]:
+def drafting(output: Path, plan: SitePlan, ledger: Ledger, *, overwrite: bool) -> Iterator[Draft]:
     """A draft that becomes the output if the block succeeds."""
     is_new = not output.exists()
     if not is_new and not output.is_dir():

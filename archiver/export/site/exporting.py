@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from archiver import opening
 from archiver.errors import PluginError, UsageError
 from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
@@ -20,6 +19,7 @@ from archiver.history.editing import OfflineRun, checked_selectors
 from archiver.mirror.mirror import saved_edits
 from archiver.plugins.hooks import HookFailed
 from archiver.preparation import check_plugins
+from archiver.store.folder import open_for_reading
 from archiver.store.site_ledger import site_ledger
 from archiver.store.site_plan import planning
 from archiver.store.status import status
@@ -65,7 +65,7 @@ def export_site(
     pagefind = pagefind_program() if search else None
     offline = OfflineRun(plugin, plugins)
     # One transaction, so that a crawl which runs meanwhile cannot make the parts disagree.
-    with opening.reading(folder) as store, store.db.transaction("DEFERRED"):
+    with open_for_reading(folder) as store, store.db.transaction("DEFERRED"):
         refuse_overlap(store, output)
         check_plugins(store, offline.hooks, forgets=forget_plugins)
         site = gaps.archived_site(store)

@@ -5,11 +5,11 @@ from archiver.documents import Relink
 from archiver.export.site.base import Base
 from archiver.model.records import Reference, Role
 from archiver.model.site import Site
-from archiver.processing.relink import EndingOf
+from archiver.processing.relink import LinkTargetOf
 from archiver.urls import split
 
 
-def published_links(base: Base, site: Site, ending_of: EndingOf) -> Relink:
+def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Relink:
     """Links start at the top of the host, so a page works at any address, as a not-found page must."""
 
     def address_for(reference: Reference) -> str | None:
@@ -20,8 +20,8 @@ def published_links(base: Base, site: Site, ending_of: EndingOf) -> Relink:
             if split(url).host not in site.hosts:
                 return None
             return base.path + pathmap.href(pathmap.folder_path(url, own_host=site.owns(url)))
-        if ending := ending_of(url):
-            return base.address(ending)
+        if link_target := link_target_of(url):
+            return base.address(link_target)
         if reference.role & Role.GUESS:  # it may be no URL at all
             return None
         if site.owns(url):  # not saved, and the old host is going away

@@ -37,12 +37,12 @@ def frame_from(page: Document | None, url: str) -> Document:
     return Document(body, page.url if page else url, HTML, "text/html; charset=utf-8")
 
 
-def filled(frame: bytes, title: str, content: str) -> bytes:
+def filled(frame: bytes, title: str, capture: str) -> bytes:
     """A relinked frame with its content. `--remove` or a plugin may have cut out the place for that."""
     if CONTENT.encode() not in frame:
         frame = PLAIN_FRAME.replace("</head>", f"{HEAD}</head>").encode()
     head = f'<title>{escape(title)}</title><meta name="robots" content="noindex">'
-    box = f'<div class="archiver-page" style="{BOX_STYLE}"><h1>{escape(title)}</h1>{content}</div>'
+    box = f'<div class="archiver-page" style="{BOX_STYLE}"><h1>{escape(title)}</h1>{capture}</div>'
     return frame.replace(HEAD.encode(), head.encode(), 1).replace(CONTENT.encode(), box.encode(), 1)
 
 

@@ -17,38 +17,40 @@ from archiver.model.records import decoded_headers, header
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
 from archiver.processing.extract import document_of
-from archiver.processing.relink import EndingOf
+from archiver.processing.relink import LinkTargetOf
 from archiver.processing.rewrite import compose
 from archiver.store import forwards, probes
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.site_contents import ShownFile, shown_file
-from archiver.store.site_plan import Plan
+from archiver.store.site_plan import SitePlan
 from archiver.store.store import Store
 
 
 class Pages:
-    def __init__(self, store: Store, site: Site, base: Base, plan: Plan, edits: Edits, hooks: Hooks) -> None:
+    def __init__(
+        self, store: Store, site: Site, base: Base, plan: SitePlan, edits: Edits, hooks: Hooks
+    ) -> None:
         self._store, self._site, self._base, self._plan = store, site, base, plan
         self._edits, self._hooks = edits, hooks
         self._leftovers = Leftovers(site, base)
-        self._any_ending = partial(forwards.ending_of, store.db)
+        self._any_link_target = partial(forwards.link_target_of, store.db)
 
     def saved(self, file: ShownFile) -> bytes:
-        endings = self._store.files.endings([file.content.url_id])
-        return self._composed(self._stored(file), file.path, endings.get)
+        link_targets = self._store.files.link_targets([file.capture.url_id])
+        return self._composed(self._stored(file), file.path, link_targets.get)
 
     def not_found(self) -> bytes:
         if self._own_not_found:
-            return self._composed(self._own_not_found, NOT_FOUND_PAGE, self._any_ending)
+            return self._composed(self._own_not_found, NOT_FOUND_PAGE, self._any_link_target)
         advice = (
             f'<p>There is no page at this address. Try the <a href="{self._base.path}">front page</a>.</p>'
         )
         return self.new(NOT_FOUND_PAGE, "Page not found", advice)
 
-    def new(self, path: str, title: str, content: str) -> bytes:
+    def new(self, path: str, title: str, capture: str) -> bytes:
         """A page in the site's look."""
-        frame = self._composed(self._frame, path, self._any_ending, look.HEAD)
-        return look.filled(frame, title, content)
+        frame = self._composed(self._frame, path, self._any_link_target, look.HEAD)
+        return look.filled(frame, title, capture)
 
     @cached_property
     def _own_not_found(self) -> Document | None:
@@ -64,20 +66,20 @@ class Pages:
         """A themed not-found page has nothing of its own to take out; a server's default one has no look."""
         page = self._own_not_found
         if page is None or b"stylesheet" not in page.body:
-            entry = self._any_ending(self._store.facts.get(Fact.ENTRY, "")) or ""
+            entry = self._any_link_target(self._store.metadata.get(Key.ENTRY, "")) or ""
             front = shown_file(self._store.db, unquote(entry.partition("#")[0]))
             page = self._stored(front) if front and front.document else None
         return look.frame_from(page, f"{self._site.origin}/")
 
     def _stored(self, file: ShownFile) -> Document:
-        content = file.content
-        body = self._store.originals.document(file.document or "") or b""
-        headers = decoded_headers(content.headers)
-        return document_of(body, content.url, content.media_type, headers, content.encoding)
+        capture = file.capture
+        body = self._store.blobs.document(file.document or "") or b""
+        headers = decoded_headers(capture.headers)
+        return document_of(body, capture.url, capture.media_type, headers, capture.encoding)
 
-    def _composed(self, document: Document, path: str, ending_of: EndingOf, head: str = "") -> bytes:
+    def _composed(self, document: Document, path: str, link_target_of: LinkTargetOf, head: str = "") -> bytes:
         edits = self._edits
         if documents.is_page(document.media_type):
             edits = replace(edits, head_html=head + forwarding_markup(self._plan, path))
-        relink = published_links(self._base, self._site, ending_of)
+        relink = published_links(self._base, self._site, link_target_of)
         return self._leftovers.moved(compose(document, path, relink, edits, self._hooks), document.media_type)

@@ -17,7 +17,7 @@ from archiver.documents.nesting import is_too_deep
 from archiver.documents.removal import without
 from archiver.errors import ExportError, MissingExtraError
 from archiver.export.site.base import Base
-from archiver.store.site_plan import Plan
+from archiver.store.site_plan import SitePlan
 
 SCRIPT = Path(__file__).with_name("search.js")
 INDEXED = "indexed"  # the plan's topic: digests of the texts that are in the index
@@ -55,7 +55,7 @@ def pagefind_program() -> Path:
     return program
 
 
-def free_search_folder(plan: Plan) -> str:
+def free_search_folder(plan: SitePlan) -> str:
     """`search`, unless the site has something of that name."""
     names = chain(["search", "site-search"], (f"site-search-{number}" for number in count(2)))
     return next(name for name in names if not plan.holder(name) and not plan.holder(f"{name}.html"))
@@ -68,7 +68,7 @@ def search_form(base: Base, folder: str) -> str:
 class SearchIndex:
     """Pagefind reads plain stand-ins for the pages, so no markup is added to the site or skipped in it."""
 
-    def __init__(self, program: Path, plan: Plan, scratch: Path) -> None:
+    def __init__(self, program: Path, plan: SitePlan, scratch: Path) -> None:
         self._program, self._plan, self._scratch = program, plan, scratch
         self._languages: Counter[str] = Counter()
         self.pages = 0

@@ -30,18 +30,18 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-class Originals:
+class Blobs:
     def __init__(self, db: Database, folder: Path) -> None:
         self._db, self._folder = db, folder
-        self._shelf = folder / STATE_FOLDER / "files"
+        self._blob_folder = folder / STATE_FOLDER / "files"
 
     def document(self, digest: str) -> bytes | None:
         packed = self._db.value(_PACKED, digest=digest)
         return None if packed is None else unpack(packed)
 
-    def shelved(self, digest: str, size: int) -> Path | None:
+    def in_blob_folder(self, digest: str, size: int) -> Path | None:
         """The file in `.archiver/files`, unless it is missing or a power cut has shortened it."""
-        path = self._shelf / digest
+        path = self._blob_folder / digest
         try:
             return path if path.stat().st_size == size else None
         except FileNotFoundError:
@@ -49,33 +49,33 @@ class Originals:
 
     def file(self, digest: str, size: int) -> Path | None:
         """A file that holds a body which is not a document."""
-        return self.shelved(digest, size) or self._in_mirror(digest)
+        return self.in_blob_folder(digest, size) or self._in_mirror(digest)
 
     def keep(self, body: Body) -> None:
-        path = self._shelf / body.digest
+        path = self._blob_folder / body.digest
         if body.file is None:
             path.write_bytes(body.data or b"")
         else:
             body.file.replace(path)
 
-    def shelve(self, path: Path, digest: str) -> None:
+    def keep_mirror_file(self, path: Path, digest: str) -> None:
         """Keep a mirror file that is about to be replaced or removed. It stays in place meanwhile."""
-        if self.shelved(digest, path.stat().st_size):
+        if self.in_blob_folder(digest, path.stat().st_size):
             return
-        (self._shelf / digest).unlink(missing_ok=True)
+        (self._blob_folder / digest).unlink(missing_ok=True)
         try:
-            os.link(path, self._shelf / digest)
+            os.link(path, self._blob_folder / digest)
         except OSError:  # not every disk has hard links
-            shutil.copyfile(path, self._shelf / digest)
+            shutil.copyfile(path, self._blob_folder / digest)
 
-    def sweep_shelf(self) -> None:
+    def sweep_blob_folder(self) -> None:
         """Remove files that the mirror holds too, or that no capture names."""
-        for names in self._shelf_names():
+        for names in self._blob_names():
             named = select(captures.c.digest).where(captures.c.digest.in_(among("names")))
             needed = {digest for (digest,) in self._db.rows(named, names=listed(names))}
             for name in names:
                 if name not in needed or self._in_mirror(name):
-                    (self._shelf / name).unlink()
+                    (self._blob_folder / name).unlink()
 
     def sweep_documents(self) -> None:
         named = union(
@@ -83,9 +83,9 @@ class Originals:
         )
         self._db.run(delete(bodies).where(bodies.c.digest.not_in(named)))
 
-    def _shelf_names(self) -> Iterator[list[str]]:
+    def _blob_names(self) -> Iterator[list[str]]:
         names: list[str] = []
-        with os.scandir(self._shelf) as entries:
+        with os.scandir(self._blob_folder) as entries:
             for entry in entries:
                 names.append(entry.name)
                 if len(names) == 50_000:

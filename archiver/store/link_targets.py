@@ -18,7 +18,7 @@ from archiver.store.store import Store
 RUNS_BEFORE_DEAD = 3
 
 _HOP = select(
-    *urls.c["id", "url", "state", "rule", "redirect_id", "fragment", "capture_id", "gone_in", "ending"],
+    *urls.c["id", "url", "state", "rule", "redirect_id", "fragment", "capture_id", "gone_in", "link_target"],
     *urls.c["queued_for", "is_pruned", "status"],
 )
 _BY_ID = _HOP.where(urls.c.id == bindparam("id"))
@@ -35,7 +35,7 @@ _CONTENT = select(func.coalesce(captures.c.text_hash, captures.c.digest)).where(
 _IS_SHOWN = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
 
 
-class Endings:
+class LinkTargets:
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.db
         self._row = lru_cache(maxsize=4096)(self._read)
@@ -97,7 +97,7 @@ class Endings:
 
     def match_files_to_urls(self) -> None:
         """Retire the files that no URL shows any more, and bring back those that one does."""
-        tick = self._store.facts.tick()
+        sequence = self._store.metadata.next_sequence()
         shown = select(func.min(urls.c.id)).where(urls.c.file_id == files.c.id, _IS_SHOWN).scalar_subquery()
         owner_shows = exists().where(urls.c.id == files.c.owner_id, urls.c.file_id == files.c.id, _IS_SHOWN)
         owned = select(files.c.id, files.c.kind, shown).where(files.c.owner_id.is_not(None))
@@ -105,34 +105,39 @@ class Endings:
             rows = []
             for key, kind, heir in page:
                 if heir is not None:
-                    rows.append({"id": key, "kind": Kind.CONTENT.value, "owner_id": heir, "due_at": tick})
+                    rows.append(
+                        {"id": key, "kind": Kind.CONTENT.value, "owner_id": heir, "dirty_at": sequence}
+                    )
                 elif kind == Kind.CONTENT:
-                    rows.append({"id": key, "kind": Kind.ABSENT.value, "due_at": tick})
+                    rows.append({"id": key, "kind": Kind.ABSENT.value, "dirty_at": sequence})
             self._db.update(files, rows)
         # A file's ending is its path; a query tells most that agree, and `href` the rest.
-        named = select(urls.c.id, urls.c.ending, files.c.path).join(files, files.c.id == urls.c.file_id)
-        for page in self._db.pages(named.where(_IS_SHOWN, urls.c.ending.is_distinct_from(files.c.path))):
-            wrong = [(key, href(path)) for key, ending, path in page if ending != href(path)]
-            self._db.update(urls, ({"id": key, "ending": ending, "moved_at": tick} for key, ending in wrong))
+        named = select(urls.c.id, urls.c.link_target, files.c.path).join(files, files.c.id == urls.c.file_id)
+        for page in self._db.pages(named.where(_IS_SHOWN, urls.c.link_target.is_distinct_from(files.c.path))):
+            wrong = [(key, href(path)) for key, link_target, path in page if link_target != href(path)]
+            self._db.update(
+                urls,
+                ({"id": key, "link_target": link_target, "moved_at": sequence} for key, link_target in wrong),
+            )
 
     def give_up_expectations(self) -> None:
         """Links to what has not been saved go to the live site."""
         unsaved = or_(urls.c.capture_id.is_(None), urls.c.is_pruned)
-        expected = update(urls).where(unsaved, urls.c.redirect_id.is_(None), urls.c.ending.is_not(None))
-        self._db.run(expected.values(ending=None, moved_at=self._store.facts.tick()))
+        expected = update(urls).where(unsaved, urls.c.redirect_id.is_(None), urls.c.link_target.is_not(None))
+        self._db.run(expected.values(link_target=None, moved_at=self._store.metadata.next_sequence()))
 
     def resolve_redirects(self) -> None:
         """Point each redirect's links straight at its chain's end, and list the loops as dead."""
         self._row.cache_clear()
-        tick = self._store.facts.tick()
+        sequence = self._store.metadata.next_sequence()
         for page in self._db.pages(_REDIRECTS):
             rows = []
             for row in page:
                 chain = self._chain(row.id, stop_at_copies=True)
                 if chain.problem and row.state == State.REDIRECT:
                     rows.append({"id": row.id, "state": State.DEAD.value, "reason": chain.problem})
-                if (ending := self._ending(chain)) != row.ending:
-                    rows.append({"id": row.id, "ending": ending, "moved_at": tick})
+                if (link_target := self._link_target(chain)) != row.link_target:
+                    rows.append({"id": row.id, "link_target": link_target, "moved_at": sequence})
             self._db.update(urls, rows)
 
     def _is_successor(self, old: int, new: int, run: Run) -> bool:
@@ -143,14 +148,14 @@ class Endings:
         contents = {self._db.value(_CONTENT, id=row.capture_id) for row in (was, now)}
         return was.status in PERMANENT or len(contents) == 1
 
-    def _ending(self, chain: Chain[int]) -> str | None:
+    def _link_target(self, chain: Chain[int]) -> str | None:
         if chain.end is None:
             return None
         end = self._row(chain.end)
         # A redirect to another site dies with this one, so its links go there directly.
         is_elsewhere = end.rule in (Rule.OTHER_HOST, Rule.EXTERNAL_DEPTH, Rule.EXTERNAL_HOSTS)
-        ending: str | None = end.ending or (end.url if is_elsewhere else None)
-        return ending and with_fragment(ending, chain.fragment)
+        link_target: str | None = end.link_target or (end.url if is_elsewhere else None)
+        return link_target and with_fragment(link_target, chain.fragment)
 
     def _chain(self, start: int, *, stop_at_copies: bool = False) -> Chain[int]:
         def next_hop(key: int) -> tuple[int, str] | None:

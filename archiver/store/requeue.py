@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 from archiver.db import Database, among, listed
 from archiver.model.records import Role, State
 from archiver.model.site import Link, Site
-from archiver.store.admission import Admission, Source
-from archiver.store.endings import RUNS_BEFORE_DEAD
-from archiver.store.facts import Fact, Facts
+from archiver.store.enqueue import Enqueuer, Referrer
+from archiver.store.link_targets import RUNS_BEFORE_DEAD
+from archiver.store.metadata import Key, Metadata
 from archiver.store.runs import Run
 from archiver.store.schema import urls
 from archiver.store.status import IS_REFUSED
@@ -27,43 +27,43 @@ _CHECKED = select(urls.c.id, urls.c.checked_at).where(
 )
 
 
-def note_blog(facts: Facts, site: Site, home: str) -> None:
+def note_blog(metadata: Metadata, site: Site, home: str) -> None:
     """A blog has sitemaps of its own, which are due if sitemaps are read at all."""
-    facts.set(Fact.IS_WORDPRESS, True)
-    url, blogs = site.canonical(home), facts.get(Fact.BLOGS, [])
+    metadata.set(Key.IS_WORDPRESS, True)
+    url, blogs = site.canonical(home), metadata.get(Key.BLOGS, [])
     path = split(url).path if site.owns(url) else "/"
     if path not in blogs and len(blogs) < MOST_BLOGS:
-        facts.set(Fact.BLOGS, [*blogs, path])
-        if facts.get(Fact.SITEMAPS_RUN):
-            facts.set(Fact.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
+        metadata.set(Key.BLOGS, [*blogs, path])
+        if metadata.get(Key.SITEMAPS_RUN):
+            metadata.set(Key.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
 
 
-class Planning:
-    def __init__(self, db: Database, admission: Admission) -> None:
-        self._db, self._admission = db, admission
+class Requeuer:
+    def __init__(self, db: Database, enqueuer: Enqueuer) -> None:
+        self._db, self._enqueuer = db, enqueuer
 
     def resume(self, number: int, *, rules_changed: bool) -> None:
         """Queue failures again and, under new rules, what the old ones skipped."""
-        which = or_(urls.c.state == State.FAILED, and_(_QUEUED, urls.c.ending.is_(None)))
+        which = or_(urls.c.state == State.FAILED, and_(_QUEUED, urls.c.link_target.is_(None)))
         if rules_changed:
             which = or_(which, _QUEUED, IS_REFUSED)
-        self._admission.reconsider(which, number)
+        self._enqueuer.reconsider(which, number)
 
     def update(self, number: int, older_than: float | None) -> None:
         is_old: ColumnElement[bool] = true()
         if older_than is not None:
             is_old = or_(urls.c.checked_at.is_(None), urls.c.checked_at < time.time() - older_than)
-        self._admission.reconsider(and_(_CAN_BE_ASKED, is_old), number)
+        self._enqueuer.reconsider(and_(_CAN_BE_ASKED, is_old), number)
 
     def take_sitemap(self, pages: Sequence[tuple[str, float | None]], run: Run, number: int) -> None:
         """Admit a sitemap's pages, given as recorded URLs. An update also visits those said to be newer."""
-        ids = self._admission.admit([(Source(), [Link(url, Role.LINK.value) for url, _ in pages])], number)
+        ids = self._enqueuer.enqueue([(Referrer(), [Link(url, Role.LINK.value) for url, _ in pages])], number)
         self._db.run(_LISTED, ids=listed(ids.values()), run=run.id)
         if run.is_update:
             dates = {ids[url]: modified for url, modified in pages if modified}
             rows = self._db.rows(_CHECKED, ids=listed(dates))
             newer = [key for key, checked_at in rows if checked_at < min(dates[key], run.started_at)]
-            self._admission.reconsider(urls.c.id.in_(among("ids").params(ids=listed(newer))), number)
+            self._enqueuer.reconsider(urls.c.id.in_(among("ids").params(ids=listed(newer))), number)
 
     def contacted(self) -> list[str]:
         """One URL of each host that has been, or is about to be, asked."""

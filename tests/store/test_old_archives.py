@@ -9,7 +9,7 @@ from archiver import Archive, cli, db
 from tests.lab import fixture_site
 from tests.lab.copies import clicked, mirror, resume, update
 
-FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("format-*.tar.gz"))
+FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.tar.gz"))
 
 
 def test_the_present_format_has_a_fixture():

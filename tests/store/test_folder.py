@@ -6,10 +6,11 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from archiver import db, opening
+from archiver import db
 from archiver.archive import Archive
 from archiver.errors import FolderError, SiteError, StateError, UsageError
 from archiver.model.progress import Watcher
+from archiver.store.folder import open_for_writing
 from archiver.store.schema import metadata
 from scripts import schema_sql
 from tests.lab.copies import asked, clicked, crawl, mirror, resume, times, update
@@ -121,7 +122,7 @@ def test_an_archive_is_not_reused_for_another_site(site, serve, tmp_path):
 
 
 def test_a_second_writer_is_refused_and_a_reader_is_not(site, tmp_path):
-    with opening.writing(tmp_path):
+    with open_for_writing(tmp_path):
         with pytest.raises(FolderError, match="Another archiver"):
             resume(tmp_path)
         assert Archive(tmp_path).status().written == 3
@@ -172,7 +173,7 @@ def test_a_database_from_a_newer_version_is_left_alone(site, tmp_path):
 
 
 def test_the_migrations_make_the_declared_schema(tmp_path):
-    with opening.writing(tmp_path, create=True) as store:
+    with open_for_writing(tmp_path, create=True) as store:
         assert store.db.revision() == db.REVISION
         assert compare_metadata(MigrationContext.configure(store.db.connection), metadata) == []
 

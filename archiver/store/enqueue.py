@@ -12,11 +12,11 @@ from archiver.model.records import Role, State
 from archiver.model.site import Link
 from archiver.scope.policy import ACCEPTED, UrlPolicy, UrlVerdict
 from archiver.scope.rules import FILE_ROLES, LOADED_ROLES, PAGE_ROLES, Candidate, Rule
-from archiver.store.facts import Facts
+from archiver.store.metadata import Metadata
 from archiver.store.schema import links, urls
 
 
-class Source(NamedTuple):
+class Referrer(NamedTuple):
     """What names some URLs: a document, a redirect or, with no id, a sitemap."""
 
     id: int | None = None
@@ -29,11 +29,11 @@ class Source(NamedTuple):
     cut: str | None = None  # why the trap guard does not follow its links
 
 
-Finding = tuple[Source, Sequence[Link]]
+FoundLinks = tuple[Referrer, Sequence[Link]]
 
 
 @dataclass(slots=True)
-class Known:
+class UrlRow:
     """The columns of a URL that admission reads and sets."""
 
     id: int
@@ -49,7 +49,7 @@ class Known:
     checked_at: float | None = None
     queued_for: int | None = None
     rank: int = 0
-    ending: str | None = None
+    link_target: str | None = None
     moved_at: int | None = None
     redirect_id: int | None = None
     capture_id: int | None = None
@@ -59,7 +59,7 @@ class Known:
         return {name: getattr(self, name) for name in COLUMNS}
 
 
-COLUMNS = tuple(field.name for field in fields(Known))
+COLUMNS = tuple(field.name for field in fields(UrlRow))
 _KNOWN = select(*urls.c[COLUMNS])
 _BY_URL = _KNOWN.where(urls.c.url.in_(among("urls")))
 # Most links lead to URLs that they tell nothing new about, and these columns are enough to see that.
@@ -75,21 +75,21 @@ _LINKS = (
 _URL = select(urls.c.url).where(urls.c.id == bindparam("id"))
 
 
-class Admission:
-    def __init__(self, db: Database, facts: Facts, policy: UrlPolicy) -> None:
-        self._db, self._facts, self._policy = db, facts, policy
+class Enqueuer:
+    def __init__(self, db: Database, metadata: Metadata, policy: UrlPolicy) -> None:
+        self._db, self._metadata, self._policy = db, metadata, policy
         self._scope = policy.scope
 
-    def admit(self, findings: Sequence[Finding], number: int) -> dict[str, int]:
+    def enqueue(self, findings: Sequence[FoundLinks], number: int) -> dict[str, int]:
         """Queue what is new for the pass `number`, and give every found URL's id."""
-        ids, further = self._admit(findings, number)
+        ids, further = self._enqueue(findings, number)
         while further:
-            _, further = self._admit(further, number)
+            _, further = self._enqueue(further, number)
         return ids
 
     def add_starts(self, starts: Sequence[Link], number: int) -> None:
         """Start URLs pass no rule."""
-        self.admit([(Source(depth=-1), starts)], number)
+        self.enqueue([(Referrer(depth=-1), starts)], number)
         rows = self._known(link.url for link in starts).values()
         for row in rows:
             row.is_start = True
@@ -101,14 +101,14 @@ class Admission:
         """Judge known URLs by today's rules, and queue those that pass."""
         for page in self._db.pages(_KNOWN.where(which)):
             changed = []
-            for row in (Known(*values) for values in page):
+            for row in (UrlRow(*values) for values in page):
                 before = row.values()
                 self._reconsider(row, number)
                 if difference := {k: v for k, v in row.values().items() if before[k] != v}:
                     changed.append({"id": row.id, **difference})
             self._db.update(urls, changed)
 
-    def _reconsider(self, row: Known, number: int) -> None:
+    def _reconsider(self, row: UrlRow, number: int) -> None:
         cut = row.reason if row.rule == Rule.TRAP and self._scope.guards_traps else None
         if self._policy.site.canonical(row.url) != row.url:
             verdict = UrlVerdict(
@@ -122,10 +122,12 @@ class Admission:
             )
         self._apply(row, verdict, number)
 
-    def _known(self, wanted: Iterable[str]) -> dict[str, Known]:
-        return {row[1]: Known(*row) for row in self._db.rows(_BY_URL, urls=listed(wanted))}
+    def _known(self, wanted: Iterable[str]) -> dict[str, UrlRow]:
+        return {row[1]: UrlRow(*row) for row in self._db.rows(_BY_URL, urls=listed(wanted))}
 
-    def _admit(self, findings: Sequence[Finding], number: int) -> tuple[dict[str, int], list[Finding]]:
+    def _enqueue(
+        self, findings: Sequence[FoundLinks], number: int
+    ) -> tuple[dict[str, int], list[FoundLinks]]:
         found = {link[0] for _, named in findings for link in named}
         if not found:
             return {}, []
@@ -136,7 +138,7 @@ class Admission:
             return ids, []
         known = self._known({link.url for _, link in news if link.url in seen})
         changed, further = list(known.values()), []
-        created: list[tuple[Known, Source]] = []
+        created: list[tuple[UrlRow, Referrer]] = []
         last_id = self._db.value(_LAST_ID) or 0
         for source, link in news:
             row = known.get(link.url)
@@ -150,7 +152,7 @@ class Admission:
         self._db.insert(urls, [row.values() | _inherited(source) for row, source in created])
         return ids, further
 
-    def _news(self, source: Source, named: Sequence[Link], seen: dict[str, tuple[Any, ...]]) -> list[Link]:
+    def _news(self, source: Referrer, named: Sequence[Link], seen: dict[str, tuple[Any, ...]]) -> list[Link]:
         """The links that may change a row."""
         counts_steps = self._scope.counts_steps
         news = []
@@ -167,20 +169,20 @@ class Admission:
             news.append(link)
         return news
 
-    def _steps(self, source: Source, link: Link) -> tuple[int, int]:
+    def _steps(self, source: Referrer, link: Link) -> tuple[int, int]:
         depth = source.depth + (0 if source.hops or link.roles & LOADED_ROLES else 1)
         if self._scope.is_inside(link.url):
             return depth, 0
         is_free = not link.roles & PAGE_ROLES or (source.hops and source.external_depth)
         return depth, source.external_depth + (0 if is_free else 1)
 
-    def _create(self, key: int, source: Source, link: Link, number: int) -> Known:
-        row = Known(key, link.url, link.written, link.roles, *self._steps(source, link))
+    def _create(self, key: int, source: Referrer, link: Link, number: int) -> UrlRow:
+        row = UrlRow(key, link.url, link.written, link.roles, *self._steps(source, link))
         self._apply(row, self._verdict(row, source), number)
         row.moved_at = None  # no page can have been written with a link to it
         return row
 
-    def _verdict(self, row: Known, source: Source) -> UrlVerdict:
+    def _verdict(self, row: UrlRow, source: Referrer) -> UrlVerdict:
         if source.hops > REDIRECT_HOPS:
             return UrlVerdict(State.DEAD, None, f"more than {REDIRECT_HOPS} redirects lead to it")
         if source.depth < 0:
@@ -190,7 +192,7 @@ class Admission:
             Candidate(row.url, row.roles, row.depth, row.external_depth), source.url, cut
         )
 
-    def _improve(self, row: Known, source: Source, link: Link, number: int) -> bool:
+    def _improve(self, row: UrlRow, source: Referrer, link: Link, number: int) -> bool:
         """Take in another way to a known URL. True if the URLs that it leads to gain from that too."""
         depth, external_depth = self._steps(source, link)
         is_wider = bool(link.roles & ~row.roles)
@@ -212,26 +214,26 @@ class Admission:
                 self._apply(row, self._verdict(row, source), number)
         return (is_nearer and self._scope.counts_steps) or (is_wider and row.redirect_id is not None)
 
-    def _onward(self, row: Known) -> list[Finding]:
-        source = Source(row.id, row.url, row.depth, row.external_depth)
+    def _onward(self, row: UrlRow) -> list[FoundLinks]:
+        source = Referrer(row.id, row.url, row.depth, row.external_depth)
         if row.redirect_id is not None:
             target = Link(self._db.value(_URL, id=row.redirect_id), row.roles & ~Role.MENTION.value)
             return [(source._replace(hops=1), [target])]
         return [(source, [Link(*link) for link in self._db.rows(_LINKS, source=row.id)])]
 
-    def _apply(self, row: Known, verdict: UrlVerdict, number: int) -> None:
+    def _apply(self, row: UrlRow, verdict: UrlVerdict, number: int) -> None:
         has_answer = row.capture_id is not None or row.redirect_id is not None
-        ending = row.ending
+        link_target = row.link_target
         if verdict is ACCEPTED:
             row.queued_for = row.queued_for or number
             row.rank = self._scope.rank(row.url)
             if row.checked_at is None:
                 row.state, row.rule, row.reason = State.PENDING.value, None, None
-                ending = self._policy.expected_ending(row.url, row.roles)
+                link_target = self._policy.expected_link_target(row.url, row.roles)
         else:
             row.queued_for = None
             if not has_answer:
-                row.state, row.rule, row.reason, ending = (
+                row.state, row.rule, row.reason, link_target = (
                     verdict.state.value,
                     verdict.rule,
                     verdict.reason,
@@ -240,11 +242,11 @@ class Admission:
             elif row.state == State.FAILED:
                 row.state = State.SAVED.value if row.capture_id else State.REDIRECT.value
                 row.rule = row.reason = None
-        if ending != row.ending:
-            row.ending, row.moved_at = ending, self._facts.tick()
+        if link_target != row.link_target:
+            row.link_target, row.moved_at = link_target, self._metadata.next_sequence()
 
 
-def _inherited(source: Source) -> dict[str, object]:
+def _inherited(source: Referrer) -> dict[str, object]:
     return {
         "parent_id": source.id,
         "hops": source.hops,

@@ -12,7 +12,7 @@ from archiver.model.site import Site
 from archiver.store.schema import facts
 
 
-class Fact(StrEnum):
+class Key(StrEnum):
     SETTINGS = "settings"
     SECRETS = "secrets"  # the names of the options, never their values
     PLUGINS = "plugins"
@@ -26,38 +26,38 @@ class Fact(StrEnum):
     SITEMAPS_RUN = "sitemaps_run"  # the last run that read them all
     RULES_CHANGED = "rules_changed"  # skipped URLs are to be judged again
     READING_CHANGED = "reading_changed"  # stored documents are to be read again
-    UNSETTLED = "unsettled"  # redirects, forwarding pages and links are to be worked out again
+    LINKS_NOT_FINAL = "unsettled"  # redirects, forwarding pages and links are to be worked out again
     WRITING_SINCE = "writing_since"  # set while a process writes, so it outlasts a kill
-    OPENINGS = "openings"
+    SEQUENCE_EPOCH = "openings"
 
 
-class Facts:
+class Metadata:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._values = {name: json.loads(value) for name, value in db.rows(select(facts))}
-        self._tick = 0
+        self._sequence = 0
 
-    def get(self, fact: Fact, default: Any = None) -> Any:
-        value = self._values.get(fact)
+    def get(self, key: Key, default: Any = None) -> Any:
+        value = self._values.get(key)
         return default if value is None else value
 
-    def set(self, fact: Fact, value: object) -> None:
+    def set(self, key: Key, value: object) -> None:
         encoded = json.dumps(value, default=sorted)
-        if json.loads(encoded) != self._values.get(fact):
-            self._db.insert(facts, [{"name": fact.value, "value": encoded}], on_clash="REPLACE")
-            self._values[fact] = json.loads(encoded)
+        if json.loads(encoded) != self._values.get(key):
+            self._db.insert(facts, [{"name": key.value, "value": encoded}], on_clash="REPLACE")
+            self._values[key] = json.loads(encoded)
 
-    def tick(self) -> int:
+    def next_sequence(self) -> int:
         """A number above every one given before, by any process."""
-        if not self._tick:
-            self.set(Fact.OPENINGS, self.get(Fact.OPENINGS, 0) + 1)
-            self._tick = self.get(Fact.OPENINGS) << 32
-        self._tick += 1
-        return self._tick
+        if not self._sequence:
+            self.set(Key.SEQUENCE_EPOCH, self.get(Key.SEQUENCE_EPOCH, 0) + 1)
+            self._sequence = self.get(Key.SEQUENCE_EPOCH) << 32
+        self._sequence += 1
+        return self._sequence
 
     @property
     def site(self) -> Site | None:
-        saved = self.get(Fact.SITE)
+        saved = self.get(Key.SITE)
         if saved is None:
             return None
         return Site(
@@ -72,4 +72,4 @@ class Facts:
 
     @site.setter
     def site(self, site: Site) -> None:
-        self.set(Fact.SITE, asdict(site))
+        self.set(Key.SITE, asdict(site))

@@ -11,7 +11,7 @@ from zstandard import ZstdError
 
 from archiver.db import Database, among, listed
 from archiver.model.compression import unpack
-from archiver.store.originals import Originals, digest_of
+from archiver.store.blobs import Blobs, digest_of
 from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
 from archiver.store.store import Store
 
@@ -21,18 +21,18 @@ _BODY_COLUMNS = captures.c["digest", "snapshot", "screenshot"]
 _VERSIONS = select(urls.c.url, captures.c.run_id).join_from(captures, urls, urls.c.id == captures.c.url_id)
 
 
-def sound_document(originals: Originals, digest: str) -> bytes | None:
+def sound_document(blobs: Blobs, digest: str) -> bytes | None:
     """A stored document, unless it is missing or no longer has its digest."""
     try:
-        body = originals.document(digest)
+        body = blobs.document(digest)
     except ZstdError:
         return None
     return body if body is not None and hashlib.sha256(body).hexdigest() == digest else None
 
 
-def sound_file(originals: Originals, digest: str, size: int) -> Path | None:
+def sound_file(blobs: Blobs, digest: str, size: int) -> Path | None:
     """The file that holds any other body, unless it is missing or no longer has its digest."""
-    path = originals.file(digest, size)
+    path = blobs.file(digest, size)
     return path if path and digest_of(path) == digest else None
 
 
@@ -71,10 +71,10 @@ def document_faults(db: Database) -> Iterator[str]:
             yield f"The stored original of {url} from run {run} is missing"
 
 
-def shelf_faults(store: Store) -> Iterator[str]:
+def blob_folder_faults(store: Store) -> Iterator[str]:
     """Bodies that belong in `.archiver/files`, because no file of the mirror stands for them."""
-    for url, run, digest, size in store.db.stream(_shelved()):
-        path = store.originals.shelved(digest, size)
+    for url, run, digest, size in store.db.stream(_only_in_blob_folder()):
+        path = store.blobs.in_blob_folder(digest, size)
         if path is None or digest_of(path) != digest:
             yield f"The stored original of {url} from run {run} is {'damaged' if path else 'missing'}"
 
@@ -105,11 +105,11 @@ def damaged_files(store: Store) -> Iterator[tuple[int, str]]:
         .where(~captures.c.is_packed, ~urls.c.is_pruned)
     )
     for key, url, digest, size in chain.from_iterable(store.db.pages(shown)):
-        if sound_file(store.originals, digest, size) is None:
+        if sound_file(store.blobs, digest, size) is None:
             yield key, url
 
 
-def _shelved() -> Select[*tuple[Any, ...]]:
+def _only_in_blob_folder() -> Select[*tuple[Any, ...]]:
     in_mirror = exists().where(files.c.is_original, files.c.digest == captures.c.digest)
     return (
         _VERSIONS.add_columns(captures.c.digest, captures.c.size)

@@ -10,7 +10,7 @@ from archiver import db
 from archiver.errors import FolderError
 from archiver.pathmap import STATE_FOLDER
 from archiver.settings import Settings
-from archiver.store.facts import Fact
+from archiver.store.metadata import Key
 from archiver.store.store import Store
 
 GUARDS = {
@@ -36,11 +36,11 @@ def has_content(folder: Path) -> bool:
 
 
 def saved_settings(store: Store) -> Settings:
-    return Settings().with_options(store.facts.get(Fact.SETTINGS, {}))
+    return Settings().with_options(store.metadata.get(Key.SETTINGS, {}))
 
 
 @contextmanager
-def reading(folder: Path) -> Iterator[Store]:
+def open_for_reading(folder: Path) -> Iterator[Store]:
     """The archive in a folder, which a crawl may be changing meanwhile."""
     with db.clear_errors(folder):
         path = _existing_database(folder)
@@ -48,12 +48,12 @@ def reading(folder: Path) -> Iterator[Store]:
             if database.revision() == db.REVISION:
                 yield Store(database, folder)
                 return
-        with writing(folder) as store:  # migrates it
+        with open_for_writing(folder) as store:  # migrates it
             yield store
 
 
 @contextmanager
-def writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
+def open_for_writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
     """The archive in a folder, for this process alone to change."""
     state = folder / STATE_FOLDER
     with db.clear_errors(folder):
@@ -81,15 +81,15 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
                     _empty_scratch(state)
 
 
-def delete(folder: Path, confirm: Callable[[str], bool]) -> None:
+def delete_archive(folder: Path, confirm: Callable[[str], bool]) -> None:
     """Remove what the archive in a folder wrote, and nothing else."""
     if not is_archive(folder):
         raise FolderError(
             f"{folder} has content but is not an archive, so --delete-target-folder leaves it alone. "
             "Choose another --target-folder, or use --reuse-target-folder."
         )
-    with writing(folder, create=True) as store:
-        site = f" of {store.facts.site.origin}" if store.facts.site else ""
+    with open_for_writing(folder, create=True) as store:
+        site = f" of {store.metadata.site.origin}" if store.metadata.site else ""
         if not confirm(f"Delete the archive{site} in {folder}, with its history?"):
             raise FolderError(
                 f"Nothing was deleted in {folder}. To keep the archive, use --reuse-target-folder."
