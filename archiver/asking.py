@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from archiver import documents
-from archiver.fetch.exchange import WantsBody
+from archiver.fetch.attempt import WantsBody
 from archiver.mediatypes import SkippedTypes
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Failure, Headers, Request, Response, header
@@ -30,13 +30,13 @@ class Asking(Protocol):
 
 
 class Asker:
-    def __init__(self, settings: Settings, fetcher: Fetching, manners: Allowing, hooks: Hooks) -> None:
-        self._settings, self._fetcher, self._manners, self._hooks = settings, fetcher, manners, hooks
+    def __init__(self, settings: Settings, fetcher: Fetching, robots: Allowing, hooks: Hooks) -> None:
+        self._settings, self._fetcher, self._robots, self._hooks = settings, fetcher, robots, hooks
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
 
     async def ask(self, queued: QueuedUrl, url: str, browser_headers: Headers | None = None) -> Answer:
         """A browser gives its `browser_headers`, and gets its body even in a dry run."""
-        allowed = await self._manners.allows(url)
+        allowed = await self._robots.allows(url)
         if isinstance(allowed, Failure):
             return allowed
         if not allowed:
@@ -52,7 +52,7 @@ class Asker:
             etag=copy.etag if copy else None,
             last_modified=copy.last_modified if copy else None,
             max_size=min(sizes, default=None),
-            is_witness=queued.is_witness,
+            is_health_check=queued.is_health_check,
         )
         declined: list[Skip | HookFailed] = []
 

@@ -13,9 +13,9 @@ from archiver.discovery.listing import Listing
 from archiver.discovery.request import Wanted
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.finishing import finish
 from archiver.loop import Loop
-from archiver.manners import Manners
 from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Summary, Watcher
 from archiver.model.records import Failure, State
@@ -72,7 +72,7 @@ class Crawl:
             named_hosts=named,
             secure_site=(known.live_origin if known else wanted.origins[0]).startswith("https:"),
         )
-        self._manners = Manners(self._fetcher, settings.politeness, hosts.__contains__, hooks)
+        self._robots = RobotsCache(self._fetcher, settings.politeness, hosts.__contains__, hooks)
         self._pool = pool
         self._mirror: Mirror | None = None
         self._recorder: Recorder | None = None
@@ -81,7 +81,7 @@ class Crawl:
         store, stop = self._store, self._stop
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self._fetcher)
-            stack.push_async_callback(self._manners.close)
+            stack.push_async_callback(self._robots.close)
             stack.push_async_callback(self._pool.close)
             if (seconds := self._settings.limits.time_limit) is not None:
                 reached = (Ending.LIMIT, "--time-limit was reached.")
@@ -119,7 +119,7 @@ class Crawl:
         if known is None or self._settings.update.update or not known.hosts.issuperset(self._wanted.hosts):
             preparation.check_secrets(self._store, self._settings)
             approach = Approach(
-                self._store, self._settings, self._fetcher, self._manners, self._watcher.notice
+                self._store, self._settings, self._fetcher, self._robots, self._watcher.notice
             )
             try:
                 arriving = approach.arrive(self._wanted)
@@ -160,9 +160,7 @@ class Crawl:
             self._mirror.note_foreign_files(self._time_of_a_lost_record())
             metadata.set(Key.WRITING_SINCE, metadata.get(Key.WRITING_SINCE, self._started_at))
         if plan.run and (store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE)):
-            listing = Listing(
-                store, plan.site, plan.requeuer, self._manners, self._pool, self._watcher.notice
-            )
+            listing = Listing(store, plan.site, plan.requeuer, self._robots, self._pool, self._watcher.notice)
             try:
                 await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run, listing))
                 if not self._stop.ending:
@@ -178,16 +176,16 @@ class Crawl:
 
     async def _ask_before_the_passes(self, plan: Plan, run: Run, listing: Listing) -> None:
         site = plan.site
-        if isinstance(failure := await self._manners.allows(f"{site.live_origin}/"), Failure):
+        if isinstance(failure := await self._robots.allows(f"{site.live_origin}/"), Failure):
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
-        if (robots := self._manners.first_answer) and robots.body and robots.body.data is not None:
+        if (robots := self._robots.first_response) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
         questions = []
         if listing.is_due:
             questions.append(listing.read(run, plan.first_pass + (not run.is_update)))
         is_time_to_probe = listing.is_due or not self._store.runs.last_pass()
         if is_time_to_probe and self._mirror and not self._store.probes.get(probes.NOT_FOUND):
-            questions.append(ask_missing_path(self._store, self._manners, site))
+            questions.append(ask_missing_path(self._store, self._robots, site))
         await asyncio.gather(*questions)
 
     async def _visit(self, plan: Plan, run: Run, arrival: Arrival, listing: Listing) -> None:
@@ -196,7 +194,7 @@ class Crawl:
             settings,
             replace(plan.rules, speculative_writer=self._speculative_writer(run)),
             self._fetcher,
-            self._manners,
+            self._robots,
             self._pool,
             hooks,
             plan.policy.scope.is_inside,
@@ -214,7 +212,7 @@ class Crawl:
             hooks,
             plain,
             self._fetcher,
-            self._manners,
+            self._robots,
             self._pool,
             store.folder / STATE_FOLDER / "spool",
             self._watcher.notice,

@@ -43,7 +43,7 @@ class Visitor:
         settings: Settings,
         rules: ExtractOptions,
         fetcher: Fetching,
-        manners: Allowing,
+        robots: Allowing,
         pool: ProcessPool,
         hooks: Hooks,
         is_inside: Callable[[str], bool],
@@ -51,7 +51,7 @@ class Visitor:
         self._settings, self._rules, self._site = settings, rules, rules.site
         self._fetcher, self._pool, self._hooks = fetcher, pool, hooks
         self._is_inside = is_inside
-        self._asker: Asking = Asker(settings, fetcher, manners, hooks)
+        self._asker: Asking = Asker(settings, fetcher, robots, hooks)
         self.prefetched: dict[str, Response] = {}  # answers that discovery got, by recorded URL
 
     def asking_through(self, asker: Asking) -> "Visitor":
@@ -61,7 +61,7 @@ class Visitor:
 
     async def visit(self, queued: QueuedUrl, look_again: LookAgain | None = None) -> Outcome:
         copy = queued.copy
-        was_rendered = copy and (copy.snapshot or copy.screenshot) and not queued.is_witness
+        was_rendered = copy and (copy.snapshot or copy.screenshot) and not queued.is_health_check
         try:
             outcome = await self._visit(afresh(queued) if was_rendered else queued, look_again)
         except HookFailed as failure:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from archiver.asking import Asker
 from archiver.fetch import Fetcher
-from archiver.manners import Manners
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.plugins.hooks import Hooks
 from archiver.processing.extract import ExtractOptions
 from archiver.processing.pool import ProcessPool
@@ -36,7 +36,7 @@ class Equipment:
     hooks: Hooks
     plain: Visitor
     fetcher: Fetcher
-    manners: Manners
+    robots: RobotsCache
     pool: ProcessPool
     spool: Path  # its `tmp` folder is emptied by every run
     notice: Callable[[str], None]
@@ -114,7 +114,7 @@ async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
         if orders.renders:
             cache, loader = stack.enter_context(_shared_with_tabs(equipment))
             plain = plain.asking_through(cache)
-        crew = Crew(orders, equipment.fetcher, equipment.manners, loader, equipment.notice)
+        crew = Crew(orders, equipment.fetcher, equipment.robots, loader, equipment.notice)
         await stack.enter_async_context(
             local_workers(cluster, crew) if isinstance(cluster, int) else dask_workers(cluster, crew)
         )
@@ -128,6 +128,6 @@ def _shared_with_tabs(equipment: Equipment) -> Iterator[tuple["Cache", "Loader"]
     from archiver.render.loader import Loader
 
     settings, fetcher, hooks = equipment.settings, equipment.fetcher, equipment.hooks
-    asker = Asker(settings, fetcher, equipment.manners, hooks)
+    asker = Asker(settings, fetcher, equipment.robots, hooks)
     with closing(Cache(asker, equipment.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
         yield cache, Loader(settings, equipment.scope, hooks, cache, equipment.notice)

@@ -21,7 +21,7 @@ async def ask_witness(store: Store, visitor: Visiting, queued: QueuedUrl | None 
     queued = queued or store.frontier.page_behind(entry) or start
     for attempt in range(ATTEMPTS):
         await asyncio.sleep(attempt / 2)
-        outcome = await visitor.visit(replace(queued, is_witness=True))
+        outcome = await visitor.visit(replace(queued, is_health_check=True))
         outcome.discard()
         if outcome.state is State.DEAD and queued.id != fallback.id:  # the start may lead elsewhere now
             queued = fallback

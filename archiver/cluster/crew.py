@@ -10,7 +10,7 @@ from archiver.cluster.shift import Orders
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.halves import Turns, stop_waiting_here
-from archiver.manners import Manners
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Failure, Request
 from archiver.render.values import Loading
 
@@ -33,14 +33,14 @@ class Crew:
         self,
         orders: Orders,
         fetcher: Fetcher,
-        manners: Manners,
+        robots: RobotsCache,
         loader: Loading | None,
         notice: Callable[[str], None],
     ) -> None:
         self._orders, self._fetcher, self.notice = orders, fetcher, notice
         self._turns = Turns(fetcher, self._stop_waiting_for)
         self._services: dict[str, Handler] = {
-            "robots": manners.rules,
+            "robots": robots.rules,
             "pay": self._turns.pay,
             "notice": self._pass_on,
         }

@@ -13,7 +13,7 @@ from archiver import limits
 from archiver.cluster.link import Channel, Link
 from archiver.fetch import Robots
 from archiver.fetch.halves import Attempted, Credentials, WorkersFetcher
-from archiver.manners import REMEMBERED_ORIGINS
+from archiver.fetch.robots_cache import REMEMBERED_ORIGINS
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Failure, Response
 from archiver.plugins.hooks import NO_HOOKS
@@ -64,9 +64,9 @@ class _Shift:
         await self._stack.enter_async_context(aclosing(self._fetcher))
         parsers = _Parsers()
         self._stack.push_async_callback(parsers.close)
-        manners = _CoordinatorsManners(link, obeys=settings.politeness.robots)
+        robots = _RemoteRobots(link, obeys=settings.politeness.robots)
         is_inside = Scope(settings, rules.site, (), 1).is_inside
-        self._plain = Visitor(settings, rules, self._fetcher, manners, parsers, NO_HOOKS, is_inside)
+        self._plain = Visitor(settings, rules, self._fetcher, robots, parsers, NO_HOOKS, is_inside)
         self._visitor = self._plain
         if orders.renders:
             find_browser(settings.render.browser)
@@ -114,7 +114,7 @@ class _Parsers(ProcessPool):
         return function(*arguments)
 
 
-class _CoordinatorsManners:
+class _RemoteRobots:
     """The coordinator fetches each robots.txt, once for everyone."""
 
     def __init__(self, link: Link, *, obeys: bool) -> None:

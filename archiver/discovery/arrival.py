@@ -9,7 +9,7 @@ from archiver.discovery.landing import Landing, land
 from archiver.discovery.request import Wanted, folder_of
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
-from archiver.manners import Manners
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Failure, Request, Response
 from archiver.model.site import Site
 from archiver.sentry import OVERRULE
@@ -36,26 +36,26 @@ class Approach:
         store: Store,
         settings: Settings,
         fetcher: Fetcher,
-        manners: Manners,
+        robots: RobotsCache,
         notice: Callable[[str], None],
     ) -> None:
-        self._store, self._settings, self._fetcher, self._manners = store, settings, fetcher, manners
+        self._store, self._settings, self._fetcher, self._robots = store, settings, fetcher, robots
         self._notice = notice
         self._known = store.metadata.site
 
     async def arrive(self, wanted: Wanted) -> Arrival:
         """Ask for the front page and further names. SiteError if the site will not do."""
         has_new_names = self._known is None or not self._known.hosts.issuperset(wanted.hosts)
-        fetch = self._manners.probe if has_new_names else self._if_changed
-        front = await ask_front(self._fetcher, self._manners, wanted, fetch)
+        fetch = self._robots.probe if has_new_names else self._if_changed
+        front = await ask_front(self._fetcher, self._robots, wanted, fetch)
         site = under(self._settings, located(front, self._known))
         new_sites = [origin for origin in wanted.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")
-        site = await with_further_names(site, wanted.origins, front, self._manners.probe, self._notice)
+        site = await with_further_names(site, wanted.origins, front, self._robots.probe, self._notice)
         if self._known and front.end.status != 304:
             await ask_missing_path(
-                self._store, self._manners, site, partial(self._refuse_parking, site, front)
+                self._store, self._robots, site, partial(self._refuse_parking, site, front)
             )
         if front.info.is_app_shell and not self._settings.render.is_on:
             self._notice(
@@ -68,7 +68,7 @@ class Approach:
         queued = self._known and self._store.frontier.find(self._known.canonical(request.url))
         if queued and queued.copy and queued.copy.is_current:
             request = replace(request, etag=queued.copy.etag, last_modified=queued.copy.last_modified)
-        return await self._manners.probe(request)
+        return await self._robots.probe(request)
 
     def _refuse_parking(self, site: Site, front: Front, missing: Landing) -> None:
         if self._is_parked(site, front, missing):
@@ -98,13 +98,13 @@ class Approach:
 
 
 async def ask_missing_path(
-    store: Store, manners: Manners, site: Site, check: Callable[[Landing], None] | None = None
+    store: Store, robots: RobotsCache, site: Site, check: Callable[[Landing], None] | None = None
 ) -> None:
     """Keep the site's not-found page, unless `check` raises."""
     url = site.live_origin + MISSING_PATH
-    if url.startswith("ftp:") or await manners.allows(url) is not True:
+    if url.startswith("ftp:") or await robots.allows(url) is not True:
         return
-    landing = await land(manners.probe, url, site.names.__contains__, is_witness=True)
+    landing = await land(robots.probe, url, site.names.__contains__, is_health_check=True)
     try:
         if check:
             check(landing)

@@ -11,7 +11,7 @@ from archiver.discovery.landing import Fetch, Landing, land
 from archiver.discovery.request import Wanted
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
-from archiver.manners import Manners
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Failure, PageInfo, Request, Response
 from archiver.model.site import Site, are_twins
 from archiver.urls import split
@@ -35,12 +35,12 @@ class Front:
         return (*self.landing.hops, self.end)
 
 
-async def ask_front(fetcher: Fetcher, manners: Manners, wanted: Wanted, fetch: Fetch) -> Front:
+async def ask_front(fetcher: Fetcher, robots: RobotsCache, wanted: Wanted, fetch: Fetch) -> Front:
     """The entry page, through redirects to the site's other names and their `www.` twins."""
 
     async def politely(request: Request) -> Response | Failure:
         fetcher.add_site_host(split(request.url).host)
-        allowed = await manners.allows(request.url)
+        allowed = await robots.allows(request.url)
         if allowed is False:
             raise SiteError(f"robots.txt forbids {request.url}. If the site is yours, add --no-robots.")
         return allowed if isinstance(allowed, Failure) else await fetch(request)
@@ -100,7 +100,7 @@ async def with_further_names(
 
     async def ask(origin: str) -> Landing:
         host = split(origin).host
-        return await land(fetch, f"{origin}/", host.__eq__, is_witness=True)
+        return await land(fetch, f"{origin}/", host.__eq__, is_health_check=True)
 
     for origin, theirs in zip(further, await asyncio.gather(*map(ask, further)), strict=True):
         host = split(origin).host

@@ -43,11 +43,11 @@ class Landing:
 
 
 async def land(
-    fetch: Fetch, url: str, may_contact: Callable[[str], bool], *, is_witness: bool = False
+    fetch: Fetch, url: str, may_contact: Callable[[str], bool], *, is_health_check: bool = False
 ) -> Landing:
     hops: list[Response] = []
     while True:
-        answer = await fetch(Request(url, is_witness=is_witness))
+        answer = await fetch(Request(url, is_health_check=is_health_check))
         target = redirects.target_of(url, answer.location) if isinstance(answer, Response) else None
         if isinstance(answer, Failure) or target is None:
             return Landing(tuple(hops), answer)

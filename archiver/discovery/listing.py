@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from archiver.discovery.sitemaps import Pages, Sitemaps
-from archiver.manners import Manners
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.site import Site
 from archiver.processing.pool import ProcessPool
 from archiver.store.metadata import Key
@@ -21,12 +21,12 @@ class Listing:
         store: Store,
         site: Site,
         requeuer: Requeuer,
-        manners: Manners,
+        robots: RobotsCache,
         pool: ProcessPool,
         notice: Callable[[str], None],
     ) -> None:
         self._store, self._site, self._requeuer = store, site, requeuer
-        self._manners, self._pool, self._notice = manners, pool, notice
+        self._robots, self._pool, self._notice = robots, pool, notice
         self._blogs_tried: list[str] | None = None
 
     @property
@@ -46,7 +46,7 @@ class Listing:
             with self._store.db.transaction():
                 self._requeuer.take_sitemap(pages, run, number)
 
-        sitemaps = Sitemaps(self._site, self._manners, self._pool, take)
+        sitemaps = Sitemaps(self._site, self._robots, self._pool, take)
         if not self._site.origin.startswith("ftp:"):
             await sitemaps.read(
                 split(metadata.get(Key.ENTRY)).path.rpartition("/")[0], metadata.get(Key.BLOGS, [])

@@ -7,7 +7,7 @@ from itertools import compress
 from archiver import documents, limits
 from archiver.discovery.landing import land
 from archiver.documents import Sitemap
-from archiver.manners import Manners
+from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Cause, Failure, Request, Response
 from archiver.model.site import Site
 from archiver.processing.pool import ProcessDied, ProcessPool
@@ -21,9 +21,9 @@ Pages = Sequence[tuple[str, float | None]]
 
 class Sitemaps:
     def __init__(
-        self, site: Site, manners: Manners, pool: ProcessPool, take: Callable[[Pages], None]
+        self, site: Site, robots: RobotsCache, pool: ProcessPool, take: Callable[[Pages], None]
     ) -> None:
-        self._site, self._manners, self._pool, self._take = site, manners, pool, take
+        self._site, self._robots, self._pool, self._take = site, robots, pool, take
         self._seen: set[str] = set()
         self._room = asyncio.Semaphore(AT_ONCE)
         self.failures: list[str] = []  # sitemaps that exist and could not be had this time
@@ -32,7 +32,7 @@ class Sitemaps:
     async def read(self, folder: str, blogs: Sequence[str]) -> None:
         """Those that robots.txt names or else one in a usual place, and those of the blogs at these paths."""
         origin = self._site.live_origin
-        rules = await self._manners.rules(origin)
+        rules = await self._robots.rules(origin)
         named = (
             []
             if isinstance(rules, Failure)
@@ -73,11 +73,11 @@ class Sitemaps:
         return has_pages or bool(further)
 
     async def _fetch(self, url: str, is_promised: bool) -> Sitemap:
-        if await self._manners.allows(url) is False:
+        if await self._robots.allows(url) is False:
             return Sitemap()
 
         async def fetch(request: Request) -> Response | Failure:
-            return await self._manners.probe(Request(request.url, max_size=limits.SITEMAP_BYTES))
+            return await self._robots.probe(Request(request.url, max_size=limits.SITEMAP_BYTES))
 
         landing = await land(fetch, url, self._site.hosts.__contains__)
         end = landing.end

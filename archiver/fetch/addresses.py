@@ -8,7 +8,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from archiver.fetch.faults import Fault
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 from archiver.urls import Parts, hostname_of
 
@@ -98,6 +98,6 @@ def _matches(host: str, named: str) -> bool:
     return host == named or fnmatchcase(host, named)  # the brackets of an IPv6 address are no glob
 
 
-def _refusal(host: str) -> Fault:
+def _refusal(host: str) -> AttemptError:
     fix = "To allow it, name it in --hostnames or --asset-hosts."
-    return Fault(Cause.PRIVATE_ADDRESS, f"{host} is a private address, and the site is public. {fix}")
+    return AttemptError(Cause.PRIVATE_ADDRESS, f"{host} is a private address, and the site is public. {fix}")

@@ -5,18 +5,18 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 
 from archiver import limits
-from archiver.fetch.faults import Fault, broken_body
-from archiver.fetch.inflaters import (
+from archiver.fetch.decompressors import (
+    DECOMPRESSION_ERRORS,
     GZIP_MAGIC,
-    INFLATE_ERRORS,
     ZSTD_FRAME_STARTS,
     ZSTD_MAGIC,
     Brotli,
+    Decompressor,
     Deflate,
-    Inflater,
     Members,
     Verbatim,
 )
+from archiver.fetch.errors import AttemptError, broken_body
 from archiver.model.records import Cause
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
@@ -37,7 +37,7 @@ FILE_SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|%PDF|PK\x03\x04|wOF[F2]|\xff\xfe<|....ftyp", re.S
 )
 # These two have no magic number, so they are recognised by trying them.
-UNMARKED: dict[str, Callable[[], Inflater]] = {"br": Brotli, "deflate": lambda: Deflate(-zlib.MAX_WBITS)}
+UNMARKED: dict[str, Callable[[], Decompressor]] = {"br": Brotli, "deflate": lambda: Deflate(-zlib.MAX_WBITS)}
 
 
 def codings_in(content_encoding: str) -> list[str]:
@@ -46,15 +46,15 @@ def codings_in(content_encoding: str) -> list[str]:
     return [label for label in labels if label in CODINGS][:MOST_CODINGS]
 
 
-def _trial(inflater: Inflater, head: bytes) -> bytes | None:
+def _trial(decompressor: Decompressor, head: bytes) -> bytes | None:
     """The start of what the head inflates to, or None if it is not in that format."""
     output = b""
     try:
-        for piece in inflater.feed(head):
+        for piece in decompressor.feed(head):
             output += piece
             if len(output) > HEAD_BYTES:
                 break
-    except INFLATE_ERRORS:
+    except DECOMPRESSION_ERRORS:
         return None
     return output
 
@@ -63,7 +63,7 @@ def _has_zlib_header(head: bytes) -> bool:
     return head[0] & 0x8F == 8 and int.from_bytes(head[:2]) % 31 == 0
 
 
-def _recognise(label: str, head: bytes) -> Inflater:
+def _recognise(label: str, head: bytes) -> Decompressor:
     if head.startswith(GZIP_MAGIC):
         return Members(is_gzip=True)
     if not label:
@@ -94,25 +94,25 @@ class Layer:
         self._label = label
         self._is_gzip_file = is_gzip_file
         self._head = b""
-        self.inflater: Inflater | None = None
+        self.decompressor: Decompressor | None = None
 
     def decode(self, chunks: Iterable[bytes], *, is_last: bool) -> Iterator[bytes]:
         for chunk in chunks:
-            if self.inflater:
-                yield from self.inflater.feed(chunk)
+            if self.decompressor:
+                yield from self.decompressor.feed(chunk)
                 continue
             self._head += chunk
             if len(self._head) >= HEAD_BYTES:
                 yield from self._begin()
-        if is_last and self._head and not self.inflater:
+        if is_last and self._head and not self.decompressor:
             yield from self._begin()
-        if is_last and self.inflater and not self.inflater.is_complete:
+        if is_last and self.decompressor and not self.decompressor.is_complete:
             raise broken_body("was cut short")
 
     def _begin(self) -> Iterator[bytes]:
         head = self._head[:HEAD_BYTES]
-        self.inflater = Verbatim() if self._is_the_file_itself(head) else _recognise(self._label, head)
-        return self.inflater.feed(self._head)
+        self.decompressor = Verbatim() if self._is_the_file_itself(head) else _recognise(self._label, head)
+        return self.decompressor.feed(self._head)
 
     def _is_the_file_itself(self, head: bytes) -> bool:
         """Some servers call a .gz file's own compression a coding; others compress it once more."""
@@ -143,7 +143,7 @@ class Decoder:
     @property
     def is_verbatim(self) -> bool:
         """Whether an offset in the body is known to be the same offset on the wire."""
-        return all(isinstance(layer.inflater, Verbatim) for layer in self._layers)
+        return all(isinstance(layer.decompressor, Verbatim) for layer in self._layers)
 
     def decode(self, data: bytes, *, is_last: bool = False) -> Iterator[bytes]:
         self._wire_bytes += len(data)
@@ -152,7 +152,7 @@ class Decoder:
             pieces = self._capped(layer.decode(pieces, is_last=is_last))
         try:
             yield from filter(None, pieces)
-        except INFLATE_ERRORS:
+        except DECOMPRESSION_ERRORS:
             raise broken_body("has damaged compression") from None
 
     def _capped(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -161,5 +161,5 @@ class Decoder:
             self._inflated_bytes += len(piece)
             if self._inflated_bytes > cap:
                 message = f"{self._wire_bytes:,} bytes unpack to more than {cap:,}: a compression bomb."
-                raise Fault(Cause.BOMB, message)
+                raise AttemptError(Cause.BOMB, message)
             yield piece

@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 import httpx
 
 from archiver import limits
+from archiver.fetch.bandwidth import Flow
 from archiver.fetch.decoding import Decoder, codings_in
-from archiver.fetch.faults import Fault, broken_body, too_large
-from archiver.fetch.flow import Flow
+from archiver.fetch.errors import AttemptError, broken_body, too_large
 from archiver.fetch.spool import BodyWriter, Partial, Spool, content_length, content_range, range_validator
 from archiver.model.records import Body, Headers, header
 
@@ -30,7 +30,7 @@ def as_whole(headers: Headers, partial: Partial | None) -> Headers:
     return (*kept, ("Content-Length", str(total)))
 
 
-def start_again(partial: Partial) -> Fault:
+def start_again(partial: Partial) -> AttemptError:
     partial.remove()
     fault = broken_body("could not be resumed")
     fault.wants_fresh_start = True
@@ -61,7 +61,7 @@ class Download:
     async def read_error_page(self) -> Body:
         """As much of the page as arrives and fits: the status is the answer, whatever befalls its body."""
         with closing(BodyWriter(self._spool)) as writer:
-            with suppress(Fault, httpx.HTTPError):
+            with suppress(AttemptError, httpx.HTTPError):
                 await self._copy(self._decoder(), writer, limits.ERROR_BODY_BYTES, None)
             return writer.finish()
 

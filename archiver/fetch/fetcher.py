@@ -10,10 +10,10 @@ import httpx
 
 from archiver import limits, urls
 from archiver.fetch.addresses import AddressGuard
+from archiver.fetch.attempt import Exchange, WantsBody
 from archiver.fetch.client import Client, Router
-from archiver.fetch.exchange import Exchange, WantsBody
-from archiver.fetch.faults import Fault
-from archiver.fetch.identity import Identity
+from archiver.fetch.errors import AttemptError
+from archiver.fetch.request_headers import Identity
 from archiver.fetch.retries import Retries
 from archiver.fetch.spool import Spool
 from archiver.fetch.throttle import Host, Throttle
@@ -87,15 +87,15 @@ class Fetcher:
         if not request.url.startswith(urls.SCHEMES) or not parts.host:
             return Failure(request.url, Cause.BAD_URL, "It is not an http, https or ftp address.")
         host = self._throttle.host(parts.host)
-        retries = Retries(0 if request.is_witness else self._retries)
+        retries = Retries(0 if request.is_health_check else self._retries)
         fault = None
-        while await self._throttle.acquire(host, is_witness=request.is_witness):
+        while await self._throttle.acquire(host, is_health_check=request.is_health_check):
             started = time.monotonic()
             try:
                 response = await self._exchange.attempt(request, parts, wants_body)
                 host.health.succeeded(time.monotonic())
                 return response
-            except Fault as caught:
+            except AttemptError as caught:
                 fault = caught
                 _note_fault(host, request.url, fault, started, retries)
                 if fault.cause is Cause.TIMEOUT and host.health.is_down(time.monotonic()):
@@ -110,11 +110,11 @@ class Fetcher:
         outage = host.health.outage
         if fault is None:
             message = f"It was not asked for, as the host seemed down. {outage or ''}".strip()
-            fault = Fault(outage.cause if outage else Cause.CONNECTION, message)
+            fault = AttemptError(outage.cause if outage else Cause.CONNECTION, message)
         return Failure(request.url, fault.cause, fault.message, fault.status, host_down=outage is not None)
 
 
-def _note_fault(host: Host, url: str, fault: Fault, started: float, retries: Retries) -> None:
+def _note_fault(host: Host, url: str, fault: AttemptError, started: float, retries: Retries) -> None:
     if fault.cause in (Cause.BAD_URL, Cause.PRIVATE_ADDRESS):
         return
     if fault.cause in (Cause.TOO_LARGE, Cause.BOMB):

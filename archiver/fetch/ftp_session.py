@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 
 from archiver import limits
-from archiver.fetch.faults import too_large
+from archiver.fetch.errors import too_large
 from archiver.fetch.ftp_listing import Entry, entry_in_list, entry_in_mlsd
 
 Dial = Callable[[str, int], socket.socket]

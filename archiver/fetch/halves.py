@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
 from archiver.fetch import Fetcher
+from archiver.fetch.attempt import Exchange, WantsBody
+from archiver.fetch.auth import Login
+from archiver.fetch.bandwidth import Bandwidth
 from archiver.fetch.cookies import merged
-from archiver.fetch.exchange import Exchange, WantsBody
-from archiver.fetch.faults import Fault
-from archiver.fetch.flow import Bandwidth
-from archiver.fetch.login import Login
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Failure, Request, Response, header
 from archiver.settings import AccessSettings, Settings
 from archiver.urls import Parts, hostname_of, split
@@ -91,7 +91,7 @@ class _DistantExchange:
         for answer in attempted.cookie_answers:
             identity.learn_cookies(answer, parts)
         if attempted.fault:
-            fault = Fault(attempted.fault["cause"], attempted.fault["message"])
+            fault = AttemptError(attempted.fault["cause"], attempted.fault["message"])
             vars(fault).update(attempted.fault)
             raise fault
         return Response(request.url, 0, (), (), 0.0, None)
@@ -157,7 +157,7 @@ class WorkersFetcher:
         _cookie_answers.set(cookie_answers)
         try:
             self._answers[number] = await self._exchange.attempt(request, split(request.url), wants_body)
-        except Fault as fault:
+        except AttemptError as fault:
             return Attempted(vars(fault), cookie_answers)
         return Attempted(None, cookie_answers)
 

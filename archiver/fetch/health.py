@@ -1,6 +1,6 @@
 """How a host is doing: how many requests it can bear, and whether it is down."""
 
-from archiver.fetch.faults import Fault
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 
 DOWN_AFTER_SECONDS = 10.0
@@ -31,7 +31,7 @@ class Health:
         self._failing_since = 0.0
         self._failures = 0
         self._failing_urls: set[str] = set()
-        self.outage: Fault | None = None  # why the host was found down, until it answers again
+        self.outage: AttemptError | None = None  # why the host was found down, until it answers again
         self._outage_ends = 0.0
 
     @property
@@ -61,7 +61,9 @@ class Health:
             if self.limit > self._cut_from:
                 self._caution = 1
 
-    def failed(self, url: str, fault: Fault, started: float, now: float, *, asks_us_to_leave: bool) -> None:
+    def failed(
+        self, url: str, fault: AttemptError, started: float, now: float, *, asks_us_to_leave: bool
+    ) -> None:
         if not self._failures:
             self._failing_since = now if fault.was_answering else max(started, self._answered_at)
         self._failures += 1
@@ -73,14 +75,14 @@ class Health:
         if has_lasted and len(self._failing_urls) >= self._urls_to_blame_the_host(fault):
             self.outage, self._outage_ends = fault, now + DOWN_FOR_SECONDS
 
-    def _urls_to_blame_the_host(self, fault: Fault) -> int:
+    def _urls_to_blame_the_host(self, fault: AttemptError) -> int:
         if fault.is_host_wide:
             return 1
         if fault.cause is Cause.TIMEOUT and not fault.was_answering:  # each further proof takes a time-out
             return 2 if self.has_answered else 1
         return URLS_THAT_MAKE_AN_OUTAGE
 
-    def _add_strain(self, fault: Fault, started: float, now: float) -> None:
+    def _add_strain(self, fault: AttemptError, started: float, now: float) -> None:
         weight = STRAIN_BY_STATUS.get(fault.status, 1.0)
         self._strain = self._strain * STRAIN_MEMORY + weight * (1 - STRAIN_MEMORY)
         # Attempts that began before the last cut say nothing about the present limit.

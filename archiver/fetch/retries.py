@@ -3,7 +3,7 @@
 import random
 
 from archiver import limits
-from archiver.fetch.faults import Fault
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 
 FIRST_WAIT_SECONDS = 0.1
@@ -24,11 +24,11 @@ class Retries:
         self._furthest = 0
         self._has_started_afresh = False
 
-    def is_too_long_a_pause(self, fault: Fault) -> bool:
+    def is_too_long_a_pause(self, fault: AttemptError) -> bool:
         patience = THROTTLED_PATIENCE_SECONDS if fault.cause is Cause.THROTTLED else OUTAGE_PATIENCE_SECONDS
         return self._paused + (fault.retry_after or 0) > patience
 
-    def pause_for_host(self, fault: Fault) -> float:
+    def pause_for_host(self, fault: AttemptError) -> float:
         """How long nothing at all should be asked of the host."""
         if self.is_too_long_a_pause(fault):
             return THROTTLED_SECONDS
@@ -38,7 +38,7 @@ class Retries:
             return min(THROTTLED_SECONDS * 2.0**self._used, LONGEST_WAIT_SECONDS)
         return 0.0
 
-    def wait_after(self, fault: Fault) -> float | None:
+    def wait_after(self, fault: AttemptError) -> float | None:
         """Seconds until the next attempt, or None to give up."""
         if fault.wants_fresh_start and not self._has_started_afresh:
             self._has_started_afresh = True

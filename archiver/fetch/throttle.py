@@ -10,7 +10,7 @@ from typing import NamedTuple
 from archiver.fetch.health import Health
 from archiver.settings import PolitenessSettings
 
-WITNESS_TICKET = -1
+HEALTH_CHECK_TICKET = -1
 REMEMBERED_HOSTS = 10_000
 
 
@@ -50,11 +50,11 @@ class Throttle:
             self._hosts[name] = Host(Health(self._concurrency))
         return self._hosts[name]
 
-    async def acquire(self, host: Host, *, is_witness: bool = False) -> bool:
+    async def acquire(self, host: Host, *, is_health_check: bool = False) -> bool:
         """Wait for a slot. False means that the host is down, and that there is no slot to release."""
         is_admitted = asyncio.get_running_loop().create_future()
-        if is_witness:
-            host.queue.appendleft(Waiter(WITNESS_TICKET, is_admitted))
+        if is_health_check:
+            host.queue.appendleft(Waiter(HEALTH_CHECK_TICKET, is_admitted))
         else:
             host.queue.append(Waiter(next(self._tickets), is_admitted))
         self._hosts_with_queues.add(host)
@@ -65,7 +65,7 @@ class Throttle:
             if not is_admitted.cancelled() and is_admitted.result():
                 self.release(host)
             raise
-        if has_slot and not is_witness and host.health.is_down(time.monotonic()):
+        if has_slot and not is_health_check and host.health.is_down(time.monotonic()):
             self.release(host)  # it went down between the admission and this task's turn
             return False
         return has_slot
@@ -103,14 +103,14 @@ class Throttle:
                 host.queue.popleft()
             if not host.queue:
                 self._hosts_with_queues.remove(host)
-            elif host.in_flight < host.health.limit or host.queue[0].ticket == WITNESS_TICKET:
+            elif host.in_flight < host.health.limit or host.queue[0].ticket == HEALTH_CHECK_TICKET:
                 hosts.append(host)
         return hosts if self._free_slots else []
 
     @staticmethod
     def _turn_away(host: Host) -> None:
         for waiter in host.queue:
-            if waiter.ticket != WITNESS_TICKET and not waiter.is_admitted.done():
+            if waiter.ticket != HEALTH_CHECK_TICKET and not waiter.is_admitted.done():
                 waiter.is_admitted.set_result(False)
 
     def _forget_idle_hosts(self) -> None:

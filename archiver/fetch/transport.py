@@ -12,8 +12,8 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 
 from archiver import limits
 from archiver.fetch.addresses import AddressGuard
+from archiver.fetch.lenient_transport import ask_again
 from archiver.fetch.proxies import Proxy
-from archiver.fetch.second_opinion import ask_again
 
 DNS_CACHE_SECONDS = 300
 KEEP_ALIVE_SECONDS = 60

@@ -49,7 +49,7 @@ class QueuedUrl:
     encoding: str | None = None  # of the page that named it, which a stylesheet or script falls back on
     copy: StoredCopy | None = None
     max_size: int | None = None  # what is left of the run's --max-bytes
-    is_witness: bool = False  # asked only to see how the site is doing
+    is_health_check: bool = False  # asked only to see how the site is doing
 
     @property
     def position(self) -> tuple[int, int, str]:

@@ -74,7 +74,7 @@ class Request:
     last_modified: str | None = None
     max_size: int | None = None
     # Asks whether the host is up: one short attempt, ahead of the queue, even if the host counts as down.
-    is_witness: bool = False
+    is_health_check: bool = False
 
 
 @dataclass(frozen=True, slots=True)

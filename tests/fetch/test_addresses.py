@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from archiver.fetch.addresses import AddressGuard
-from archiver.fetch.faults import Fault
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 
 PUBLIC = "93.184.216.34"
@@ -80,10 +80,10 @@ def test_a_public_site_cannot_turn_private_by_changing_its_dns(dns):
     addresses(guard, "a.org")
     dns["a.org"] = ["10.0.0.5"]
     for name in ("a.org", "inner.org"):
-        with pytest.raises(Fault, match="private address"):
+        with pytest.raises(AttemptError, match="private address"):
             addresses(guard, name)
 
 
 def test_a_site_host_that_the_user_did_not_name_is_guarded():
-    with pytest.raises(Fault, match="private address"):
+    with pytest.raises(AttemptError, match="private address"):
         addresses(AddressGuard(["a.org", "inner.org"], ["a.org"]), "inner.org")

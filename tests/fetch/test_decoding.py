@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archiver.fetch.decoding import Decoder
-from archiver.fetch.faults import Fault
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 from tests.lab.site import PIXEL
 
@@ -47,7 +47,7 @@ def test_stray_bytes_after_the_end_are_ignored(label, pack, body, stray):
 @each_packer
 @pytest.mark.parametrize("kept", [2, 20, 5000, -1])
 def test_a_truncated_body_is_a_fault(label, pack, kept):
-    with pytest.raises(Fault, match="cut short"):
+    with pytest.raises(AttemptError, match="cut short"):
         decoded(pack(PAGE)[:kept], label)
 
 
@@ -74,7 +74,7 @@ def test_stacked_codings_are_undone_in_reverse():
 
 
 def test_a_wrong_checksum_is_a_fault():
-    with pytest.raises(Fault, match="damaged"):
+    with pytest.raises(AttemptError, match="damaged"):
         decoded(gzip.compress(PAGE)[:-8] + bytes(8), "gzip")
 
 
@@ -102,6 +102,6 @@ def test_damage_raises_nothing_but_a_fault(label, pack, at, noise):
     wire, cause = pack(PAGE[:1000]), Cause.BROKEN_BODY
     try:
         decoded(wire[:at] + noise + wire[at + len(noise) :], label)
-    except Fault as fault:
+    except AttemptError as fault:
         cause = fault.cause
     assert cause is Cause.BROKEN_BODY

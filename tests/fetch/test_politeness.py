@@ -55,7 +55,7 @@ def test_a_waiting_retry_holds_no_slot(mock, log):
 
 
 def test_a_witness_goes_ahead_of_the_queue_but_takes_a_slot(mock, log):
-    mock.at_once([*pages(3), Request("https://a.org/witness", is_witness=True)], concurrency=1)
+    mock.at_once([*pages(3), Request("https://a.org/witness", is_health_check=True)], concurrency=1)
     assert (log.paths, log.most_in_flight) == (["/0", "/witness", "/1", "/2"], 1)
 
 

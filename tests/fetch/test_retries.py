@@ -5,14 +5,14 @@ import time
 import httpx
 import pytest
 
-from archiver.fetch import flow, health
-from archiver.fetch.faults import Fault, seconds_to_wait
+from archiver.fetch import bandwidth, health
+from archiver.fetch.errors import AttemptError, seconds_to_wait
 from archiver.fetch.health import Health
 from archiver.model.records import Cause, Failure, Request
 from tests.fetch.kit import RESET, head, scripted, whole
 
 URL = "https://a.org/x"
-BUSY = Fault(Cause.SERVER, "busy")
+BUSY = AttemptError(Cause.SERVER, "busy")
 
 
 def stall(*first):
@@ -65,7 +65,7 @@ def test_an_answer_that_drips_for_ever_is_given_up(rig, monkeypatch, start):
             time.sleep(0.03)
             yield b"."
 
-    monkeypatch.setattr(flow, "SHORTEST_GRACE_SECONDS", 0)
+    monkeypatch.setattr(bandwidth, "SHORTEST_GRACE_SECONDS", 0)
     with scripted(drip) as wire:
         assert rig.get(wire.url, timeout="0.15s", retries=0).cause is Cause.TIMEOUT
 
@@ -106,11 +106,11 @@ def test_a_host_that_only_fails_is_asked_no_more_until_a_witness_gets_through(mo
         asked = route.call_count
         assert asked < 10
         assert (await fetcher.fetch(Request("https://b.org/"))).status == 200
-        assert (await fetcher.fetch(Request(URL, is_witness=True))).host_down
+        assert (await fetcher.fetch(Request(URL, is_health_check=True))).host_down
         assert route.call_count == asked + 1
         route.respond(200)
         assert isinstance(await fetcher.fetch(Request(URL)), Failure)
-        assert (await fetcher.fetch(Request(URL, is_witness=True))).status == 200
+        assert (await fetcher.fetch(Request(URL, is_health_check=True))).status == 200
         assert (await fetcher.fetch(Request(URL))).status == 200
 
     mock.run(scenario)
@@ -145,7 +145,7 @@ def test_requests_in_flight_end_when_a_silent_host_is_found_down(mock, monkeypat
     assert mock.run(scenario, timeout="0.4s").host_down
 
 
-def fail(host: Health, url: str, now: float, fault: Fault = BUSY, took: float = 0.01) -> None:
+def fail(host: Health, url: str, now: float, fault: AttemptError = BUSY, took: float = 0.01) -> None:
     host.failed(url, fault, now - took, now, asks_us_to_leave=False)
 
 
@@ -193,5 +193,5 @@ def test_a_burst_of_failures_is_not_yet_an_outage():
 
 def test_a_host_that_never_spoke_is_down_after_one_timeout():
     host = Health(6)
-    fail(host, "/", 130, Fault(Cause.TIMEOUT, "silent"), took=30)
+    fail(host, "/", 130, AttemptError(Cause.TIMEOUT, "silent"), took=30)
     assert host.is_down(130)

@@ -13,10 +13,10 @@ PIECE_BYTES = MEBIBYTE
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZSTD_FRAME_STARTS = (ZSTD_MAGIC, *(bytes([first]) + b"\x2a\x4d\x18" for first in range(0x50, 0x60)))
-INFLATE_ERRORS = (zlib.error, brotli.error, zstandard.ZstdError)
+DECOMPRESSION_ERRORS = (zlib.error, brotli.error, zstandard.ZstdError)
 
 
-class Inflater(Protocol):
+class Decompressor(Protocol):
     @property
     def is_complete(self) -> bool:
         """Whether the input so far ends properly."""

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from archiver import limits
-from archiver.fetch.faults import Fault
+from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 
 SHORTEST_GRACE_SECONDS = 5.0
@@ -72,7 +72,7 @@ class Flow:
         for floor in self._floors:
             if not floor.holds(size, waited):
                 message = "The body came too slowly to ever end. If it is not a live stream, raise --timeout."
-                raise Fault(Cause.TIMEOUT, message)
+                raise AttemptError(Cause.TIMEOUT, message)
         if self._bandwidth:
             self.stop_waiting()
             await self._bandwidth.pay(size)

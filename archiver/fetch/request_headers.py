@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import httpx
 
+from archiver.fetch.auth import Login
 from archiver.fetch.cookies import Jar, merged, read_cookie_file
 from archiver.fetch.decoding import ACCEPT_ENCODING
-from archiver.fetch.login import Login
 from archiver.model.records import Headers, Request
 from archiver.settings import AccessSettings
 from archiver.urls import Parts

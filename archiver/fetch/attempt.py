@@ -8,12 +8,12 @@ from collections.abc import Callable
 import httpx
 
 from archiver.fetch.addresses import AddressGuard
+from archiver.fetch.bandwidth import Bandwidth, Flow
 from archiver.fetch.client import Client, received_headers
 from archiver.fetch.download import Download, as_whole, start_again
-from archiver.fetch.faults import Fault, fault_in_answer, fault_in_error
-from archiver.fetch.flow import Bandwidth, Flow
-from archiver.fetch.identity import Identity, without_cookie_values
+from archiver.fetch.errors import AttemptError, fault_in_answer, fault_in_error
 from archiver.fetch.proxies import Proxies
+from archiver.fetch.request_headers import Identity, without_cookie_values
 from archiver.fetch.spool import Partial, Spool
 from archiver.fetch.tls import Tls
 from archiver.model.records import Body, Cause, Headers, Request, Response, header
@@ -21,7 +21,7 @@ from archiver.settings import AccessSettings, PolitenessSettings
 from archiver.urls import Parts
 
 WantsBody = Callable[[int, Headers], bool]
-WITNESS_SECONDS = 10.0
+HEALTH_CHECK_SECONDS = 10.0
 REDIRECTS = (300, 301, 302, 303, 307, 308)
 NOT_ASCII = re.compile(r"[\x80-\xff]")
 
@@ -64,15 +64,15 @@ class Exchange:
     async def attempt(self, request: Request, parts: Parts, wants_body: WantsBody | None) -> Response:
         """The answer, or a Fault."""
         timeout = self._timeout
-        if request.is_witness:
-            timeout = min(timeout, max(WITNESS_SECONDS, timeout / 3))
+        if request.is_health_check:
+            timeout = min(timeout, max(HEALTH_CHECK_SECONDS, timeout / 3))
         with self._spool.partial(request.url) as partial:
-            if request.is_witness or header(request.headers, "range"):
+            if request.is_health_check or header(request.headers, "range"):
                 partial = None
             answer = None
             try:
                 async with asyncio.timeout(timeout) as deadline:
-                    if not request.is_witness:
+                    if not request.is_health_check:
                         self._unanswered[deadline] = parts.host
                     try:
                         answer, sent = await self._send(request, parts, partial)
@@ -80,8 +80,8 @@ class Exchange:
                         self._unanswered.pop(deadline, None)
                     flow = Flow(deadline, timeout, self._bandwidth)
                     return await self._receive(request, parts, answer, sent, flow, partial, wants_body)
-            except (Fault, httpx.HTTPError, TimeoutError) as error:
-                fault = error if isinstance(error, Fault) else fault_in_error(error, parts)
+            except (AttemptError, httpx.HTTPError, TimeoutError) as error:
+                fault = error if isinstance(error, AttemptError) else fault_in_error(error, parts)
                 fault.was_answering = answer is not None and fault.status is None
                 if partial and partial.size and fault.cause is Cause.TOO_LARGE:
                     partial.remove()
@@ -108,7 +108,7 @@ class Exchange:
                 await answer.aclose()
                 answer = await self._send_once(outgoing, parts)
         except (httpx.InvalidURL, ValueError):  # idna and the header checks raise the latter
-            raise Fault(Cause.BAD_URL, "The URL, or a header for it, cannot be sent.") from None
+            raise AttemptError(Cause.BAD_URL, "The URL, or a header for it, cannot be sent.") from None
         return answer, sent
 
     async def _send_once(self, outgoing: httpx.Request, parts: Parts) -> httpx.Response:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from archiver import redirects
-from archiver.fetch import Fetcher, Robots
+from archiver.fetch.fetcher import Fetcher
+from archiver.fetch.robots import Robots
 from archiver.limits import ROBOTS_BYTES
 from archiver.model.records import Cause, Failure, Request, Response
 from archiver.model.site import are_twins
@@ -19,7 +20,7 @@ REDIRECTS_FOLLOWED = 5  # RFC 9309
 REMEMBERED_ORIGINS = 2000
 
 
-class Manners:
+class RobotsCache:
     """`may_contact` says whether a robots.txt that redirects to another host is followed there."""
 
     def __init__(
@@ -33,7 +34,7 @@ class Manners:
         self._hooks = hooks
         self._rules: OrderedDict[str, asyncio.Future[Robots | Failure]] = OrderedDict()
         self._no_rules = Robots(b"", politeness.user_agent)
-        self.first_answer: Response | None = None
+        self.first_response: Response | None = None
 
     async def allows(self, url: str) -> bool | Failure:
         """Whether a URL may be fetched. A robots.txt that cannot be had is a failure, never a yes."""
@@ -86,8 +87,8 @@ class Manners:
             if has_rules:
                 rules = Robots(answer.body.read(ROBOTS_BYTES + 1), self._politeness.user_agent)
             answer.body.discard()
-        if self.first_answer is None:
-            self.first_answer = answer
+        if self.first_response is None:
+            self.first_response = answer
         final = split(answer.url)
         if final.target == "/robots.txt" and final.origin not in self._rules:
             self._rules[final.origin] = asyncio.get_running_loop().create_future()

@@ -24,7 +24,7 @@ OTHER_PROTOCOL = {"https": ", or try --request-protocol http", "http": ", or try
 PROXY_FIX = "Check --proxy and the proxy environment variables."
 
 
-class Fault(Exception):
+class AttemptError(Exception):
     """An attempt gave no usable answer."""
 
     def __init__(
@@ -49,19 +49,23 @@ class Fault(Exception):
         self.wants_fresh_start = False  # only resuming failed
 
 
-def broken_body(detail: str) -> Fault:
-    return Fault(Cause.BROKEN_BODY, f"The body {detail}. Try again later.")
+def broken_body(detail: str) -> AttemptError:
+    return AttemptError(Cause.BROKEN_BODY, f"The body {detail}. Try again later.")
 
 
-def too_large(limit: int) -> Fault:
-    return Fault(Cause.TOO_LARGE, f"The file is larger than {limit:,} bytes. --max-file-size sets the limit.")
+def too_large(limit: int) -> AttemptError:
+    return AttemptError(
+        Cause.TOO_LARGE, f"The file is larger than {limit:,} bytes. --max-file-size sets the limit."
+    )
 
 
-def fault_in_answer(host: str, status: int, headers: Headers) -> Fault | None:
+def fault_in_answer(host: str, status: int, headers: Headers) -> AttemptError | None:
     """The fault that a status line and headers announce, if any."""
     if status != 200 and (vendor := _challenger(headers)):
         fix = "Pass it in a browser, then give that browser's --cookies-file and --user-agent."
-        return Fault(Cause.CHALLENGE, f"{host} answered with {vendor}'s bot check. {fix}", status=status)
+        return AttemptError(
+            Cause.CHALLENGE, f"{host} answered with {vendor}'s bot check. {fix}", status=status
+        )
     if status == 429:
         cause, fix = Cause.THROTTLED, "Slow down with --max-rate or --delay."
     elif status == 408 or not 200 <= status < 500:
@@ -71,7 +75,7 @@ def fault_in_answer(host: str, status: int, headers: Headers) -> Fault | None:
     wait = seconds_to_wait(headers)
     answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
     plea = f" and asked for a pause of {wait:,.0f} s" if wait else ""
-    return Fault(cause, f"{host} answered {answer}{plea}. {fix}", status=status, retry_after=wait)
+    return AttemptError(cause, f"{host} answered {answer}{plea}. {fix}", status=status, retry_after=wait)
 
 
 def _challenger(headers: Headers) -> str | None:
@@ -101,40 +105,42 @@ def timestamp(http_date: str) -> float | None:
         return None
 
 
-def fault_in_error(error: BaseException, parts: Parts) -> Fault:
+def fault_in_error(error: BaseException, parts: Parts) -> AttemptError:
     """Translate a transport's error. Its text is never quoted, because it may hold a URL with a password."""
     host = parts.host
     other_protocol = OTHER_PROTOCOL.get(parts.scheme, "")
     chain = list(_causes(error))[::-1]  # the root cause says most
     if isinstance(error, httpx.ProxyError):
-        return Fault(Cause.PROXY, f"{error} {PROXY_FIX}", is_host_wide=True)
+        return AttemptError(Cause.PROXY, f"{error} {PROXY_FIX}", is_host_wide=True)
     if isinstance(error, httpx.TimeoutException | TimeoutError):
-        return Fault(Cause.TIMEOUT, f"{host} did not answer in time. Try again later, or raise --timeout.")
+        return AttemptError(
+            Cause.TIMEOUT, f"{host} did not answer in time. Try again later, or raise --timeout."
+        )
     for link in chain:
         if isinstance(link, socket.gaierror):
             message = (
                 f"The name {parts.hostname} was not found (DNS). Check its spelling and your connection."
             )
-            return Fault(Cause.DNS, message, is_host_wide=True)
+            return AttemptError(Cause.DNS, message, is_host_wide=True)
         if isinstance(link, ssl.SSLError) and not isinstance(error, httpx.ReadError):
             return _tls_fault(link, host)
         if isinstance(link, ConnectionRefusedError):
             message = f"{host} refused the connection. Check the name and port{other_protocol}."
-            return Fault(Cause.CONNECTION, message, is_host_wide=True)
+            return AttemptError(Cause.CONNECTION, message, is_host_wide=True)
     if isinstance(error, httpx.ReadError):
         return broken_body("was cut short")
     if isinstance(error, httpx.RemoteProtocolError):
         message = f"{host} sent no valid answer. Check the port and --request-protocol, or try again later."
-        return Fault(Cause.CONNECTION, message)
+        return AttemptError(Cause.CONNECTION, message)
     numbers = [link.errno for link in chain if isinstance(link, OSError) and link.errno]
     reason = f" ({os.strerror(numbers[0])})" if numbers else ""
     is_unconnected = isinstance(error, httpx.ConnectError)
     fix = other_protocol if is_unconnected else ", or try again later"
     message = f"The connection to {host} failed{reason}. Check your network{fix}."
-    return Fault(Cause.CONNECTION, message, is_host_wide=is_unconnected)
+    return AttemptError(Cause.CONNECTION, message, is_host_wide=is_unconnected)
 
 
-def _tls_fault(error: ssl.SSLError, host: str) -> Fault:
+def _tls_fault(error: ssl.SSLError, host: str) -> AttemptError:
     reason = (getattr(error, "reason", None) or "").lower().replace("_", " ")
     is_final = True
     if isinstance(error, ssl.SSLCertVerificationError):
@@ -151,7 +157,7 @@ def _tls_fault(error: ssl.SSLError, host: str) -> Fault:
             f"TLS with {host} failed ({reason or 'it hung up'}). If the site has no https, use "
             "--request-protocol http; if its TLS is outdated, --insecure."
         )
-    return Fault(Cause.TLS, message, is_final=is_final, is_host_wide=True)
+    return AttemptError(Cause.TLS, message, is_final=is_final, is_host_wide=True)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
