@@ -19,7 +19,6 @@ from archiver.loop import Loop
 from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Summary, Watcher
 from archiver.model.records import Failure, State
-from archiver.noise import NoiseFilter
 from archiver.pathmap import STATE_FOLDER
 from archiver.plan import Plan, make_plan
 from archiver.plugins.hooks import HookFailed, Hooks
@@ -36,7 +35,8 @@ from archiver.store.metadata import Key
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.summarising import summarise
-from archiver.visit import Visitor
+from archiver.visit.unchanged import UnchangedFilter
+from archiver.visit.visitor import HttpVisitor
 from archiver.ways import Equipment, visiting
 from archiver.witness import ask_witness
 
@@ -190,7 +190,7 @@ class Crawl:
 
     async def _visit(self, plan: Plan, run: Run, arrival: Arrival, listing: Listing) -> None:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
-        plain = Visitor(
+        plain = HttpVisitor(
             settings,
             replace(plan.rules, speculative_writer=self._speculative_writer(run)),
             self._fetcher,
@@ -201,7 +201,7 @@ class Crawl:
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
-        witness = partial(ask_witness, store, NoiseFilter(plain, store.blobs, self._pool))
+        witness = partial(ask_witness, store, UnchangedFilter(plain, store.blobs, self._pool))
         sentry = Sentry(store, plan.site, run, witness, trusts_changes=settings.update.accept_changes)
         captures = CaptureWriter(store, plan.enqueuer, plan.policy, run)
         self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
@@ -220,7 +220,7 @@ class Crawl:
         async with visiting(equipment) as (visitor, window):
             loop = Loop(
                 store.frontier,
-                NoiseFilter(visitor, store.blobs, self._pool),
+                UnchangedFilter(visitor, store.blobs, self._pool),
                 sentry,
                 Budget(settings.limits),
                 self._recorder,

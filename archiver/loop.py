@@ -14,7 +14,7 @@ from archiver.sentry import Sentry, SiteIsNotItself
 from archiver.stopping import Stop
 from archiver.store.frontier import Frontier
 from archiver.store.names import QueuePosition
-from archiver.visit import SPARE_VISITS, Visiting
+from archiver.visit.visitor import SPARE_VISITS, Visitor
 
 COMMIT_SIZE = 50
 COMMIT_SECONDS = 0.2
@@ -31,7 +31,7 @@ class Loop:
     def __init__(
         self,
         frontier: Frontier,
-        visitor: Visiting,
+        visitor: Visitor,
         sentry: Sentry,
         budget: Budget,
         recorder: Recorder,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from archiver.asking import Asker
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.plugins.hooks import Hooks
@@ -14,7 +13,8 @@ from archiver.processing.extract import ExtractOptions
 from archiver.processing.pool import ProcessPool
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
-from archiver.visit import SPARE_VISITS, Visiting, Visitor
+from archiver.visit.requester import Requester
+from archiver.visit.visitor import SPARE_VISITS, HttpVisitor, Visitor
 
 if TYPE_CHECKING:
     from archiver.render.cache import Cache
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 SPARE_VISITS_A_WORKER = 8
 TABS_A_CORE = 2
 LEAST_TABS = 4
-Way = tuple[Visiting, int]  # the visitor, and how many visits it wants under way at once
+Way = tuple[Visitor, int]  # the visitor, and how many visits it wants under way at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Equipment:
     rules: ExtractOptions
     scope: Scope
     hooks: Hooks
-    plain: Visitor
+    plain: HttpVisitor
     fetcher: Fetcher
     robots: RobotsCache
     pool: ProcessPool
@@ -89,7 +89,7 @@ async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
 
     tabs = max(LEAST_TABS, TABS_A_CORE * equipment.pool.count)
     with _shared_with_tabs(equipment) as (cache, loader):
-        plain = equipment.plain.asking_through(cache)
+        plain = equipment.plain.with_requester(cache)
         async with rendering(settings, rules, hooks, plain, loader, equipment.notice, tabs) as renderer:
             yield renderer, settings.politeness.concurrency + tabs
 
@@ -113,7 +113,7 @@ async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
         cache = loader = None
         if orders.renders:
             cache, loader = stack.enter_context(_shared_with_tabs(equipment))
-            plain = plain.asking_through(cache)
+            plain = plain.with_requester(cache)
         crew = Crew(orders, equipment.fetcher, equipment.robots, loader, equipment.notice)
         await stack.enter_async_context(
             local_workers(cluster, crew) if isinstance(cluster, int) else dask_workers(cluster, crew)
@@ -128,6 +128,6 @@ def _shared_with_tabs(equipment: Equipment) -> Iterator[tuple["Cache", "Loader"]
     from archiver.render.loader import Loader
 
     settings, fetcher, hooks = equipment.settings, equipment.fetcher, equipment.hooks
-    asker = Asker(settings, fetcher, equipment.robots, hooks)
-    with closing(Cache(asker, equipment.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
+    requester = Requester(settings, fetcher, equipment.robots, hooks)
+    with closing(Cache(requester, equipment.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
         yield cache, Loader(settings, equipment.scope, hooks, cache, equipment.notice)

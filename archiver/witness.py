@@ -7,12 +7,12 @@ from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Cause, State
 from archiver.store.metadata import Key
 from archiver.store.store import Store
-from archiver.visit import Visiting
+from archiver.visit.visitor import Visitor
 
 ATTEMPTS = 3
 
 
-async def ask_witness(store: Store, visitor: Visiting, queued: QueuedUrl | None = None) -> Outcome:
+async def ask_witness(store: Store, visitor: Visitor, queued: QueuedUrl | None = None) -> Outcome:
     """What a page says now; by default, the page that the first start URL leads to."""
     entry = store.metadata.get(Key.ENTRY)
     start = store.frontier.find(entry)

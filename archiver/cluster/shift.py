@@ -24,7 +24,7 @@ from archiver.render.values import Loaded, Wish
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.urls import split
-from archiver.visit import Visiting, Visitor
+from archiver.visit.visitor import HttpVisitor, Visitor
 
 T = TypeVar("T")
 TABS = 4
@@ -50,8 +50,8 @@ async def work(channel: Channel, scratch: str | None = None) -> None:
 
 class _Shift:
     _fetcher: WorkersFetcher
-    _plain: Visitor
-    _visitor: Visiting
+    _plain: HttpVisitor
+    _visitor: Visitor
 
     def __init__(self, channel: Channel, folder: Path, stack: AsyncExitStack) -> None:
         self._folder, self._stack = folder, stack
@@ -66,7 +66,7 @@ class _Shift:
         self._stack.push_async_callback(parsers.close)
         robots = _RemoteRobots(link, obeys=settings.politeness.robots)
         is_inside = Scope(settings, rules.site, (), 1).is_inside
-        self._plain = Visitor(settings, rules, self._fetcher, robots, parsers, NO_HOOKS, is_inside)
+        self._plain = HttpVisitor(settings, rules, self._fetcher, robots, parsers, NO_HOOKS, is_inside)
         self._visitor = self._plain
         if orders.renders:
             find_browser(settings.render.browser)

@@ -12,7 +12,7 @@ from archiver.model.records import Body, Cause, Response, State
 from archiver.model.site import Site
 from archiver.render.cache import Cache
 from archiver.scope.rules import PAGE_ROLES
-from archiver.visit import Visitor
+from archiver.visit.visitor import HttpVisitor
 
 # Every visit that a worker holds is lost with it, so this is well above what bad luck brings.
 WORKERS_A_VISIT = 5
@@ -21,7 +21,7 @@ WORKERS_A_VISIT = 5
 class Dispatcher:
     """With a `cache`, files are visited here, because the tabs of all workers share them."""
 
-    def __init__(self, crew: Crew, plain: Visitor, site: Site, cache: Cache | None, folder: Path) -> None:
+    def __init__(self, crew: Crew, plain: HttpVisitor, site: Site, cache: Cache | None, folder: Path) -> None:
         self._crew, self._plain, self._site, self._cache, self._folder = crew, plain, site, cache, folder
         folder.mkdir(parents=True, exist_ok=True)
 

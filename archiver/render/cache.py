@@ -10,10 +10,10 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from archiver import documents, limits
-from archiver.asking import Answer, Asker, declared_type
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Failure, Headers, Response
 from archiver.scope.rules import PAGE_ROLES
+from archiver.visit.requester import FetchResult, Requester, declared_type
 
 MOST_BYTES = 1024 * limits.MEBIBYTE
 MOST_ANSWERS = 20_000
@@ -35,21 +35,25 @@ class Cache:
     """Bodies wait on disk. The answer that was used longest ago makes room, and is then fetched again."""
 
     def __init__(
-        self, asker: Asker, folder: Path, cookie_changes: Callable[[], int], most_bytes: int = MOST_BYTES
+        self,
+        requester: Requester,
+        folder: Path,
+        cookie_changes: Callable[[], int],
+        most_bytes: int = MOST_BYTES,
     ) -> None:
-        self._asker, self._folder, self._cookie_changes = asker, folder, cookie_changes
+        self._requester, self._folder, self._cookie_changes = requester, folder, cookie_changes
         self._room = most_bytes
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         folder.mkdir(parents=True, exist_ok=True)
 
-    async def ask(self, queued: QueuedUrl, url: str) -> Answer:
+    async def fetch(self, queued: QueuedUrl, url: str) -> FetchResult:
         """The answer for a visit."""
         async with self._locks.setdefault(url, asyncio.Lock()):
             if kept := self.kept_for(queued, url):
                 return kept
             cookie_changes = self._cookie_changes()
-            answer = await self._asker.ask(queued, url)
+            answer = await self._requester.fetch(queued, url)
             # Pages are many, and a tab seldom loads one.
             if isinstance(answer, Response) and not (
                 queued.roles & PAGE_ROLES and documents.is_page(declared_type(answer.headers))
@@ -57,14 +61,14 @@ class Cache:
                 self._keep(url, _Entry(answer, (), cookie_changes))
             return answer
 
-    async def load(self, url: str, headers: Headers) -> Answer:
+    async def load(self, url: str, headers: Headers) -> FetchResult:
         """The answer for a tab."""
         async with self._locks.setdefault(url, asyncio.Lock()):
             entry = self._fresh(url)
             if entry and entry.headers == headers:
                 return entry.answer if isinstance(entry.answer, Failure) else self._lent(entry.answer)
             cookie_changes = self._cookie_changes()
-            answer = await self._asker.ask(QueuedUrl(0, url, 0, max_size=LARGEST_BODY), url, headers)
+            answer = await self._requester.fetch(QueuedUrl(0, url, 0, max_size=LARGEST_BODY), url, headers)
             if isinstance(answer, Response | Failure):
                 self._keep(url, _Entry(answer, headers, cookie_changes))
             return answer

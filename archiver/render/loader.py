@@ -12,7 +12,7 @@ from archiver.scope.policy import ACCEPTED, UrlPolicy
 from archiver.scope.rules import LOG_OUT, Candidate, Rule, Scope, Skip
 from archiver.settings import Settings
 from archiver.urls import split
-from archiver.visit import FINAL_CAUSES
+from archiver.visit.visitor import FINAL_CAUSES
 
 NEEDED_KINDS = (Kind.CODE, Kind.DATA)  # without these a page may stay empty
 UNASKED_RULES = (Rule.OTHER_HOST, Rule.ROBOTS, Rule.WORDPRESS)  # they refuse without the user's saying so

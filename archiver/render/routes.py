@@ -12,7 +12,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from archiver import documents
-from archiver.asking import declared_type
 from archiver.documents import Document
 from archiver.documents.additions import head_start
 from archiver.mediatypes import HTML
@@ -20,6 +19,7 @@ from archiver.processing.extract import document_of
 from archiver.render.tab import Tabs
 from archiver.render.values import Kind, Loading, Source, View, Wish
 from archiver.urls import split
+from archiver.visit.requester import declared_type
 
 SHELL_TEXT = 500
 MADE_UP_NAMES = ("no-such-page-first", "no-such-page-other")

@@ -12,11 +12,11 @@ from typing import Any
 from playwright.async_api import CDPSession, Error
 
 from archiver import documents
-from archiver.asking import declared_type
 from archiver.model.records import Headers
 from archiver.model.site import Link
 from archiver.render.clock import Clock
 from archiver.render.values import Kind, Loaded, Loading, Source, Wish
+from archiver.visit.requester import declared_type
 
 MOST_REQUESTS = 2_000
 KINDS = {

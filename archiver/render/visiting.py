@@ -20,7 +20,7 @@ from archiver.render.values import Loading, NotRendered, Source
 from archiver.scope.patterns import UrlPatterns
 from archiver.scope.rules import PAGE_ROLES
 from archiver.settings import Settings
-from archiver.visit import Visitor, afresh
+from archiver.visit.visitor import HttpVisitor, afresh
 
 
 class Renderer:
@@ -29,7 +29,7 @@ class Renderer:
         settings: Settings,
         rules: ExtractOptions,
         hooks: Hooks,
-        plain: Visitor,
+        plain: HttpVisitor,
         tabs: Tabs,
         routes: Routes,
         notice: Callable[[str], None],
@@ -132,7 +132,7 @@ async def rendering(
     settings: Settings,
     rules: ExtractOptions,
     hooks: Hooks,
-    plain: Visitor,
+    plain: HttpVisitor,
     loader: Loading,
     notice: Callable[[str], None],
     tab_count: int,

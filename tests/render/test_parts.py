@@ -27,7 +27,7 @@ class Origin:
         self.asked = []
         self.cookie_changes = 0
 
-    async def ask(self, queued, url, headers=None):
+    async def fetch(self, queued, url, headers=None):
         self.asked.append(url)
         await asyncio.sleep(0)
         if url == "failing":
@@ -56,7 +56,7 @@ def in_turn(*steps):
 
 def test_tabs_and_a_visit_share_one_fetch(cache, origin):
     async def together():
-        return await asyncio.gather(cache.load("a", ()), cache.load("a", ()), cache.ask(ASSET, "a"))
+        return await asyncio.gather(cache.load("a", ()), cache.load("a", ()), cache.fetch(ASSET, "a"))
 
     assert [answer.body.read() for answer in asyncio.run(together())] == [b"0123456789"] * 3
     assert origin.asked == ["a"]
@@ -71,14 +71,14 @@ def test_the_answer_used_longest_ago_makes_room(cache, origin, tmp_path):
 
 
 def test_a_visit_tries_again_where_tabs_met_a_failure(cache, origin):
-    in_turn(cache.load("failing", ()), cache.load("failing", ()), cache.ask(ASSET, "failing"))
+    in_turn(cache.load("failing", ()), cache.load("failing", ()), cache.fetch(ASSET, "failing"))
     assert origin.asked == ["failing"] * 2
 
 
 def test_what_a_script_got_with_its_own_header_is_never_taken_for_the_page(cache, origin):
-    in_turn(cache.load("a", (("X-Data", "1"),)), cache.ask(ASSET, "a"))
+    in_turn(cache.load("a", (("X-Data", "1"),)), cache.fetch(ASSET, "a"))
     assert origin.asked == ["a"]
-    in_turn(cache.ask(PAGE, "a"))
+    in_turn(cache.fetch(PAGE, "a"))
     assert origin.asked == ["a", "a"]
 
 

@@ -8,13 +8,13 @@ from archiver.model.outcome import Extracted, Outcome, QueuedUrl
 from archiver.processing.extract import document_of
 from archiver.processing.pool import ProcessPool
 from archiver.store.blobs import Blobs
-from archiver.visit import Visiting
+from archiver.visit.visitor import Visitor
 
 
-class NoiseFilter:
+class UnchangedFilter:
     """Wraps a way of visiting. Comparing with the stored original here spares every first visit the work."""
 
-    def __init__(self, visitor: Visiting, blobs: Blobs, pool: ProcessPool) -> None:
+    def __init__(self, visitor: Visitor, blobs: Blobs, pool: ProcessPool) -> None:
         self._visitor, self._blobs, self._pool = visitor, blobs, pool
 
     async def visit(self, queued: QueuedUrl) -> Outcome:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Protocol
 
 from archiver import documents, limits, redirects
-from archiver.asking import Allowing, Answer, Asker, Asking, Fetching
 from archiver.documents.formats import TOO_LARGE
 from archiver.documents.media import SNIFFED_BYTES
 from archiver.model.compression import pack
@@ -18,6 +17,13 @@ from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
+from archiver.visit.requester import (
+    FetcherProtocol,
+    FetchResult,
+    Requester,
+    RequesterProtocol,
+    RobotsProtocol,
+)
 
 # Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
 SPARE_VISITS = 24
@@ -31,19 +37,19 @@ FINAL_CAUSES = {
 LookAgain = Callable[[Response, documents.Document, Extracted], Awaitable[Extracted | None]]
 
 
-class Visiting(Protocol):
+class Visitor(Protocol):
     """A way to run visits: here, in a browser or on other machines."""
 
     async def visit(self, queued: QueuedUrl) -> Outcome: ...
 
 
-class Visitor:
+class HttpVisitor:
     def __init__(
         self,
         settings: Settings,
         rules: ExtractOptions,
-        fetcher: Fetching,
-        robots: Allowing,
+        fetcher: FetcherProtocol,
+        robots: RobotsProtocol,
         pool: ProcessPool,
         hooks: Hooks,
         is_inside: Callable[[str], bool],
@@ -51,12 +57,12 @@ class Visitor:
         self._settings, self._rules, self._site = settings, rules, rules.site
         self._fetcher, self._pool, self._hooks = fetcher, pool, hooks
         self._is_inside = is_inside
-        self._asker: Asking = Asker(settings, fetcher, robots, hooks)
+        self._requester: RequesterProtocol = Requester(settings, fetcher, robots, hooks)
         self.prefetched: dict[str, Response] = {}  # answers that discovery got, by recorded URL
 
-    def asking_through(self, asker: Asking) -> "Visitor":
+    def with_requester(self, requester: RequesterProtocol) -> "HttpVisitor":
         twin = shallow_copy(self)
-        twin._asker = asker
+        twin._requester = requester
         return twin
 
     async def visit(self, queued: QueuedUrl, look_again: LookAgain | None = None) -> Outcome:
@@ -80,47 +86,47 @@ class Visitor:
 
     async def _visit(self, queued: QueuedUrl, look_again: LookAgain | None) -> Outcome:
         url = self._site.request_url(queued.url, queued.written)
-        answer = self.prefetched.pop(queued.url, None) or await self._ask(queued, url)
-        if isinstance(answer, Response) and answer.status == 404:
-            answer = await self._under_other_name(queued, answer)
-        if isinstance(answer, Skip):
-            return _skipped(queued, answer)
-        if isinstance(answer, Failure):
-            return self._failed(queued, answer)
-        if answer.status == 304 and queued.copy:
-            return Outcome(queued, State.SAVED, answer, queued.copy.media_type, is_unchanged=True)
-        if 300 <= answer.status < 400:
-            return self._redirected(queued, answer)
-        if answer.status >= 400:
-            return await self._refused(queued, answer)
+        response = self.prefetched.pop(queued.url, None) or await self._fetch(queued, url)
+        if isinstance(response, Response) and response.status == 404:
+            response = await self._under_other_name(queued, response)
+        if isinstance(response, Skip):
+            return _skipped(queued, response)
+        if isinstance(response, Failure):
+            return self._failed(queued, response)
+        if response.status == 304 and queued.copy:
+            return Outcome(queued, State.SAVED, response, queued.copy.media_type, is_unchanged=True)
+        if 300 <= response.status < 400:
+            return self._redirected(queued, response)
+        if response.status >= 400:
+            return await self._refused(queued, response)
         try:
-            return await self._received(queued, answer, look_again)
+            return await self._received(queued, response, look_again)
         except BaseException:
-            if answer.body:
-                answer.body.discard()
+            if response.body:
+                response.body.discard()
             raise
 
-    async def _ask(self, queued: QueuedUrl, url: str) -> Answer:
+    async def _fetch(self, queued: QueuedUrl, url: str) -> FetchResult:
         """Fetch a URL, through any redirects that only spell it differently or set a cookie."""
         asked = set()
         while True:
             asked.add((url, self._fetcher.cookie_changes))
-            answer = await self._asker.ask(queued, url)
-            target = redirects.target_of(url, answer.location) if isinstance(answer, Response) else None
+            response = await self._requester.fetch(queued, url)
+            target = redirects.target_of(url, response.location) if isinstance(response, Response) else None
             if target is None or self._site.canonical(target[0]) != queued.url:
-                return answer
+                return response
             url = target[0]
             if (url, self._fetcher.cookie_changes) in asked or len(asked) > SELF_REDIRECTS:
-                return answer
+                return response
 
     async def _under_other_name(self, queued: QueuedUrl, missing: Response) -> Response:
         url = self._site.other_name(queued.written)
-        answer = await self._asker.ask(queued, url) if url else None
-        if not isinstance(answer, Response):
+        response = await self._requester.fetch(queued, url) if url else None
+        if not isinstance(response, Response):
             return missing
-        target = redirects.target_of(answer.url, answer.location)
+        target = redirects.target_of(response.url, response.location)
         comes_back = target is not None and self._site.canonical(target[0]) == queued.url
-        return answer if answer.status < 400 and not comes_back else missing
+        return response if response.status < 400 and not comes_back else missing
 
     def _failed(self, queued: QueuedUrl, failure: Failure) -> Outcome:
         most = self._settings.limits.max_file_size
@@ -141,45 +147,45 @@ class Visitor:
             host_down=failure.host_down and self._site.owns(queued.url),
         )
 
-    def _redirected(self, queued: QueuedUrl, answer: Response) -> Outcome:
-        target = redirects.target_of(answer.url, answer.location)
+    def _redirected(self, queued: QueuedUrl, response: Response) -> Outcome:
+        target = redirects.target_of(response.url, response.location)
         if target is None:
-            return Outcome(queued, State.DEAD, answer, reason=f"HTTP {answer.status} that leads nowhere")
+            return Outcome(queued, State.DEAD, response, reason=f"HTTP {response.status} that leads nowhere")
         link = self._site.link(target[0], queued.roles)
         if link.url == queued.url:
-            return Outcome(queued, State.DEAD, answer, reason="redirect loop")
-        return Outcome(queued, State.REDIRECT, answer, redirect=link, fragment=target[1])
+            return Outcome(queued, State.DEAD, response, reason="redirect loop")
+        return Outcome(queued, State.REDIRECT, response, redirect=link, fragment=target[1])
 
-    async def _refused(self, queued: QueuedUrl, answer: Response) -> Outcome:
-        body = answer.body.read() if answer.body else None
-        media_type = _media_type(queued, answer)
-        if body and answer.status == 403 and documents.is_page(media_type):
-            info = documents.read(document_of(body, queued.url, media_type, answer.headers, None))
+    async def _refused(self, queued: QueuedUrl, response: Response) -> Outcome:
+        body = response.body.read() if response.body else None
+        media_type = _media_type(queued, response)
+        if body and response.status == 403 and documents.is_page(media_type):
+            info = documents.read(document_of(body, queued.url, media_type, response.headers, None))
             if info.challenge:
-                return _challenged(queued, answer, info.challenge)
+                return _challenged(queued, response, info.challenge)
         extracted = Extracted(packed=None if body is None else pack(body))
-        return Outcome(queued, State.DEAD, answer, media_type, extracted, reason=f"HTTP {answer.status}")
+        return Outcome(queued, State.DEAD, response, media_type, extracted, reason=f"HTTP {response.status}")
 
-    async def _received(self, queued: QueuedUrl, answer: Response, look_again: LookAgain | None) -> Outcome:
-        body, copy = answer.body, queued.copy
-        media_type = _media_type(queued, answer)
-        saved = Outcome(queued, State.SAVED, answer, media_type)
+    async def _received(self, queued: QueuedUrl, response: Response, look_again: LookAgain | None) -> Outcome:
+        body, copy = response.body, queued.copy
+        media_type = _media_type(queued, response)
+        saved = Outcome(queued, State.SAVED, response, media_type)
         if body is None:
             return saved
         is_same = copy is not None and copy.is_current and copy.media_type == media_type
         is_readable = documents.is_document(media_type) and body.size <= limits.PARSED_BYTES
         if copy and is_same and copy.digest == body.digest:
             return replace(saved, is_unchanged=True)
-        if documents.is_page(media_type) and (skip := self._unwanted_page(queued, answer)):
+        if documents.is_page(media_type) and (skip := self._unwanted_page(queued, response)):
             body.discard()
             return skip
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
-        document = document_of(body.read(), queued.url, media_type, answer.headers, queued.encoding)
+        document = document_of(body.read(), queued.url, media_type, response.headers, queued.encoding)
         extracted = await self.extract(document)
         if extracted and look_again:
-            extracted = await look_again(answer, document, extracted)
+            extracted = await look_again(response, document, extracted)
         if extracted is None:
             body.discard()
             return _skipped(queued, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
@@ -187,10 +193,10 @@ class Visitor:
             return replace(saved, extracted=extracted)
         body.discard()
         if extracted.info.challenge:
-            return _challenged(queued, answer, extracted.info.challenge)
+            return _challenged(queued, response, extracted.info.challenge)
         # From here on the compressed original is the only copy that is needed.
         saved = replace(
-            saved, response=replace(answer, body=replace(body, data=None, file=None)), extracted=extracted
+            saved, response=replace(response, body=replace(body, data=None, file=None)), extracted=extracted
         )
         if not extracted.has_words:
             onward = replace(
@@ -204,7 +210,7 @@ class Visitor:
             return replace(saved, extracted=Extracted(packed=extracted.packed), is_unchanged=True)
         return saved
 
-    def _unwanted_page(self, queued: QueuedUrl, answer: Response) -> Outcome | None:
+    def _unwanted_page(self, queued: QueuedUrl, response: Response) -> Outcome | None:
         if (
             queued.copy
             and not documents.is_page(queued.copy.media_type)
@@ -214,7 +220,11 @@ class Visitor:
                 f"it now answers with a page instead of {queued.copy.media_type}; --accept-changes saves that"
             )
             return Outcome(
-                queued, State.FAILED, rule=Cause.WRONG_TYPE.value, reason=reason, failure_status=answer.status
+                queued,
+                State.FAILED,
+                rule=Cause.WRONG_TYPE.value,
+                reason=reason,
+                failure_status=response.status,
             )
         if not queued.roles & PAGE_ROLES and not self._is_inside(queued.url):
             return _skipped(queued, Skip(Rule.OTHER_HOST, f"it is a page of {split(queued.url).host}"))
@@ -244,17 +254,19 @@ def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
     return replace(outcome, queued=replace(outcome.queued, copy=replace(copy, text_hash="", title="")))
 
 
-def _media_type(queued: QueuedUrl, answer: Response) -> str:
-    head = answer.body.read(SNIFFED_BYTES) if answer.body else b""
-    return documents.media_type(header(answer.headers, "content-type"), head, queued.url, Role(queued.roles))
+def _media_type(queued: QueuedUrl, response: Response) -> str:
+    head = response.body.read(SNIFFED_BYTES) if response.body else b""
+    return documents.media_type(
+        header(response.headers, "content-type"), head, queued.url, Role(queued.roles)
+    )
 
 
 def _skipped(queued: QueuedUrl, skip: Skip) -> Outcome:
     return Outcome(queued, State.SKIPPED, rule=skip.rule.value, reason=skip.reason)
 
 
-def _challenged(queued: QueuedUrl, answer: Response, whose: str) -> Outcome:
+def _challenged(queued: QueuedUrl, response: Response, whose: str) -> Outcome:
     reason = f"it answers with a bot challenge ({whose}); pass it in a browser and give --cookies-file"
     return Outcome(
-        queued, State.FAILED, rule=Cause.CHALLENGE.value, reason=reason, failure_status=answer.status
+        queued, State.FAILED, rule=Cause.CHALLENGE.value, reason=reason, failure_status=response.status
     )

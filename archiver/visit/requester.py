@@ -11,30 +11,32 @@ from archiver.plugins.hooks import Decision, HookFailed, Hooks
 from archiver.scope.rules import Rule, Skip
 from archiver.settings import Settings
 
-Answer = Response | Failure | Skip
+FetchResult = Response | Failure | Skip
 
 
-class Fetching(Protocol):
+class FetcherProtocol(Protocol):
     @property
     def cookie_changes(self) -> int: ...
 
     async def fetch(self, request: Request, wants_body: WantsBody | None = None) -> Response | Failure: ...
 
 
-class Allowing(Protocol):
+class RobotsProtocol(Protocol):
     async def allows(self, url: str) -> bool | Failure: ...
 
 
-class Asking(Protocol):
-    async def ask(self, queued: QueuedUrl, url: str) -> Answer: ...
+class RequesterProtocol(Protocol):
+    async def fetch(self, queued: QueuedUrl, url: str) -> FetchResult: ...
 
 
-class Asker:
-    def __init__(self, settings: Settings, fetcher: Fetching, robots: Allowing, hooks: Hooks) -> None:
+class Requester:
+    def __init__(
+        self, settings: Settings, fetcher: FetcherProtocol, robots: RobotsProtocol, hooks: Hooks
+    ) -> None:
         self._settings, self._fetcher, self._robots, self._hooks = settings, fetcher, robots, hooks
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
 
-    async def ask(self, queued: QueuedUrl, url: str, browser_headers: Headers | None = None) -> Answer:
+    async def fetch(self, queued: QueuedUrl, url: str, browser_headers: Headers | None = None) -> FetchResult:
         """A browser gives its `browser_headers`, and gets its body even in a dry run."""
         allowed = await self._robots.allows(url)
         if isinstance(allowed, Failure):
@@ -63,10 +65,10 @@ class Asker:
                 declined.append(failure)
             return not declined and (browser_headers is not None or not self._is_only_listed(status, headers))
 
-        answer = await self._fetcher.fetch(request, wants_body)
+        response = await self._fetcher.fetch(request, wants_body)
         if declined and isinstance(declined[0], HookFailed):
             raise declined[0]
-        return next((skip for skip in declined if isinstance(skip, Skip)), answer)
+        return next((skip for skip in declined if isinstance(skip, Skip)), response)
 
     def _skip_for(self, url: str, status: int, headers: Headers) -> Skip | None:
         if "receive_header" in self._hooks:
