@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from archiver import preparation
-from archiver.budget import Budget
 from archiver.discovery.arrival import Approach, Arrival, ask_missing_path, under
 from archiver.discovery.listing import Listing
 from archiver.discovery.request import Wanted
@@ -15,6 +14,10 @@ from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.finishing import finish
+from archiver.guard.budget import Budget
+from archiver.guard.health_check import check_health
+from archiver.guard.site_guard import SiteGuard
+from archiver.guard.stop import Stop
 from archiver.loop import Loop
 from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Summary, Watcher
@@ -24,10 +27,8 @@ from archiver.plan import Plan, make_plan
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.pool import ProcessPool
 from archiver.processing.speculative_write import SpeculativeWriter
-from archiver.recording import Observer, Recorder
-from archiver.sentry import Sentry
+from archiver.recorder import OutcomeFilter, Recorder
 from archiver.settings import Settings
-from archiver.stopping import Stop
 from archiver.store import probes, status
 from archiver.store.captures import CaptureWriter
 from archiver.store.link_targets import LinkTargets
@@ -38,13 +39,12 @@ from archiver.summarising import summarise
 from archiver.visit.unchanged import UnchangedFilter
 from archiver.visit.visitor import HttpVisitor
 from archiver.ways import Equipment, visiting
-from archiver.witness import ask_witness
 
 UNRECORDED_SECONDS = 600
 
 
 class Crawl:
-    """With an `observer` the run only looks: it gets each outcome, and no mirror is written."""
+    """With an `outcome_filter` the run only looks: it gets each outcome, and no mirror is written."""
 
     def __init__(
         self,
@@ -55,10 +55,10 @@ class Crawl:
         watcher: Watcher,
         stop: Stop,
         pool: ProcessPool,
-        observer: Observer | None = None,
+        outcome_filter: OutcomeFilter | None = None,
     ) -> None:
         self._store, self._settings, self._wanted, self._hooks = store, settings, wanted, hooks
-        self._watcher, self._stop, self._observer = watcher, stop, observer
+        self._watcher, self._stop, self._outcome_filter = watcher, stop, outcome_filter
         self._started_at = time.time()
         known = store.metadata.site
         hosts = {*wanted.hosts, *(known.hosts if known else ())}
@@ -138,7 +138,7 @@ class Crawl:
 
     def _open_mirror(self, arrival: Arrival) -> list[int]:
         """Check the mirror's files, and give the URLs whose files are lost."""
-        if self._observer:
+        if self._outcome_filter:
             return []
         self._mirror = Mirror(
             self._store, arrival.site, self._settings, self._pool, self._hooks, self._watcher
@@ -201,10 +201,12 @@ class Crawl:
         )
         if "receive_header" not in hooks:
             plain.prefetched = arrival.prefetched
-        witness = partial(ask_witness, store, UnchangedFilter(plain, store.blobs, self._pool))
-        sentry = Sentry(store, plan.site, run, witness, trusts_changes=settings.update.accept_changes)
+        health_check = partial(check_health, store, UnchangedFilter(plain, store.blobs, self._pool))
+        guard = SiteGuard(store, plan.site, run, health_check, trusts_changes=settings.update.accept_changes)
         captures = CaptureWriter(store, plan.enqueuer, plan.policy, run)
-        self._recorder = Recorder(store, captures, run, self._mirror, self._watcher, hooks, self._observer)
+        self._recorder = Recorder(
+            store, captures, run, self._mirror, self._watcher, hooks, self._outcome_filter
+        )
         equipment = Equipment(
             settings,
             plan.rules,
@@ -221,7 +223,7 @@ class Crawl:
             loop = Loop(
                 store.frontier,
                 UnchangedFilter(visitor, store.blobs, self._pool),
-                sentry,
+                guard,
                 Budget(settings.limits),
                 self._recorder,
                 stop,
@@ -238,7 +240,7 @@ class Crawl:
             stop.withdraw()
         if stop.ending or not store.frontier.has_failures():
             return
-        if sentry.site_has_answered or (await witness()).state is not State.FAILED:
+        if guard.site_has_answered or (await health_check()).state is not State.FAILED:
             with store.db.transaction():
                 LinkTargets(store).count_failures(self._started_at)
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from archiver import running
 from archiver.errors import SiteError, UsageError
+from archiver.guard.stop import Stop
 from archiver.model.compression import unpack
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Ending, Watcher
 from archiver.model.records import State
 from archiver.processing.run_sync import run_sync
-from archiver.stopping import Stop
 
 SIGNATURES = {
     "png": rb"\x89PNG\r\n\x1a\n",
@@ -67,7 +67,13 @@ def find(
     given = {name: value for name, value in options.items() if value is not None}
     options = defaults | given | {"start_urls": [url], "dry_run": True, "delete_target_folder": True}
     work = running.run(
-        Path(), options, (), watcher or Watcher(), handle_signals=handle_signals, stop=stop, observer=look
+        Path(),
+        options,
+        (),
+        watcher or Watcher(),
+        handle_signals=handle_signals,
+        stop=stop,
+        outcome_filter=look,
     )
     summary = run_sync(work)
     if summary.ending is Ending.STOPPED and not summary.visited:

@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import suppress
 
+from archiver.guard.site_guard import OVERRULE
+from archiver.guard.stop import Stop
 from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Watcher
-from archiver.sentry import OVERRULE
 from archiver.settings import UpdateSettings
-from archiver.stopping import Stop
 from archiver.store import pruning
 from archiver.store.link_targets import LinkTargets
 from archiver.store.metadata import Key

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from archiver.budget import Budget
+from archiver.guard.budget import Budget
+from archiver.guard.site_guard import SiteGuard, SiteUnavailable
+from archiver.guard.stop import Stop
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.progress import Ending
-from archiver.recording import Recorder
-from archiver.sentry import Sentry, SiteIsNotItself
-from archiver.stopping import Stop
+from archiver.recorder import Recorder
 from archiver.store.frontier import Frontier
 from archiver.store.names import QueuePosition
 from archiver.visit.visitor import SPARE_VISITS, Visitor
@@ -32,13 +32,13 @@ class Loop:
         self,
         frontier: Frontier,
         visitor: Visitor,
-        sentry: Sentry,
+        guard: SiteGuard,
         budget: Budget,
         recorder: Recorder,
         stop: Stop,
         window: int,
     ) -> None:
-        self._frontier, self._visitor, self._sentry, self._budget = frontier, visitor, sentry, budget
+        self._frontier, self._visitor, self._guard, self._budget = frontier, visitor, guard, budget
         self._recorder, self._stop, self._window = recorder, stop, window
         self._visits: dict[asyncio.Task[Outcome], tuple[QueuedUrl, float]] = {}  # in the order of claiming
         self._ended: list[asyncio.Task[Outcome]] = []
@@ -60,7 +60,7 @@ class Loop:
         try:
             while self._stop.ending is None and (number := self._frontier.next_pass(self._number)):
                 await self._pass(number)
-        except SiteIsNotItself as error:
+        except SiteUnavailable as error:
             self._stop.request(Ending.STOPPED, str(error))
         finally:
             await self._drop(alarm)
@@ -119,7 +119,7 @@ class Loop:
             self._take(task.result())
             if len(self._ready) >= COMMIT_SIZE:
                 self._commit()
-        if self._sentry.needs_review:
+        if self._guard.needs_review:
             self._ready += await self._reviewed(is_last=False)
         if self._is_time_to_commit():
             self._commit()
@@ -133,7 +133,7 @@ class Loop:
     def _take(self, outcome: Outcome) -> None:
         if self._budget.take(outcome):
             self._recorder.visited(outcome)
-            self._ready += self._sentry.sift(outcome)
+            self._ready += self._guard.screen(outcome)
         else:
             outcome.discard()
             self._put_off.append(outcome.queued)
@@ -142,8 +142,8 @@ class Loop:
 
     async def _reviewed(self, *, is_last: bool) -> list[Outcome]:
         if self._stop.ending is Ending.LIMIT:
-            return await self._sentry.review(is_last=is_last)
-        return await self._stop.unless_stopped(self._sentry.review(is_last=is_last)) or []
+            return await self._guard.review(is_last=is_last)
+        return await self._stop.unless_stopped(self._guard.review(is_last=is_last)) or []
 
     def _leaves_the_rest_behind(self) -> bool:
         """Whether only large downloads and waiting retries remain, and the next pass has work."""
@@ -165,7 +165,7 @@ class Loop:
     def _watermark(self) -> QueuePosition:
         """Everything before this place has been committed, or has outlasted its pass, and can be named."""
         under_way = (queued for queued, _ in self._visits.values())
-        held = (outcome.queued for outcome in self._sentry.held if outcome.queued.copy is None)
+        held = (outcome.queued for outcome in self._guard.held if outcome.queued.copy is None)
         open_ = [
             queued.position
             for queued in (*under_way, *held, *self._put_off, self._next)
@@ -183,7 +183,7 @@ class Loop:
             task.cancel()
         for outcome in (
             *await asyncio.gather(alarm, *self._visits, return_exceptions=True),
-            *self._sentry.held,
+            *self._guard.held,
         ):
             if isinstance(outcome, Outcome):
                 with suppress(OSError):

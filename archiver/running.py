@@ -9,13 +9,13 @@ from archiver import preparation, ways
 from archiver.crawl import Crawl
 from archiver.discovery.request import wanted
 from archiver.errors import PluginError
+from archiver.guard.stop import Stop
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Ending, PassReport, Summary, VisitReport, Watcher
 from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.processing.pool import ProcessPool
-from archiver.recording import Observer
+from archiver.recorder import OutcomeFilter
 from archiver.settings import Settings
-from archiver.stopping import Stop
 from archiver.store.folder import saved_settings
 from archiver.store.metadata import Key
 
@@ -81,7 +81,7 @@ async def run(
     *,
     handle_signals: bool,
     stop: Stop | None = None,
-    observer: Observer | None = None,
+    outcome_filter: OutcomeFilter | None = None,
     pool: ProcessPool | None = None,
 ) -> Summary:
     given = Settings().with_options(options)
@@ -115,13 +115,13 @@ async def run(
             listener.notice(advice)
         if store.metadata.site is None:  # a kill before the site answers must not lose the settings
             preparation.remember(store, to_save, hooks)
-        if observer:  # it wants every body, which a dry run would not fetch
+        if outcome_filter:  # it wants every body, which a dry run would not fetch
             settings = settings.with_options({"dry_run": False})
-        observer = observer or (list_only if given.update.dry_run else None)
+        outcome_filter = outcome_filter or (list_only if given.update.dry_run else None)
         summary = await Crawl(
-            store, settings, request, hooks, listener, stop, pool or ProcessPool(), observer
+            store, settings, request, hooks, listener, stop, pool or ProcessPool(), outcome_filter
         ).run(to_save)
-        if settings.update.verify_downloaded and not observer and not stop.is_interrupted:
+        if settings.update.verify_downloaded and not outcome_filter and not stop.is_interrupted:
             from archiver.mirror.verifying import verify
 
             summary = replace(summary, faults=verify(store).faults)

@@ -10,9 +10,9 @@ from archiver.discovery.request import Wanted, folder_of
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
+from archiver.guard.site_guard import OVERRULE
 from archiver.model.records import Failure, Request, Response
 from archiver.model.site import Site
-from archiver.sentry import OVERRULE
 from archiver.settings import Settings
 from archiver.store import probes
 from archiver.store.metadata import Key

@@ -15,7 +15,7 @@ LOOK_ALIKES = 3
 REMEMBERED_ANSWERS = 10_000
 
 
-class Likeness:
+class SameContent:
     """`original` gives a stored document by its digest."""
 
     def __init__(self, original: Callable[[str], bytes | None], entry: str) -> None:

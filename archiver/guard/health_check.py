@@ -12,7 +12,7 @@ from archiver.visit.visitor import Visitor
 ATTEMPTS = 3
 
 
-async def ask_witness(store: Store, visitor: Visitor, queued: QueuedUrl | None = None) -> Outcome:
+async def check_health(store: Store, visitor: Visitor, queued: QueuedUrl | None = None) -> Outcome:
     """What a page says now; by default, the page that the first start URL leads to."""
     entry = store.metadata.get(Key.ENTRY)
     start = store.frontier.find(entry)

@@ -7,7 +7,7 @@ shows that the site is still itself.
 from collections.abc import Awaitable, Callable
 
 from archiver.documents import is_page
-from archiver.likeness import LOOK_ALIKES, Likeness
+from archiver.guard.same_content import LOOK_ALIKES, SameContent
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Cause, State
 from archiver.model.site import Site
@@ -25,21 +25,28 @@ REFUSALS_AFTER_THE_FRONT_PAGE = 30
 REFUSALS_OF_A_BLOCK = 50
 OVERRULE = "If the site has really changed so, add --accept-changes."
 # Asks a URL again, or the front page.
-Witness = Callable[[QueuedUrl | None], Awaitable[Outcome]]
+HealthCheck = Callable[[QueuedUrl | None], Awaitable[Outcome]]
 
 
-class SiteIsNotItself(Exception):
+class SiteUnavailable(Exception):
     """The run must stop; the message says why."""
 
 
-class Sentry:
-    def __init__(self, store: Store, site: Site, run: Run, witness: Witness, *, trusts_changes: bool) -> None:
-        self._store, self._site, self._witness, self._trusts_changes = store, site, witness, trusts_changes
+class SiteGuard:
+    def __init__(
+        self, store: Store, site: Site, run: Run, health_check: HealthCheck, *, trusts_changes: bool
+    ) -> None:
+        self._store, self._site, self._health_check, self._trusts_changes = (
+            store,
+            site,
+            health_check,
+            trusts_changes,
+        )
         self._host = split(site.live_origin).host
         entry = store.frontier.page_behind(store.metadata.get(Key.ENTRY))
         self._front = entry.url if entry else ""
-        self._likeness = Likeness(store.blobs.document, self._front)
-        self._likeness.remember(status.changed_texts(store, run))
+        self._same_content = SameContent(store.blobs.document, self._front)
+        self._same_content.remember(status.changed_texts(store, run))
         self._replacing: list[Outcome] = []
         self._refused: list[Outcome] = []
         self._outage: Outcome | None = None
@@ -60,7 +67,7 @@ class Sentry:
     def _is_streak(self) -> bool:
         return bool(self._refused) and self._streak - self._streak_checked >= REFUSALS_IN_A_ROW
 
-    def sift(self, outcome: Outcome) -> list[Outcome]:
+    def screen(self, outcome: Outcome) -> list[Outcome]:
         """What may be committed now that this outcome has arrived."""
         if outcome.host_down:
             self._outage = outcome
@@ -93,13 +100,13 @@ class Sentry:
     async def review(self, *, is_last: bool) -> list[Outcome]:
         """Release what is held, or raise SiteIsNotItself. Refusals wait for the end of a streak or pass."""
         if self._replacing or self._outage or self._is_streak or any(o.queued.copy for o in self._refused):
-            front = await self._witness(None)
+            front = await self._health_check(None)
             self._check_for_outage(front)
             if self._is_streak:
                 await self._check_for_block()
             if not self._trusts_changes and _replaces_a_copy(front):
                 self._check_for_parking(front)
-        alike = set() if self._trusts_changes else self._likeness.look_alikes(self._replacing)
+        alike = set() if self._trusts_changes else self._same_content.look_alikes(self._replacing)
         reason = "it now gives the same answer as several other pages"
         released = [_failed(o, reason) if o.queued.id in alike else o for o in self._replacing]
         released += filter(None, [self._outage])
@@ -111,42 +118,42 @@ class Sentry:
 
     def _check_for_outage(self, front: Outcome) -> None:
         if _is_refusal(front):
-            raise SiteIsNotItself(
+            raise SiteUnavailable(
                 f"{self._host} is blocking us: even its front page now gives {front.reason}. "
                 "Wait, then go on more gently, for example with --delay 2s."
             )
         if front.state is State.FAILED or (front.state is State.DEAD and _replaces_a_copy(front)):
-            raise SiteIsNotItself(f"{self._host} is down: {front.reason}")
+            raise SiteUnavailable(f"{self._host} is down: {front.reason}")
 
     async def _check_for_block(self) -> None:
         """The front page may come from a cache, so pages that used to work count for more."""
         blocking = f"{self._host} is blocking us ({self._refused[-1].reason})"
         advice = "Wait and add --delay 2s, or give --auth, --cookies-file or another --user-agent."
         if not self._trusts_changes and sum(map(_was_a_page, self._refused)) >= REFUSALS_IN_A_ROW // 2:
-            raise SiteIsNotItself(f"{blocking} on pages that are saved. {advice} {OVERRULE}")
+            raise SiteUnavailable(f"{blocking} on pages that are saved. {advice} {OVERRULE}")
         if self._streak >= REFUSALS_OF_A_BLOCK and not self._trusts_changes:
-            raise SiteIsNotItself(
+            raise SiteUnavailable(
                 f"{blocking} on {self._streak} URLs in a row. {advice} If they are private, --exclude them, "
                 "or add --accept-changes to list them as dead."
             )
         if self._last_good_page:
-            if _is_refusal(await self._witness(self._last_good_page)):
-                raise SiteIsNotItself(f"{blocking}, also on a page that it has just served. {advice}")
+            if _is_refusal(await self._health_check(self._last_good_page)):
+                raise SiteUnavailable(f"{blocking}, also on a page that it has just served. {advice}")
         elif (
             not (self._had_inner_pages or self._trusts_changes)
             and self._streak >= REFUSALS_AFTER_THE_FRONT_PAGE
         ):
-            raise SiteIsNotItself(f"{blocking} on every page but the first. {advice}")
+            raise SiteUnavailable(f"{blocking} on every page but the first. {advice}")
 
     def _check_for_parking(self, front: Outcome) -> None:
         others = [o for o in self._replacing if o.queued.url != front.queued.url and _was_a_page(o)]
-        if others and self._likeness.have_merged(front, others[-1]):
+        if others and self._same_content.have_merged(front, others[-1]):
             what = "answers every address with one page, such as a parking or log-in page"
         elif len(others) >= LOOK_ALIKES and self._last_good_page is None and self._is_alone(front, others):
             what = "has another front page and none of its other pages, like a parked domain"
         else:
             return
-        raise SiteIsNotItself(f"{self._host} now {what}. The saved copies are kept. {OVERRULE}")
+        raise SiteUnavailable(f"{self._host} now {what}. The saved copies are kept. {OVERRULE}")
 
     def _is_alone(self, front: Outcome, others: list[Outcome]) -> bool:
         links = (link.url for link in front.extracted.links if link.roles & PAGE_ROLES)

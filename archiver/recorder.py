@@ -17,7 +17,7 @@ from archiver.store.store import Store
 
 PAUSE_FILE = "pause"
 # Sees each outcome, and gives what is to be recorded in its place.
-Observer = Callable[[Outcome], Outcome]
+OutcomeFilter = Callable[[Outcome], Outcome]
 
 
 class Recorder:
@@ -29,10 +29,10 @@ class Recorder:
         mirror: Mirror | None,
         watcher: Watcher,
         hooks: Hooks,
-        observer: Observer | None = None,
+        outcome_filter: OutcomeFilter | None = None,
     ) -> None:
         self._store, self._captures, self._run, self._mirror = store, captures, run, mirror
-        self._watcher, self._hooks, self._observer = watcher, hooks, observer
+        self._watcher, self._hooks, self._outcome_filter = watcher, hooks, outcome_filter
         self._pause_file = store.folder / STATE_FOLDER / PAUSE_FILE
         self._number = self._total = self._visited = self._bytes = 0
         self._began_at = 0.0
@@ -69,8 +69,8 @@ class Recorder:
 
     def commit(self, outcomes: Sequence[Outcome], next_pass: int, watermark: QueuePosition) -> None:
         report, before = self._report(), self._recorded
-        if self._observer:
-            outcomes = [self._observer(outcome) for outcome in outcomes]
+        if self._outcome_filter:
+            outcomes = [self._outcome_filter(outcome) for outcome in outcomes]
         with self._store.db.transaction():
             if outcomes:
                 self._captures.commit(outcomes, next_pass)

@@ -1,0 +1,1 @@
+"""What stops a run, or holds an outcome back from the mirror."""
