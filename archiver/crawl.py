@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from archiver import preparation
-from archiver.discovery.arrival import Approach, Arrival, ask_missing_path, under
-from archiver.discovery.listing import Listing
-from archiver.discovery.request import Wanted
+from archiver.discovery.seeds import Seeds
+from archiver.discovery.site_probe import SiteInfo, SiteProbe, fetch_missing_path, under
+from archiver.discovery.sitemap_queue import SitemapQueue
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
@@ -50,27 +50,27 @@ class Crawl:
         self,
         store: Store,
         settings: Settings,
-        wanted: Wanted,
+        seeds: Seeds,
         hooks: Hooks,
         watcher: Watcher,
         stop: Stop,
         pool: ProcessPool,
         outcome_filter: OutcomeFilter | None = None,
     ) -> None:
-        self._store, self._settings, self._wanted, self._hooks = store, settings, wanted, hooks
+        self._store, self._settings, self._seeds, self._hooks = store, settings, seeds, hooks
         self._watcher, self._stop, self._outcome_filter = watcher, stop, outcome_filter
         self._started_at = time.time()
         known = store.metadata.site
-        hosts = {*wanted.hosts, *(known.hosts if known else ())}
+        hosts = {*seeds.hosts, *(known.hosts if known else ())}
         # A twin that the site redirected to was never named, and so may not be a private address.
-        named = {*wanted.hosts, *(known.hosts - known.names if known else ()), *settings.scope.asset_hosts}
+        named = {*seeds.hosts, *(known.hosts - known.names if known else ()), *settings.scope.asset_hosts}
         self._fetcher = Fetcher(
             settings.politeness,
             settings.access,
             spool=store.folder / STATE_FOLDER / "spool",
             site_hosts=hosts,
             named_hosts=named,
-            secure_site=(known.live_origin if known else wanted.origins[0]).startswith("https:"),
+            secure_site=(known.live_origin if known else seeds.origins[0]).startswith("https:"),
         )
         self._robots = RobotsCache(self._fetcher, settings.politeness, hosts.__contains__, hooks)
         self._pool = pool
@@ -86,13 +86,13 @@ class Crawl:
             if (seconds := self._settings.limits.time_limit) is not None:
                 reached = (Ending.LIMIT, "--time-limit was reached.")
                 stack.callback(asyncio.get_running_loop().call_later(seconds, stop.request, *reached).cancel)
-            arrival = await self._arrive()
-            if arrival is None:
+            site_info = await self._probe_site()
+            if site_info is None:
                 return summarise(store, None, stop.ending or Ending.STOPPED, stop.reason)
-            to_refetch = self._open_mirror(arrival)
+            to_refetch = self._open_mirror(site_info)
             if self._mirror:
                 stack.push_async_callback(self._mirror.halt)
-            run = None if stop.ending else await self._plan_and_visit(arrival, to_refetch, settings_to_save)
+            run = None if stop.ending else await self._plan_and_visit(site_info, to_refetch, settings_to_save)
             if self._mirror:
                 await finish(store, self._mirror, self._settings.update, stop, self._watcher)
             else:
@@ -113,45 +113,47 @@ class Crawl:
             files_written=store.files.count_written_since(self._started_at),
         )
 
-    async def _arrive(self) -> Arrival | None:
+    async def _probe_site(self) -> SiteInfo | None:
         """None if the run stops before anything is known of the site."""
         known = self._store.metadata.site
-        if known is None or self._settings.update.update or not known.hosts.issuperset(self._wanted.hosts):
+        if known is None or self._settings.update.update or not known.hosts.issuperset(self._seeds.hosts):
             preparation.check_secrets(self._store, self._settings)
-            approach = Approach(
+            site_probe = SiteProbe(
                 self._store, self._settings, self._fetcher, self._robots, self._watcher.notice
             )
             try:
-                arriving = approach.arrive(self._wanted)
-                if arrival := await self._stop.unless_stopped(arriving):
-                    return arrival
+                probing = site_probe.probe(self._seeds)
+                if site_info := await self._stop.unless_stopped(probing):
+                    return site_info
             except SiteError as error:
                 self._stop_for(error)
         if known is None:
             return None
-        return Arrival(known if self._stop.ending else under(self._settings, known))
+        return SiteInfo(known if self._stop.ending else under(self._settings, known))
 
     def _stop_for(self, error: SiteError) -> None:
         if not status.has_copies(self._store):
             raise error
         self._stop.request(Ending.STOPPED, str(error))
 
-    def _open_mirror(self, arrival: Arrival) -> list[int]:
+    def _open_mirror(self, site_info: SiteInfo) -> list[int]:
         """Check the mirror's files, and give the URLs whose files are lost."""
         if self._outcome_filter:
             return []
         self._mirror = Mirror(
-            self._store, arrival.site, self._settings, self._pool, self._hooks, self._watcher
+            self._store, site_info.site, self._settings, self._pool, self._hooks, self._watcher
         )
         self._mirror.audit()
         return self._mirror.urls_without_blobs()
 
-    async def _plan_and_visit(self, arrival: Arrival, to_refetch: list[int], to_save: Settings) -> Run | None:
+    async def _plan_and_visit(
+        self, site_info: SiteInfo, to_refetch: list[int], to_save: Settings
+    ) -> Run | None:
         store, metadata = self._store, self._store.metadata
         try:
             with store.db.transaction():
                 preparation.remember(store, to_save, self._hooks)
-                plan = make_plan(store, self._settings, self._wanted, arrival, self._hooks, to_refetch)
+                plan = make_plan(store, self._settings, self._seeds, site_info, self._hooks, to_refetch)
                 if store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE):
                     preparation.check_secrets(store, self._settings)
         except HookFailed as failure:
@@ -160,11 +162,13 @@ class Crawl:
             self._mirror.note_foreign_files(self._time_of_a_lost_record())
             metadata.set(Key.WRITING_SINCE, metadata.get(Key.WRITING_SINCE, self._started_at))
         if plan.run and (store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE)):
-            listing = Listing(store, plan.site, plan.requeuer, self._robots, self._pool, self._watcher.notice)
+            sitemaps = SitemapQueue(
+                store, plan.site, plan.requeuer, self._robots, self._pool, self._watcher.notice
+            )
             try:
-                await self._stop.unless_stopped(self._ask_before_the_passes(plan, plan.run, listing))
+                await self._stop.unless_stopped(self._fetch_before_the_passes(plan, plan.run, sitemaps))
                 if not self._stop.ending:
-                    await self._visit(plan, plan.run, arrival, listing)
+                    await self._visit(plan, plan.run, site_info, sitemaps)
             except SiteError as error:
                 self._stop_for(error)
         return plan.run
@@ -174,21 +178,21 @@ class Crawl:
         since = self._store.metadata.get(Key.WRITING_SINCE)
         return since and (since, max(since, status.last_checked(self._store)) + UNRECORDED_SECONDS)
 
-    async def _ask_before_the_passes(self, plan: Plan, run: Run, listing: Listing) -> None:
+    async def _fetch_before_the_passes(self, plan: Plan, run: Run, sitemaps: SitemapQueue) -> None:
         site = plan.site
         if isinstance(failure := await self._robots.allows(f"{site.live_origin}/"), Failure):
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
         if (robots := self._robots.first_response) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
         questions = []
-        if listing.is_due:
-            questions.append(listing.read(run, plan.first_pass + (not run.is_update)))
-        is_time_to_probe = listing.is_due or not self._store.runs.last_pass()
+        if sitemaps.is_due:
+            questions.append(sitemaps.read(run, plan.first_pass + (not run.is_update)))
+        is_time_to_probe = sitemaps.is_due or not self._store.runs.last_pass()
         if is_time_to_probe and self._mirror and not self._store.probes.get(probes.NOT_FOUND):
-            questions.append(ask_missing_path(self._store, self._robots, site))
+            questions.append(fetch_missing_path(self._store, self._robots, site))
         await asyncio.gather(*questions)
 
-    async def _visit(self, plan: Plan, run: Run, arrival: Arrival, listing: Listing) -> None:
+    async def _visit(self, plan: Plan, run: Run, site_info: SiteInfo, sitemaps: SitemapQueue) -> None:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
         plain = HttpVisitor(
             settings,
@@ -200,7 +204,7 @@ class Crawl:
             plan.policy.scope.is_inside,
         )
         if "receive_header" not in hooks:
-            plain.prefetched = arrival.prefetched
+            plain.prefetched = site_info.prefetched
         health_check = partial(check_health, store, UnchangedFilter(plain, store.blobs, self._pool))
         guard = SiteGuard(store, plan.site, run, health_check, trusts_changes=settings.update.accept_changes)
         captures = CaptureWriter(store, plan.enqueuer, plan.policy, run)
@@ -230,8 +234,8 @@ class Crawl:
                 window,
             )
             await loop.run()
-            while not stop.ending and listing.is_due:
-                await stop.unless_stopped(listing.read(run, loop.next_pass))
+            while not stop.ending and sitemaps.is_due:
+                await stop.unless_stopped(sitemaps.read(run, loop.next_pass))
                 await loop.run()
             if not stop.ending and (hops := LinkTargets(store).cookie_loops()):
                 store.frontier.queue(hops, loop.next_pass)

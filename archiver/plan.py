@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from archiver.discovery.arrival import Arrival
-from archiver.discovery.request import Wanted, folder_of
+from archiver.discovery.seeds import Seeds, folder_of
+from archiver.discovery.site_probe import SiteInfo
 from archiver.model.progress import Ending
 from archiver.model.records import Role
 from archiver.model.site import Site
@@ -41,21 +41,21 @@ class Plan:
 
 
 def make_plan(
-    store: Store, settings: Settings, wanted: Wanted, arrival: Arrival, hooks: Hooks, to_refetch: list[int]
+    store: Store, settings: Settings, seeds: Seeds, site_info: SiteInfo, hooks: Hooks, to_refetch: list[int]
 ) -> Plan:
     """Queue a run's work, in one transaction. `to_refetch` are URLs whose files must be fetched again."""
-    metadata, site = store.metadata, arrival.site
+    metadata, site = store.metadata, site_info.site
     with store.db.transaction():
-        starts = [site.link(url, Role.LINK.value) for url in wanted.starts]
+        starts = [site.link(url, Role.LINK.value) for url in seeds.starts]
         starts += [
             site.link(f"{o}/", Role.LINK.value)
             for o in site.separate
-            if o not in wanted.other_sites and _is_named(o, settings)
+            if o not in seeds.other_sites and _is_named(o, settings)
         ]
         # Where a known start URL leads today may be a passing redirect, which must not widen the scope.
-        landed = () if store.frontier.is_start(starts[0].url) else arrival.folders
+        landed = () if store.frontier.is_start(starts[0].url) else site_info.folders
         folders = {*metadata.get(Key.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
-        _remember(store, arrival, starts[0].url, folders)
+        _remember(store, site_info, starts[0].url, folders)
         policy = UrlPolicy(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
         enqueuer = Enqueuer(store.db, metadata, policy)
         requeuer = Requeuer(store.db, enqueuer)
@@ -81,18 +81,18 @@ def _is_named(origin: str, settings: Settings) -> bool:
     return any(name.rpartition("://")[2] == host for name in settings.site.hostnames)
 
 
-def _remember(store: Store, arrival: Arrival, entry: str, folders: set[str]) -> None:
+def _remember(store: Store, site_info: SiteInfo, entry: str, folders: set[str]) -> None:
     metadata, known = store.metadata, store.metadata.site
-    if known and known.hosts != arrival.site.hosts:
+    if known and known.hosts != site_info.site.hosts:
         metadata.set(Key.RULES_CHANGED, True)
         metadata.set(Key.READING_CHANGED, True)
     if known and folders != set(metadata.get(Key.FOLDERS, ())):
         metadata.set(Key.RULES_CHANGED, True)
-    metadata.site = arrival.site
+    metadata.site = site_info.site
     metadata.set(Key.FOLDERS, folders)
     metadata.set(Key.ENTRY, metadata.get(Key.ENTRY, entry))
-    if arrival.blog_home:
-        note_blog(metadata, arrival.site, arrival.blog_home)
+    if site_info.blog_home:
+        note_blog(metadata, site_info.site, site_info.blog_home)
 
 
 def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from archiver import db
-from archiver.discovery.request import Wanted, wanted
+from archiver.discovery.seeds import Seeds, seeds_of
 from archiver.errors import FolderError, PluginError, UsageError
 from archiver.pathmap import STATE_FOLDER
 from archiver.plugins.hooks import Hooks
@@ -42,7 +42,7 @@ def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Ite
         was_archive, existed = is_archive(folder), folder.exists()
         if not was_archive or site.delete_target_folder:
             check_limits(given)
-            wanted(given)
+            seeds_of(given)
         if update.dry_run:
             with _passing_copy(folder if was_archive and not site.delete_target_folder else None) as store:
                 yield store
@@ -96,16 +96,16 @@ def check_limits(settings: Settings) -> None:
         )
 
 
-def check_site(store: Store, request: Wanted) -> None:
+def check_site(store: Store, seeds: Seeds) -> None:
     site = store.metadata.site
     if site is None:
         return
     # Sites on other ports of one machine are other sites.
     names = {host.removeprefix("www.") for host in site.names}
-    named = (origin for origin in request.origins if origin not in request.other_sites)
+    named = (origin for origin in seeds.origins if origin not in seeds.other_sites)
     if not any(split(origin).host.removeprefix("www.") in names for origin in named):
         raise FolderError(
-            f"{store.folder} holds an archive of {site.origin}, not of {request.origins[0]}. Choose another "
+            f"{store.folder} holds an archive of {site.origin}, not of {seeds.origins[0]}. Choose another "
             "--target-folder or, if the site has moved, give --hostnames its new name and then its old one."
         )
 

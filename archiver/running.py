@@ -7,7 +7,7 @@ from pathlib import Path
 
 from archiver import preparation, ways
 from archiver.crawl import Crawl
-from archiver.discovery.request import wanted
+from archiver.discovery.seeds import seeds_of
 from archiver.errors import PluginError
 from archiver.guard.stop import Stop
 from archiver.model.outcome import Outcome
@@ -107,8 +107,8 @@ async def run(
             hooks.decide("start", settings=settings)
         listener.raise_if_a_plugin_stopped()
         preparation.check_limits(settings)
-        request = wanted(settings, store.metadata.get(Key.ENTRY))
-        preparation.check_site(store, request)
+        seeds = seeds_of(settings, store.metadata.get(Key.ENTRY))
+        preparation.check_site(store, seeds)
         if store.metadata.site is None or given.update.update:  # a resume may have nothing to visit
             await ways.check(settings, hooks)
         if store.runs.last() and (advice := ways.advice(saved_settings(store), to_save)):
@@ -119,7 +119,7 @@ async def run(
             settings = settings.with_options({"dry_run": False})
         outcome_filter = outcome_filter or (list_only if given.update.dry_run else None)
         summary = await Crawl(
-            store, settings, request, hooks, listener, stop, pool or ProcessPool(), outcome_filter
+            store, settings, seeds, hooks, listener, stop, pool or ProcessPool(), outcome_filter
         ).run(to_save)
         if settings.update.verify_downloaded and not outcome_filter and not stop.is_interrupted:
             from archiver.mirror.verifying import verify

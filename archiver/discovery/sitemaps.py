@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import compress
 
 from archiver import documents, limits
-from archiver.discovery.landing import land
+from archiver.discovery.follow_redirects import land
 from archiver.documents import Sitemap
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Cause, Failure, Request, Response

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from archiver.discovery.front import Front, ask_front, located, with_further_names
-from archiver.discovery.landing import Landing, land
-from archiver.discovery.request import Wanted, folder_of
+from archiver.discovery.follow_redirects import Landing, land
+from archiver.discovery.front_page import FrontPage, fetch_front_page, located, with_further_names
+from archiver.discovery.seeds import Seeds, folder_of
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
@@ -23,14 +23,14 @@ MISSING_PATH = "/no-such-page-7c1e5b9d"
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class SiteInfo:
     site: Site
     folders: frozenset[str] = frozenset()  # that the first start URL covers
     prefetched: dict[str, Response] = field(default_factory=dict)
     blog_home: str | None = None
 
 
-class Approach:
+class SiteProbe:
     def __init__(
         self,
         store: Store,
@@ -43,18 +43,18 @@ class Approach:
         self._notice = notice
         self._known = store.metadata.site
 
-    async def arrive(self, wanted: Wanted) -> Arrival:
+    async def probe(self, seeds: Seeds) -> SiteInfo:
         """Ask for the front page and further names. SiteError if the site will not do."""
-        has_new_names = self._known is None or not self._known.hosts.issuperset(wanted.hosts)
+        has_new_names = self._known is None or not self._known.hosts.issuperset(seeds.hosts)
         fetch = self._robots.probe if has_new_names else self._if_changed
-        front = await ask_front(self._fetcher, self._robots, wanted, fetch)
+        front = await fetch_front_page(self._fetcher, self._robots, seeds, fetch)
         site = under(self._settings, located(front, self._known))
-        new_sites = [origin for origin in wanted.other_sites if split(origin).host not in site.hosts]
+        new_sites = [origin for origin in seeds.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")
-        site = await with_further_names(site, wanted.origins, front, self._robots.probe, self._notice)
+        site = await with_further_names(site, seeds.origins, front, self._robots.probe, self._notice)
         if self._known and front.end.status != 304:
-            await ask_missing_path(
+            await fetch_missing_path(
                 self._store, self._robots, site, partial(self._refuse_parking, site, front)
             )
         if front.info.is_app_shell and not self._settings.render.is_on:
@@ -62,7 +62,7 @@ class Approach:
                 "The front page is an empty shell that scripts fill. To save what they load, add --render."
             )
         prefetched = {site.canonical(response.url): response for response in front.responses}
-        return Arrival(site, _folders(site, front), prefetched, front.info.blog_home)
+        return SiteInfo(site, _folders(site, front), prefetched, front.info.blog_home)
 
     async def _if_changed(self, request: Request) -> Response | Failure:
         queued = self._known and self._store.frontier.find(self._known.canonical(request.url))
@@ -70,14 +70,14 @@ class Approach:
             request = replace(request, etag=queued.copy.etag, last_modified=queued.copy.last_modified)
         return await self._robots.probe(request)
 
-    def _refuse_parking(self, site: Site, front: Front, missing: Landing) -> None:
+    def _refuse_parking(self, site: Site, front: FrontPage, missing: Landing) -> None:
         if self._is_parked(site, front, missing):
             raise SiteError(
                 f"{split(site.live_origin).host} now answers every address with one page, "
                 f"such as a parking or log-in page. The saved copies are kept. {OVERRULE}"
             )
 
-    def _is_parked(self, site: Site, front: Front, missing: Landing) -> bool:
+    def _is_parked(self, site: Site, front: FrontPage, missing: Landing) -> bool:
         """Whether the front page has become something else, which a path that was missing now shows too."""
         before = self._store.probes.get(probes.NOT_FOUND)
         page = self._store.frontier.page_behind(self._store.metadata.get(Key.ENTRY, ""))
@@ -97,7 +97,7 @@ class Approach:
         return now.text_hash == there.text_hash or (bool(now.title) and now.title == there.title)
 
 
-async def ask_missing_path(
+async def fetch_missing_path(
     store: Store, robots: RobotsCache, site: Site, check: Callable[[Landing], None] | None = None
 ) -> None:
     """Keep the site's not-found page, unless `check` raises."""
@@ -121,7 +121,7 @@ def under(settings: Settings, site: Site) -> Site:
     )
 
 
-def _folders(site: Site, front: Front) -> frozenset[str]:
+def _folders(site: Site, front: FrontPage) -> frozenset[str]:
     """Where the first start URL leads, and where it began."""
     linked = [site.canonical(reference.url) for reference in front.info.references]
     start, end = (site.canonical(response.url) for response in (front.responses[0], front.end))

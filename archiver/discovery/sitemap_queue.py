@@ -15,7 +15,7 @@ from archiver.urls import split
 NOTICES_SHOWN = 10
 
 
-class Listing:
+class SitemapQueue:
     def __init__(
         self,
         store: Store,

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from archiver import documents
-from archiver.discovery.landing import Fetch, Landing, land
-from archiver.discovery.request import Wanted
+from archiver.discovery.follow_redirects import Fetch, Landing, land
+from archiver.discovery.seeds import Seeds
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
@@ -25,7 +25,7 @@ REFUSALS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Front:
+class FrontPage:
     landing: Landing
     info: PageInfo
     end: Response
@@ -35,7 +35,7 @@ class Front:
         return (*self.landing.hops, self.end)
 
 
-async def ask_front(fetcher: Fetcher, robots: RobotsCache, wanted: Wanted, fetch: Fetch) -> Front:
+async def fetch_front_page(fetcher: Fetcher, robots: RobotsCache, seeds: Seeds, fetch: Fetch) -> FrontPage:
     """The entry page, through redirects to the site's other names and their `www.` twins."""
 
     async def politely(request: Request) -> Response | Failure:
@@ -45,14 +45,14 @@ async def ask_front(fetcher: Fetcher, robots: RobotsCache, wanted: Wanted, fetch
             raise SiteError(f"robots.txt forbids {request.url}. If the site is yours, add --no-robots.")
         return allowed if isinstance(allowed, Failure) else await fetch(request)
 
-    start = wanted.starts[0]
-    landing = await land(politely, start, lambda host: any(are_twins(host, name) for name in wanted.hosts))
+    start = seeds.starts[0]
+    landing = await land(politely, start, lambda host: any(are_twins(host, name) for name in seeds.hosts))
     end, info = landing.end, landing.info()
     if isinstance(end, Failure):
         raise SiteError(f"Cannot reach {end.url}: {end.message}")
-    is_dead_line_of_a_list = end.status in (404, 410) and len(wanted.starts) > 1
+    is_dead_line_of_a_list = end.status in (404, 410) and len(seeds.starts) > 1
     if (landing.is_found or is_dead_line_of_a_list) and not info.challenge:
-        return Front(landing, info, end)
+        return FrontPage(landing, info, end)
     landing.discard()
     raise SiteError(_refusal(start, landing, info))
 
@@ -76,7 +76,7 @@ def _refusal(start: str, landing: Landing, info: PageInfo) -> str:
     return f"{landing.end.url} answers HTTP {status}. {REFUSALS.get(status, 'Check it in a browser.')}"
 
 
-def located(front: Front, known: Site | None) -> Site:
+def located(front: FrontPage, known: Site | None) -> Site:
     """The site at the origin where its front page is served."""
     origin = split(front.end.url).origin
     names = frozenset(split(response.url).host for response in front.responses)
@@ -87,7 +87,7 @@ def located(front: Front, known: Site | None) -> Site:
 
 
 async def with_further_names(
-    site: Site, origins: Collection[str], front: Front, fetch: Fetch, notice: Callable[[str], None]
+    site: Site, origins: Collection[str], front: FrontPage, fetch: Fetch, notice: Callable[[str], None]
 ) -> Site:
     """Ask each new name for its front page. Only one that is plainly another site is kept apart."""
     further = [origin for origin in origins if split(origin).host not in site.hosts]

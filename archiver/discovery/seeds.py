@@ -9,7 +9,7 @@ from archiver.settings.files import read_lines
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class Seeds:
     starts: tuple[str, ...]  # absolute; the first is the entry
     origins: tuple[str, ...]  # one for each named host, the entry's first
     other_sites: tuple[
@@ -21,7 +21,7 @@ class Wanted:
         return tuple(urls.split(origin).host for origin in self.origins)
 
 
-def wanted(settings: Settings, saved_entry: str | None = None) -> Wanted:
+def seeds_of(settings: Settings, saved_entry: str | None = None) -> Seeds:
     site = settings.site
 
     def absolute(typed: str) -> str:
@@ -52,7 +52,7 @@ def wanted(settings: Settings, saved_entry: str | None = None) -> Wanted:
         if origin.startswith("ftp:") != (first.scheme == "ftp")
         or not (host in listed or host.removeprefix("www.") == first.host.removeprefix("www."))
     )
-    return Wanted(tuple(dict.fromkeys(starts)), tuple(origins.values()), tuple(others))
+    return Seeds(tuple(dict.fromkeys(starts)), tuple(origins.values()), tuple(others))
 
 
 def folder_of(url: str, is_folder: bool = True) -> str:
