@@ -46,11 +46,11 @@ async def check(settings: Settings, hooks: Hooks) -> None:
     """Raise now, before anything is fetched, what would keep `visiting` from starting."""
     cluster = None
     if settings.render.cluster is not None:
-        from archiver.cluster.choice import chosen
+        from archiver.cluster.address import chosen
 
         cluster = chosen(settings.render.cluster, hooks)
     if isinstance(cluster, str):
-        from archiver.cluster.scheduler import check_scheduler
+        from archiver.cluster.dask import check_scheduler
 
         await check_scheduler(cluster)
     elif settings.render.is_on:
@@ -85,7 +85,7 @@ async def visiting(equipment: Equipment) -> AsyncIterator[Way]:
 async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
     settings, rules, hooks = equipment.settings, equipment.rules, equipment.hooks
     await check(settings, hooks)
-    from archiver.render.visiting import rendering
+    from archiver.render.visitor import rendering
 
     tabs = max(LEAST_TABS, TABS_A_CORE * equipment.pool.count)
     with _shared_with_tabs(equipment) as (cache, loader):
@@ -96,30 +96,34 @@ async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
 
 @asynccontextmanager
 async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
-    from archiver.cluster.choice import chosen
-    from archiver.cluster.crew import Crew
+    from archiver.cluster.address import chosen
+    from archiver.cluster.coordinator import Coordinator
+    from archiver.cluster.dask import dask_workers
+    from archiver.cluster.dispatcher import Dispatcher
     from archiver.cluster.local import local_workers
-    from archiver.cluster.scheduler import dask_workers
-    from archiver.cluster.shift import Orders
-    from archiver.cluster.visiting import Dispatcher
-    from archiver.fetch.halves import credentials_of
+    from archiver.cluster.remote_fetch import credentials_of
+    from archiver.cluster.worker import WorkerConfig
 
     settings, rules, plain = equipment.settings, equipment.rules, equipment.plain
     cluster = chosen(named, equipment.hooks)
-    orders = Orders(
+    config = WorkerConfig(
         settings, rules, credentials_of(equipment.fetcher, settings.access), settings.render.is_on
     )
     async with AsyncExitStack() as stack:
         cache = loader = None
-        if orders.renders:
+        if config.renders:
             cache, loader = stack.enter_context(_shared_with_tabs(equipment))
             plain = plain.with_requester(cache)
-        crew = Crew(orders, equipment.fetcher, equipment.robots, loader, equipment.notice)
+        coordinator = Coordinator(config, equipment.fetcher, equipment.robots, loader, equipment.notice)
         await stack.enter_async_context(
-            local_workers(cluster, crew) if isinstance(cluster, int) else dask_workers(cluster, crew)
+            local_workers(cluster, coordinator)
+            if isinstance(cluster, int)
+            else dask_workers(cluster, coordinator)
         )
-        window = settings.politeness.concurrency + SPARE_VISITS + SPARE_VISITS_A_WORKER * len(crew.members)
-        yield Dispatcher(crew, plain, rules.site, cache, equipment.spool / "tmp"), window
+        window = (
+            settings.politeness.concurrency + SPARE_VISITS + SPARE_VISITS_A_WORKER * len(coordinator.members)
+        )
+        yield Dispatcher(coordinator, plain, rules.site, cache, equipment.spool / "tmp"), window
 
 
 @contextmanager

@@ -7,18 +7,20 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import BinaryIO
 
-from archiver.cluster.crew import Crew
-from archiver.cluster.link import ClusterError
-from archiver.cluster.shift import work
+from archiver.cluster.coordinator import Coordinator
+from archiver.cluster.rpc import ClusterError
+from archiver.cluster.worker import work
 from archiver.processing.pool_process import LENGTH
 
 LEAVING_SECONDS = 15.0
 
 
 @asynccontextmanager
-async def local_workers(count: int, crew: Crew) -> AsyncIterator[None]:
+async def local_workers(count: int, coordinator: Coordinator) -> AsyncIterator[None]:
     started = [asyncio.get_running_loop().create_future() for _ in range(count)]
-    keepers = [asyncio.create_task(_keep(f"local:{n}", crew, first)) for n, first in enumerate(started, 1)]
+    keepers = [
+        asyncio.create_task(_keep(f"local:{n}", coordinator, first)) for n, first in enumerate(started, 1)
+    ]
     try:
         for problem in await asyncio.gather(*started):
             if problem:
@@ -30,18 +32,18 @@ async def local_workers(count: int, crew: Crew) -> AsyncIterator[None]:
         await asyncio.gather(*keepers, return_exceptions=True)
 
 
-async def _keep(name: str, crew: Crew, started: asyncio.Future[Exception | None]) -> None:
+async def _keep(name: str, coordinator: Coordinator, started: asyncio.Future[Exception | None]) -> None:
     """Keep one worker running: one that dies is replaced."""
     try:
         while True:
             async with _process() as channel:
-                serving = await crew.enlist(name, channel)
+                serving = await coordinator.add_worker(name, channel)
                 if not started.done():
                     started.set_result(None)
                 await serving
     except Exception as error:
         if started.done():
-            crew.notice(str(error))
+            coordinator.notice(str(error))
         else:
             started.set_result(error)
 

@@ -13,7 +13,7 @@ from archiver.model.outcome import Extracted, Packed
 from archiver.model.records import Role
 from archiver.model.site import Link, Site
 from archiver.processing.extract import ExtractOptions
-from archiver.render.values import Kind, NotRendered, View
+from archiver.render.model import Kind, NotRendered, View
 from archiver.scope.patterns import has_words
 from archiver.scope.rules import PAGE_ROLES
 from archiver.urls import join, split

@@ -16,8 +16,8 @@ from archiver.documents import Document
 from archiver.documents.additions import head_start
 from archiver.mediatypes import HTML
 from archiver.processing.extract import document_of
+from archiver.render.model import Kind, Loading, ResourceRequest, Source, View
 from archiver.render.tab import Tabs
-from archiver.render.values import Kind, Loading, Source, View, Wish
 from archiver.urls import split
 from archiver.visit.requester import declared_type
 
@@ -60,7 +60,7 @@ class Routes:
         top, *below = parts.path.strip("/").split("/")
         front = f"{parts.origin}/"
         for folder in (f"{front}{top}/", front) if below else (front,):
-            loaded = await self._loader.load(Wish(folder, Kind.FRAME, error_page.url))
+            loaded = await self._loader.load(ResourceRequest(folder, Kind.FRAME, error_page.url))
             if loaded.status == 200 and declared_type(loaded.headers) == HTML:
                 page = document_of(loaded.body, folder, HTML, loaded.headers, None)
                 if markup := _markup_of_shell(page):

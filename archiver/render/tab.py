@@ -13,8 +13,8 @@ from playwright.async_api import BrowserContext, CDPSession, Error
 from archiver import limits
 from archiver.render.browser import Chromium
 from archiver.render.clock import Clock
+from archiver.render.model import Loading, NotRendered, Source, View
 from archiver.render.traffic import Traffic
-from archiver.render.values import Loading, NotRendered, Source, View
 
 QUIET_SECONDS = 0.5
 QUIET_SECONDS_AFTER_A_STEP = 0.25

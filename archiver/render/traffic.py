@@ -15,7 +15,7 @@ from archiver import documents
 from archiver.model.records import Headers
 from archiver.model.site import Link
 from archiver.render.clock import Clock
-from archiver.render.values import Kind, Loaded, Loading, Source, Wish
+from archiver.render.model import Kind, Loaded, Loading, ResourceRequest, Source
 from archiver.visit.requester import declared_type
 
 MOST_REQUESTS = 2_000
@@ -120,16 +120,16 @@ class Traffic:
             self.shortfall = f"it made over {MOST_REQUESTS:,} requests"
             return Loaded()
         own_headers = _set_by_script(headers) if kind is Kind.DATA else ()
-        return await self._load(Wish(request["url"], kind, self._source.recorded_url, own_headers))
+        return await self._load(ResourceRequest(request["url"], kind, self._source.recorded_url, own_headers))
 
-    async def _load(self, wish: Wish) -> Loaded:
+    async def _load(self, resource: ResourceRequest) -> Loaded:
         with self._clock.waiting_for_an_answer():
-            loaded = await self._loader.load(wish)
+            loaded = await self._loader.load(resource)
         if loaded.link:
             is_page = documents.is_page(declared_type(loaded.headers))
-            self.loads.setdefault(loaded.link.url, (loaded.link, wish.kind, is_page))
-        if loaded.failure and wish.kind in (Kind.CODE, Kind.DATA):
-            self.shortfall = f"{wish.url} failed: {loaded.failure.rstrip('.')}"
+            self.loads.setdefault(loaded.link.url, (loaded.link, resource.kind, is_page))
+        if loaded.failure and resource.kind in (Kind.CODE, Kind.DATA):
+            self.shortfall = f"{resource.url} failed: {loaded.failure.rstrip('.')}"
         return loaded
 
     def _navigation(self, request: Event) -> Loaded:

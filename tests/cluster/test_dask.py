@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 import trustme
 
-from archiver.cluster import crew, scheduler
+from archiver.cluster import coordinator, dask
 from archiver.errors import ArchiverError
 from archiver.model.progress import Ending
 from tests.lab.command import COMMAND, archiver
@@ -153,7 +153,7 @@ def test_workers_render(cluster, serve, tmp_path):
 
 
 def test_a_run_whose_workers_are_all_gone_stops_and_can_be_resumed(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr(crew, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(coordinator, "PATIENCE_SECONDS", 0.5)
     with dask_cluster(1) as cluster:
 
         def fatal(_):
@@ -171,10 +171,10 @@ def test_a_run_whose_workers_are_all_gone_stops_and_can_be_resumed(serve, tmp_pa
 
 def test_no_scheduler_no_workers_and_another_version_each_get_one_line(serve, tmp_path, monkeypatch):
     need_module("distributed")
-    monkeypatch.setattr(scheduler, "ARRIVING_SECONDS", 0.3)
+    monkeypatch.setattr(dask, "ARRIVING_SECONDS", 0.3)
     site = serve(pages(1))
     with monkeypatch.context() as patch, pytest.raises(ArchiverError, match="No Dask scheduler answers"):
-        patch.setattr(scheduler, "CONNECTING_SECONDS", 0.3)
+        patch.setattr(dask, "CONNECTING_SECONDS", 0.3)
         crawl(site, tmp_path / "a", cluster=f"tcp://127.0.0.1:{free_port()}")
     with dask_cluster(0) as cluster:
         with pytest.raises(ArchiverError, match=r"no workers\. Start some with: dask worker tcp://"):

@@ -13,10 +13,10 @@ from archiver.model.records import Cause, Response, State
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.extract import ExtractOptions, document_of, edited_by
 from archiver.render.browser import Chromium
+from archiver.render.model import Loading, NotRendered, Source
 from archiver.render.reading import as_document, packed, with_view
 from archiver.render.routes import Route, Routes
 from archiver.render.tab import Tabs
-from archiver.render.values import Loading, NotRendered, Source
 from archiver.scope.patterns import UrlPatterns
 from archiver.scope.rules import PAGE_ROLES
 from archiver.settings import Settings

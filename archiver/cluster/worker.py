@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from archiver import limits
-from archiver.cluster.link import Channel, Link
+from archiver.cluster.remote_fetch import Attempted, Credentials, WorkersFetcher
+from archiver.cluster.rpc import Channel, RpcConnection
 from archiver.fetch import Robots
-from archiver.fetch.halves import Attempted, Credentials, WorkersFetcher
 from archiver.fetch.robots_cache import REMEMBERED_ORIGINS
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Failure, Response
@@ -20,7 +20,7 @@ from archiver.plugins.hooks import NO_HOOKS
 from archiver.processing.extract import ExtractOptions
 from archiver.processing.pool import INLINE_BYTES, ProcessPool
 from archiver.render.browser import find_browser
-from archiver.render.values import Loaded, Wish
+from archiver.render.model import Loaded, ResourceRequest
 from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.urls import split
@@ -34,7 +34,7 @@ COST_OF_AN_ANSWER = 2_000
 
 
 @dataclass(frozen=True, slots=True)
-class Orders:
+class WorkerConfig:
     settings: Settings
     rules: ExtractOptions
     credentials: Credentials
@@ -56,11 +56,11 @@ class _Shift:
     def __init__(self, channel: Channel, folder: Path, stack: AsyncExitStack) -> None:
         self._folder, self._stack = folder, stack
         handlers = (self.begin, self.visit, self.attempt, self.stop_waiting_for, self.chunk, self.discard)
-        self.link = Link(channel, {handler.__name__: handler for handler in handlers})
+        self.link = RpcConnection(channel, {handler.__name__: handler for handler in handlers})
 
-    async def begin(self, orders: Orders) -> None:
-        settings, rules, link = orders.settings, orders.rules, self.link
-        self._fetcher = WorkersFetcher(link, settings, orders.credentials, self._folder)
+    async def begin(self, config: WorkerConfig) -> None:
+        settings, rules, link = config.settings, config.rules, self.link
+        self._fetcher = WorkersFetcher(link, settings, config.credentials, self._folder)
         await self._stack.enter_async_context(aclosing(self._fetcher))
         parsers = _Parsers()
         self._stack.push_async_callback(parsers.close)
@@ -68,9 +68,9 @@ class _Shift:
         is_inside = Scope(settings, rules.site, (), 1).is_inside
         self._plain = HttpVisitor(settings, rules, self._fetcher, robots, parsers, NO_HOOKS, is_inside)
         self._visitor = self._plain
-        if orders.renders:
+        if config.renders:
             find_browser(settings.render.browser)
-            from archiver.render.visiting import rendering
+            from archiver.render.visitor import rendering
 
             loader = _CoordinatorsLoader(link)
             self._visitor = await self._stack.enter_async_context(
@@ -117,7 +117,7 @@ class _Parsers(ProcessPool):
 class _RemoteRobots:
     """The coordinator fetches each robots.txt, once for everyone."""
 
-    def __init__(self, link: Link, *, obeys: bool) -> None:
+    def __init__(self, link: RpcConnection, *, obeys: bool) -> None:
         self._link, self._obeys = link, obeys
         self._rules: OrderedDict[str, Robots | Failure] = OrderedDict()
 
@@ -136,17 +136,17 @@ class _RemoteRobots:
 class _CoordinatorsLoader:
     """What tabs load is fetched by the coordinator, once for everyone. The latest of it is kept here."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: RpcConnection) -> None:
         self._link = link
         self._kept: OrderedDict[tuple[object, ...], Loaded] = OrderedDict()
         self._room = REMEMBERED_BYTES
 
-    async def load(self, wish: Wish) -> Loaded:
-        key = (wish.url, wish.kind, wish.headers, split(wish.page).origin)
+    async def load(self, resource: ResourceRequest) -> Loaded:
+        key = (resource.url, resource.kind, resource.headers, split(resource.page).origin)
         if key in self._kept:
             self._kept.move_to_end(key)
             return self._kept[key]
-        loaded: Loaded = await self._link.call("load", wish)
+        loaded: Loaded = await self._link.call("load", resource)
         if loaded.status == 200 and key not in self._kept:
             self._kept[key] = loaded
             self._room -= len(loaded.body) + COST_OF_AN_ANSWER

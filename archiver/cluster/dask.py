@@ -12,9 +12,9 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
-from archiver.cluster.crew import Crew
-from archiver.cluster.link import ClusterError
-from archiver.cluster.shift import work
+from archiver.cluster.coordinator import Coordinator
+from archiver.cluster.rpc import ClusterError
+from archiver.cluster.worker import work
 from archiver.errors import MissingExtraError
 from archiver.version import VERSION
 
@@ -54,9 +54,9 @@ async def _connected(address: str) -> AsyncIterator[Any]:
 
 
 @asynccontextmanager
-async def dask_workers(address: str, crew: Crew) -> AsyncIterator[None]:
+async def dask_workers(address: str, coordinator: Coordinator) -> AsyncIterator[None]:
     async with _connected(address) as client:
-        roster = _Roster(client, crew)
+        roster = _Roster(client, coordinator)
         try:
             if problems := await roster.refresh():
                 raise problems[0]
@@ -112,8 +112,8 @@ def _quiet() -> Iterator[None]:
 class _Roster:
     """Follows the scheduler's list, so that workers may come and go during a run."""
 
-    def __init__(self, client: Any, crew: Crew) -> None:
-        self._client, self._crew = client, crew
+    def __init__(self, client: Any, coordinator: Coordinator) -> None:
+        self._client, self._coordinator = client, coordinator
         self._employed: dict[str, tuple[asyncio.Task[None], Any]] = {}
         self._refused: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -145,14 +145,14 @@ class _Roster:
             await asyncio.sleep(POLL_SECONDS)
             with suppress(OSError, RuntimeError):  # the workers at hand can go on without their scheduler
                 for problem in await self.refresh():
-                    self._crew.notice(f"{problem} It is not used.")
+                    self._coordinator.notice(f"{problem} It is not used.")
 
     async def _try_to_employ(self, worker: str) -> ClusterError | None:
         try:
             await _check_version(self._client, worker)
             comm = await self._connect(worker)
             try:
-                self._employed[worker] = await self._crew.enlist(worker, _DaskChannel(comm)), comm
+                self._employed[worker] = await self._coordinator.add_worker(worker, _DaskChannel(comm)), comm
             except BaseException:
                 comm.abort()
                 raise

@@ -19,7 +19,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class ResourceRequest:
     """A GET request of a page."""
 
     url: str
@@ -40,7 +40,7 @@ class Loaded:
 
 
 class Loading(Protocol):
-    async def load(self, wish: Wish) -> Loaded: ...
+    async def load(self, resource: ResourceRequest) -> Loaded: ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from archiver import limits
-from archiver.cluster.crew import Crew, Member
-from archiver.cluster.link import ClusterError, LinkClosed
+from archiver.cluster.coordinator import Coordinator, Member
+from archiver.cluster.rpc import ClusterError, LinkClosed
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Body, Cause, Response, State
 from archiver.model.site import Site
@@ -21,8 +21,16 @@ WORKERS_A_VISIT = 5
 class Dispatcher:
     """With a `cache`, files are visited here, because the tabs of all workers share them."""
 
-    def __init__(self, crew: Crew, plain: HttpVisitor, site: Site, cache: Cache | None, folder: Path) -> None:
-        self._crew, self._plain, self._site, self._cache, self._folder = crew, plain, site, cache, folder
+    def __init__(
+        self, coordinator: Coordinator, plain: HttpVisitor, site: Site, cache: Cache | None, folder: Path
+    ) -> None:
+        self._coordinator, self._plain, self._site, self._cache, self._folder = (
+            coordinator,
+            plain,
+            site,
+            cache,
+            folder,
+        )
         folder.mkdir(parents=True, exist_ok=True)
 
     async def visit(self, queued: QueuedUrl) -> Outcome:
@@ -36,7 +44,7 @@ class Dispatcher:
             answer = replace(answer, body=replace(body, data=body.read(), file=None))
             body.discard()
         for _ in range(WORKERS_A_VISIT):
-            member = await self._crew.least_busy()
+            member = await self._coordinator.least_busy()
             member.visits += 1
             try:
                 return await self._with_its_file(member, await member.link.call("visit", queued, answer))

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from archiver.cluster.link import ClusterError, Link, LinkClosed
+from archiver.cluster.rpc import ClusterError, LinkClosed, RpcConnection
 
 
 class End:
@@ -23,7 +23,7 @@ def talking_to(handler, caller):
     async def run():
         there, back = asyncio.Queue(), asyncio.Queue()
         end = End(back, there)
-        links = Link(end, {}), Link(End(there, back), {"serve": handler})
+        links = RpcConnection(end, {}), RpcConnection(End(there, back), {"serve": handler})
         running = [asyncio.create_task(link.run()) for link in links]
         try:
             return await asyncio.wait_for(caller(links[0], end), 5)

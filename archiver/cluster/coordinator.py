@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from archiver.cluster.link import Channel, ClusterError, Handler, Link, LinkClosed
-from archiver.cluster.shift import Orders
+from archiver.cluster.remote_fetch import Turns, stop_waiting_here
+from archiver.cluster.rpc import Channel, ClusterError, Handler, LinkClosed, RpcConnection
+from archiver.cluster.worker import WorkerConfig
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
-from archiver.fetch.halves import Turns, stop_waiting_here
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Failure, Request
-from archiver.render.values import Loading
+from archiver.render.model import Loading
 
 PATIENCE_SECONDS = 60.0
 
@@ -24,20 +24,20 @@ class WorkersGone(SiteError):
 @dataclass(eq=False)
 class Member:
     name: str
-    link: Link
+    link: RpcConnection
     visits: int = 0
 
 
-class Crew:
+class Coordinator:
     def __init__(
         self,
-        orders: Orders,
+        config: WorkerConfig,
         fetcher: Fetcher,
         robots: RobotsCache,
         loader: Loading | None,
         notice: Callable[[str], None],
     ) -> None:
-        self._orders, self._fetcher, self.notice = orders, fetcher, notice
+        self._config, self._fetcher, self.notice = config, fetcher, notice
         self._turns = Turns(fetcher, self._stop_waiting_for)
         self._services: dict[str, Handler] = {
             "robots": robots.rules,
@@ -49,17 +49,17 @@ class Crew:
         self.members: list[Member] = []
         self._is_staffed = asyncio.Event()
 
-    async def enlist(self, name: str, channel: Channel) -> asyncio.Task[None]:
+    async def add_worker(self, name: str, channel: Channel) -> asyncio.Task[None]:
         """Make a worker ready for visits. The task ends when the worker goes; cancel it to dismiss it."""
 
         async def fetch(number: int, request: Request) -> tuple[Failure | None, int]:
             return await self._turns.fetch(request, partial(link.call, "attempt", number))
 
-        link = Link(channel, self._services | {"fetch": fetch})
+        link = RpcConnection(channel, self._services | {"fetch": fetch})
         member = Member(name, link)
         serving = asyncio.create_task(self._serve(member))
         try:
-            await link.call("begin", self._orders)
+            await link.call("begin", self._config)
         except BaseException as error:
             serving.cancel()
             await asyncio.gather(serving, return_exceptions=True)

@@ -32,7 +32,7 @@ class Channel(Protocol):
     async def write(self, data: bytes) -> None: ...
 
 
-class Link:
+class RpcConnection:
     def __init__(self, channel: Channel, handlers: Mapping[str, Handler]) -> None:
         self._channel, self._handlers = channel, handlers
         self._numbers = itertools.count()

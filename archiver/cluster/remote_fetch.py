@@ -23,7 +23,7 @@ TRAVELLING_FILES = ("ca_file", "client_cert", "client_key")
 _cookie_answers: ContextVar[list[Any]] = ContextVar("cookie_answers")
 
 
-class Link(Protocol):
+class RpcProtocol(Protocol):
     """A worker's line to the coordinator."""
 
     async def call(self, method: str, /, *arguments: Any) -> Any: ...
@@ -98,7 +98,7 @@ class _DistantExchange:
 
 
 class _SharedBandwidth(Bandwidth):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: RpcProtocol) -> None:
         self._link = link
 
     async def pay(self, size: int) -> None:
@@ -108,7 +108,7 @@ class _SharedBandwidth(Bandwidth):
 class WorkersFetcher:
     """A worker's half."""
 
-    def __init__(self, link: Link, settings: Settings, credentials: Credentials, folder: Path) -> None:
+    def __init__(self, link: RpcProtocol, settings: Settings, credentials: Credentials, folder: Path) -> None:
         paths: dict[str, Any] = {name: folder / name for name in credentials.files}
         for name, path in paths.items():
             path.write_bytes(credentials.files[name])
