@@ -68,9 +68,9 @@ class Archive:
         async with ProcessPool() as pool:
             if handle_signals and not is_archive(self.folder):
                 await pool.start_ahead()  # the command's first crawl: they load while the rest of us does
-            from archiver import running
+            from archiver.crawl import runner
 
-            return await running.run(
+            return await runner.run(
                 self.folder,
                 options,
                 plugins or (),

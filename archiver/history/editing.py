@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from archiver import documents
+from archiver.crawl.runner import load_hooks
+from archiver.crawl.summary import summarise
 from archiver.errors import PluginError, UsageError
 from archiver.model.progress import Ending, Watcher
 from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
-from archiver.running import load_hooks
 from archiver.settings import Settings
 from archiver.store.folder import saved_settings
 from archiver.store.store import Store
-from archiver.summarising import summarise
 
 
 def checked_selectors(remove: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from archiver import preparation
+from archiver.crawl import preflight
 from archiver.errors import PluginError, UsageError
 from archiver.export.destinations import refuse_own_file
 from archiver.export.output import whole_folder
@@ -81,10 +81,10 @@ def rebuild(
     offline = OfflineRun(plugin, plugins)
     if output is None:
         with open_for_writing(folder) as store:
-            preparation.check_plugins(store, offline.hooks, forgets=forget_plugins)
+            preflight.check_plugins(store, offline.hooks, forgets=forget_plugins)
             return _ended(run_sync(_Rebuilding(store, offline).in_place(edits)), store, offline)
     with open_for_reading(folder) as archive:
-        preparation.check_plugins(archive, offline.hooks, forgets=forget_plugins)
+        preflight.check_plugins(archive, offline.hooks, forgets=forget_plugins)
         gaps.archived_site(archive)
         run = None if as_of is None else run_as_of(archive.runs.all(), as_of).id
         refuse_own_file(archive, output)

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from archiver import ways
+from archiver.crawl import backends
 from archiver.errors import UsageError
 from archiver.plugins.hooks import NO_HOOKS
 from archiver.plugins.loader import load
@@ -51,7 +51,7 @@ def test_a_cookie_that_one_worker_gets_is_sent_by_all(serve, tmp_path):
 @pytest.mark.parametrize("text", ["local", "local:0", "local:many", "scheduler", "http://a:1", "a:99999"])
 def test_a_wrong_cluster_is_refused_with_an_example(text):
     with pytest.raises(UsageError, match="Example: --cluster"):
-        asyncio.run(ways.check(Settings().with_options({"cluster": text}), NO_HOOKS))
+        asyncio.run(backends.check(Settings().with_options({"cluster": text}), NO_HOOKS))
 
 
 def test_a_plugin_that_takes_part_in_visits_is_refused():
@@ -60,4 +60,4 @@ def test_a_plugin_that_takes_part_in_visits_is_refused():
             return html
 
     with pytest.raises(UsageError, match="defines preprocess_html"):
-        asyncio.run(ways.check(Settings().with_options({"cluster": "local:1"}), load([], [Editor()])))
+        asyncio.run(backends.check(Settings().with_options({"cluster": "local:1"}), load([], [Editor()])))

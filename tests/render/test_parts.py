@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from archiver import ways
+from archiver.crawl import backends
 from archiver.errors import ArchiverError, MissingExtraError
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Body, Cause, Failure, Response, Role
@@ -101,7 +101,7 @@ def test_a_pages_clock_stands_still_while_answers_keep_coming(monkeypatch):
 
 
 def check(**options):
-    asyncio.run(ways.check(Settings().with_options(options), NO_HOOKS))
+    asyncio.run(backends.check(Settings().with_options(options), NO_HOOKS))
 
 
 def test_a_missing_browser_is_named_with_the_fix(monkeypatch, tmp_path):
@@ -124,9 +124,9 @@ def test_a_missing_extra_gets_the_line_that_installs_it(monkeypatch, package, op
 
 def test_turning_rendering_on_points_to_update():
     rendering = Settings().with_options({"render": True})
-    assert "--update renders them" in ways.advice(Settings(), rendering)
-    assert ways.advice(rendering, rendering) is None
-    assert ways.advice(Settings(), rendering.with_options({"update": True})) is None
+    assert "--update renders them" in backends.advice(Settings(), rendering)
+    assert backends.advice(rendering, rendering) is None
+    assert backends.advice(Settings(), rendering.with_options({"update": True})) is None
 
 
 def test_a_plain_run_imports_neither_browser_nor_cluster():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from archiver.crawl.preflight import check_plugins
 from archiver.errors import PluginError, UsageError
 from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
@@ -18,7 +19,6 @@ from archiver.history import gaps
 from archiver.history.editing import OfflineRun, checked_selectors
 from archiver.mirror.mirror import saved_edits
 from archiver.plugins.hooks import HookFailed
-from archiver.preparation import check_plugins
 from archiver.store.folder import open_for_reading
 from archiver.store.site_ledger import site_ledger
 from archiver.store.site_plan import planning

@@ -63,7 +63,7 @@ def find(
     }
     settings = Settings().with_options(options)
 
-    from archiver.finder import find as search
+    from archiver.crawl.find import find as search
 
     # The log is part of this search's result, so it holds no earlier one.
     with watching(settings.output, url_log_mode="w") as watcher:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from archiver import running
+from archiver.crawl import runner
 from archiver.errors import SiteError, UsageError
 from archiver.guard.stop import Stop
 from archiver.model.compression import unpack
@@ -66,7 +66,7 @@ def find(
     defaults = {"fetch_level": 1, "max_files": 2**62}
     given = {name: value for name, value in options.items() if value is not None}
     options = defaults | given | {"start_urls": [url], "dry_run": True, "delete_target_folder": True}
-    work = running.run(
+    work = runner.run(
         Path(),
         options,
         (),

@@ -5,8 +5,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from archiver import preparation, ways
-from archiver.crawl import Crawl
+from archiver.crawl import backends, preflight
+from archiver.crawl.crawler import Crawler
 from archiver.discovery.seeds import seeds_of
 from archiver.errors import PluginError
 from archiver.guard.stop import Stop
@@ -22,7 +22,7 @@ from archiver.store.metadata import Key
 NOTICES_KEPT = 100
 
 
-class _Listener(Watcher):
+class PluginWatcher(Watcher):
     """Passes everything on to the caller's watcher, keeps the notices, and lets plugins answer questions."""
 
     def __init__(self, watcher: Watcher, hooks: Hooks, stop: Stop) -> None:
@@ -87,7 +87,7 @@ async def run(
     given = Settings().with_options(options)
     hooks = load_hooks(given.output.plugin, plugins)
     stop = stop or Stop()
-    listener = _Listener(watcher, hooks, stop)
+    listener = PluginWatcher(watcher, hooks, stop)
     would_save: list[str] = []
 
     def list_only(outcome: Outcome) -> Outcome:
@@ -96,29 +96,29 @@ async def run(
         return outcome.without_file()
 
     with ExitStack() as stack:
-        store = stack.enter_context(preparation.target(folder, given, listener.confirm))
+        store = stack.enter_context(preflight.open_target(folder, given, listener.confirm))
         if handle_signals:
             stack.enter_context(stop.on_signals())
-        preparation.check_plugins(store, hooks, forgets=given.output.forget_plugins)
-        settings = to_save = preparation.merged(saved_settings(store), options)
+        preflight.check_plugins(store, hooks, forgets=given.output.forget_plugins)
+        settings = to_save = preflight.merged(saved_settings(store), options)
         with suppress(HookFailed):
             settings = hooks.changed_options(settings)
         with suppress(HookFailed):
             hooks.decide("start", settings=settings)
         listener.raise_if_a_plugin_stopped()
-        preparation.check_limits(settings)
+        preflight.check_limits(settings)
         seeds = seeds_of(settings, store.metadata.get(Key.ENTRY))
-        preparation.check_site(store, seeds)
+        preflight.check_site(store, seeds)
         if store.metadata.site is None or given.update.update:  # a resume may have nothing to visit
-            await ways.check(settings, hooks)
-        if store.runs.last() and (advice := ways.advice(saved_settings(store), to_save)):
+            await backends.check(settings, hooks)
+        if store.runs.last() and (advice := backends.advice(saved_settings(store), to_save)):
             listener.notice(advice)
         if store.metadata.site is None:  # a kill before the site answers must not lose the settings
-            preparation.remember(store, to_save, hooks)
+            preflight.save_settings(store, to_save, hooks)
         if outcome_filter:  # it wants every body, which a dry run would not fetch
             settings = settings.with_options({"dry_run": False})
         outcome_filter = outcome_filter or (list_only if given.update.dry_run else None)
-        summary = await Crawl(
+        summary = await Crawler(
             store, settings, seeds, hooks, listener, stop, pool or ProcessPool(), outcome_filter
         ).run(to_save)
         if settings.update.verify_downloaded and not outcome_filter and not stop.is_interrupted:

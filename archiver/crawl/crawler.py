@@ -6,14 +6,17 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from archiver import preparation
+from archiver.crawl import preflight
+from archiver.crawl.backends import BackendContext, open_backend
+from archiver.crawl.finish import finish
+from archiver.crawl.plan import Plan, make_plan
+from archiver.crawl.summary import summarise
 from archiver.discovery.seeds import Seeds
 from archiver.discovery.site_probe import SiteInfo, SiteProbe, fetch_missing_path, under
 from archiver.discovery.sitemap_queue import SitemapQueue
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
-from archiver.finishing import finish
 from archiver.guard.budget import Budget
 from archiver.guard.health_check import check_health
 from archiver.guard.site_guard import SiteGuard
@@ -23,7 +26,6 @@ from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Summary, Watcher
 from archiver.model.records import Failure, State
 from archiver.pathmap import STATE_FOLDER
-from archiver.plan import Plan, make_plan
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.pool import ProcessPool
 from archiver.processing.speculative_write import SpeculativeWriter
@@ -35,15 +37,13 @@ from archiver.store.link_targets import LinkTargets
 from archiver.store.metadata import Key
 from archiver.store.runs import Run
 from archiver.store.store import Store
-from archiver.summarising import summarise
 from archiver.visit.unchanged import UnchangedFilter
 from archiver.visit.visitor import HttpVisitor
-from archiver.ways import Equipment, visiting
 
 UNRECORDED_SECONDS = 600
 
 
-class Crawl:
+class Crawler:
     """With an `outcome_filter` the run only looks: it gets each outcome, and no mirror is written."""
 
     def __init__(
@@ -117,7 +117,7 @@ class Crawl:
         """None if the run stops before anything is known of the site."""
         known = self._store.metadata.site
         if known is None or self._settings.update.update or not known.hosts.issuperset(self._seeds.hosts):
-            preparation.check_secrets(self._store, self._settings)
+            preflight.check_secrets(self._store, self._settings)
             site_probe = SiteProbe(
                 self._store, self._settings, self._fetcher, self._robots, self._watcher.notice
             )
@@ -152,10 +152,10 @@ class Crawl:
         store, metadata = self._store, self._store.metadata
         try:
             with store.db.transaction():
-                preparation.remember(store, to_save, self._hooks)
+                preflight.save_settings(store, to_save, self._hooks)
                 plan = make_plan(store, self._settings, self._seeds, site_info, self._hooks, to_refetch)
                 if store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE):
-                    preparation.check_secrets(store, self._settings)
+                    preflight.check_secrets(store, self._settings)
         except HookFailed as failure:
             raise PluginError(str(failure)) from failure
         if self._mirror and (plan.run or self._settings.update.prune):
@@ -211,7 +211,7 @@ class Crawl:
         self._recorder = Recorder(
             store, captures, run, self._mirror, self._watcher, hooks, self._outcome_filter
         )
-        equipment = Equipment(
+        context = BackendContext(
             settings,
             plan.rules,
             plan.policy.scope,
@@ -223,7 +223,7 @@ class Crawl:
             store.folder / STATE_FOLDER / "spool",
             self._watcher.notice,
         )
-        async with visiting(equipment) as (visitor, window):
+        async with open_backend(context) as (visitor, window):
             loop = Loop(
                 store.frontier,
                 UnchangedFilter(visitor, store.blobs, self._pool),

@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 SPARE_VISITS_A_WORKER = 8
 TABS_A_CORE = 2
 LEAST_TABS = 4
-Way = tuple[Visitor, int]  # the visitor, and how many visits it wants under way at once
+Backend = tuple[Visitor, int]  # the visitor, and how many visits it wants under way at once
 
 
 @dataclass(frozen=True, slots=True)
-class Equipment:
+class BackendContext:
     """What a run lends to a way of visiting."""
 
     settings: Settings
@@ -43,7 +43,7 @@ class Equipment:
 
 
 async def check(settings: Settings, hooks: Hooks) -> None:
-    """Raise now, before anything is fetched, what would keep `visiting` from starting."""
+    """Raise now, before anything is fetched, what would keep `open_backend` from starting."""
     cluster = None
     if settings.render.cluster is not None:
         from archiver.cluster.address import chosen
@@ -69,33 +69,33 @@ def advice(before: Settings, now: Settings) -> str | None:
 
 
 @asynccontextmanager
-async def visiting(equipment: Equipment) -> AsyncIterator[Way]:
-    settings = equipment.settings
+async def open_backend(context: BackendContext) -> AsyncIterator[Backend]:
+    settings = context.settings
     if settings.render.cluster is not None:
-        async with _in_a_cluster(equipment, settings.render.cluster) as way:
-            yield way
+        async with _in_a_cluster(context, settings.render.cluster) as backend:
+            yield backend
     elif settings.render.is_on:
-        async with _in_a_browser(equipment) as way:
-            yield way
+        async with _in_a_browser(context) as backend:
+            yield backend
     else:
-        yield equipment.plain, settings.politeness.concurrency + SPARE_VISITS
+        yield context.plain, settings.politeness.concurrency + SPARE_VISITS
 
 
 @asynccontextmanager
-async def _in_a_browser(equipment: Equipment) -> AsyncIterator[Way]:
-    settings, rules, hooks = equipment.settings, equipment.rules, equipment.hooks
+async def _in_a_browser(context: BackendContext) -> AsyncIterator[Backend]:
+    settings, rules, hooks = context.settings, context.rules, context.hooks
     await check(settings, hooks)
     from archiver.render.visitor import rendering
 
-    tabs = max(LEAST_TABS, TABS_A_CORE * equipment.pool.count)
-    with _shared_with_tabs(equipment) as (cache, loader):
-        plain = equipment.plain.with_requester(cache)
-        async with rendering(settings, rules, hooks, plain, loader, equipment.notice, tabs) as renderer:
+    tabs = max(LEAST_TABS, TABS_A_CORE * context.pool.count)
+    with _shared_with_tabs(context) as (cache, loader):
+        plain = context.plain.with_requester(cache)
+        async with rendering(settings, rules, hooks, plain, loader, context.notice, tabs) as renderer:
             yield renderer, settings.politeness.concurrency + tabs
 
 
 @asynccontextmanager
-async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
+async def _in_a_cluster(context: BackendContext, named: str) -> AsyncIterator[Backend]:
     from archiver.cluster.address import chosen
     from archiver.cluster.coordinator import Coordinator
     from archiver.cluster.dask import dask_workers
@@ -104,17 +104,17 @@ async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
     from archiver.cluster.remote_fetch import credentials_of
     from archiver.cluster.worker import WorkerConfig
 
-    settings, rules, plain = equipment.settings, equipment.rules, equipment.plain
-    cluster = chosen(named, equipment.hooks)
+    settings, rules, plain = context.settings, context.rules, context.plain
+    cluster = chosen(named, context.hooks)
     config = WorkerConfig(
-        settings, rules, credentials_of(equipment.fetcher, settings.access), settings.render.is_on
+        settings, rules, credentials_of(context.fetcher, settings.access), settings.render.is_on
     )
     async with AsyncExitStack() as stack:
         cache = loader = None
         if config.renders:
-            cache, loader = stack.enter_context(_shared_with_tabs(equipment))
+            cache, loader = stack.enter_context(_shared_with_tabs(context))
             plain = plain.with_requester(cache)
-        coordinator = Coordinator(config, equipment.fetcher, equipment.robots, loader, equipment.notice)
+        coordinator = Coordinator(config, context.fetcher, context.robots, loader, context.notice)
         await stack.enter_async_context(
             local_workers(cluster, coordinator)
             if isinstance(cluster, int)
@@ -123,15 +123,15 @@ async def _in_a_cluster(equipment: Equipment, named: str) -> AsyncIterator[Way]:
         window = (
             settings.politeness.concurrency + SPARE_VISITS + SPARE_VISITS_A_WORKER * len(coordinator.members)
         )
-        yield Dispatcher(coordinator, plain, rules.site, cache, equipment.spool / "tmp"), window
+        yield Dispatcher(coordinator, plain, rules.site, cache, context.spool / "tmp"), window
 
 
 @contextmanager
-def _shared_with_tabs(equipment: Equipment) -> Iterator[tuple["Cache", "Loader"]]:
+def _shared_with_tabs(context: BackendContext) -> Iterator[tuple["Cache", "Loader"]]:
     from archiver.render.cache import Cache
     from archiver.render.loader import Loader
 
-    settings, fetcher, hooks = equipment.settings, equipment.fetcher, equipment.hooks
-    requester = Requester(settings, fetcher, equipment.robots, hooks)
-    with closing(Cache(requester, equipment.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
-        yield cache, Loader(settings, equipment.scope, hooks, cache, equipment.notice)
+    settings, fetcher, hooks = context.settings, context.fetcher, context.hooks
+    requester = Requester(settings, fetcher, context.robots, hooks)
+    with closing(Cache(requester, context.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
+        yield cache, Loader(settings, context.scope, hooks, cache, context.notice)

@@ -1,7 +1,7 @@
 import pytest
 
 from archiver import cli
-from archiver.finder import find
+from archiver.crawl.find import find
 from tests.lab.copies import asked
 from tests.lab.site import PIXEL, Reply, leaf, link, menu, page, png
 

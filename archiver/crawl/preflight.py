@@ -29,7 +29,7 @@ INTERCHANGEABLE_SECRETS = {"cookie": "cookies_file", "cookies_file": "cookie"}
 
 
 @contextmanager
-def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Iterator[Store]:
+def open_target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Iterator[Store]:
     """The store that a run works on. A dry run gets a passing copy."""
     site, update = given.site, given.update
     if site.delete_target_folder and (site.reuse_target_folder or update.update):
@@ -44,7 +44,7 @@ def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Ite
             check_limits(given)
             seeds_of(given)
         if update.dry_run:
-            with _passing_copy(folder if was_archive and not site.delete_target_folder else None) as store:
+            with _temporary_copy(folder if was_archive and not site.delete_target_folder else None) as store:
                 yield store
             return
         if has_content(folder):
@@ -71,7 +71,7 @@ def target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Ite
 
 
 @contextmanager
-def _passing_copy(folder: Path | None) -> Iterator[Store]:
+def _temporary_copy(folder: Path | None) -> Iterator[Store]:
     with tempfile.TemporaryDirectory(prefix="archiver-") as name:
         if folder is not None:
             (Path(name) / STATE_FOLDER).mkdir()
@@ -134,7 +134,7 @@ def check_secrets(store: Store, settings: Settings) -> None:
         )
 
 
-def remember(store: Store, settings: Settings, hooks: Hooks) -> None:
+def save_settings(store: Store, settings: Settings, hooks: Hooks) -> None:
     """Save the settings, and note what their changes call for."""
     metadata, before = store.metadata, saved_settings(store)
     changed = {
