@@ -17,7 +17,7 @@ from archiver.export import elasticsearch_client
 from archiver.export.elasticsearch_client import BUSY_STATUSES, Server, json_of, reason_of
 from archiver.export.jsonl import json_line
 from archiver.export.records import Page, archive_name, pages_in, record_of, url_hash
-from archiver.searching.reading import Progress
+from archiver.offline.page_text import Progress
 from archiver.store.folder import open_for_reading
 
 PAGES_A_REQUEST = 500

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archiver.errors import UsageError
-from archiver.export.destinations import Output, opened
 from archiver.export.graph_formats import WRITERS, Arrow
+from archiver.offline.destinations import Output, opened
 from archiver.store.folder import open_for_reading
 from archiver.store.graph import Graph, Node, kind_of
 

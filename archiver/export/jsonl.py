@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from archiver.errors import UsageError
-from archiver.export.destinations import Output, opened, refuse_own_file
-from archiver.export.output import whole_folder
 from archiver.export.records import Page, pages_in, record_of, url_hash
-from archiver.searching.reading import Progress
+from archiver.offline.atomic import whole_folder
+from archiver.offline.destinations import Output, opened, refuse_own_file
+from archiver.offline.page_text import Progress
 from archiver.store.folder import open_for_reading
 
 # JSON allows these as they are, but terminals act on them, or readers take them for the end of a line.
@@ -55,8 +55,8 @@ def _write_lines(pages: Iterable[Page], stream: BinaryIO) -> int:
 
 def _write_each(pages: Iterable[Page], output: Path) -> int:
     written = 0
-    with whole_folder(output) as draft:
+    with whole_folder(output) as temporary:
         for page in pages:
-            (draft / f"{url_hash(page.url)}.json").write_bytes(json_line(record_of(page)))
+            (temporary / f"{url_hash(page.url)}.json").write_bytes(json_line(record_of(page)))
             written += 1
     return written

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from archiver.export.neo4j_client import Server
 from archiver.export.records import archive_name, parent_urls, url_hash
+from archiver.offline.page_text import Progress
 from archiver.scope.rules import PAGE_ROLES
-from archiver.searching.reading import Progress
 from archiver.store.folder import open_for_reading
 from archiver.store.graph import Graph
 from archiver.store.pages import SavedPage, saved_pages

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from archiver.searching.reading import Progress, read_each, text_of
+from archiver.offline.page_text import Progress, read_each, text_of
 from archiver.store.folder import open_for_reading
 from archiver.store.graph import Graph
 from archiver.store.metadata import Key

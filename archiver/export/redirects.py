@@ -6,16 +6,16 @@ from os import PathLike
 from pathlib import Path
 
 from archiver.errors import UsageError
-from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import Host
-from archiver.export.output import whole_file, whole_folder
 from archiver.export.redirect_pages import Forwarder, forwarding_markup
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
 from archiver.export.redirect_tables import CsvTable, JsonTable
 from archiver.export.site.base import Base, chosen_base
 from archiver.export.site.draft import write_lines
-from archiver.history.gaps import archived_site
+from archiver.offline.atomic import whole_file, whole_folder
+from archiver.offline.damage import archived_site
+from archiver.offline.destinations import refuse_overlap
 from archiver.store.folder import open_for_reading
 from archiver.store.site_plan import Action, SitePlan, planning
 
@@ -54,14 +54,14 @@ def export_redirects(
         planner.add_old_addresses(store, site)
         notices, left_out = list(planner.notices()), Tally()
         if format == FOLDER_FORMAT:
-            with whole_folder(output) as draft:
-                forwarder = Forwarder(plan, base, draft)
+            with whole_folder(output) as temporary:
+                forwarder = Forwarder(plan, base, temporary)
                 forwarder.write()
             count = forwarder.forwarded
             notices += [*forwarder.notices(), *_script_advice(forwarder, plan, base)]
         else:
-            with whole_file(output) as draft:
-                write_lines(draft, host.rule_lines(plan.rules(for_host=True)))
+            with whole_file(output) as temporary:
+                write_lines(temporary, host.rule_lines(plan.rules(for_host=True)))
             count = sum(rule.action != Action.TYPE for rule in plan.rules(for_host=True))
             for rule in plan.rules(for_host=False):
                 if rule.action != Action.TYPE:

@@ -11,11 +11,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from archiver import documents
 from archiver.errors import UsageError
-from archiver.export.output import whole_file
 from archiver.export.wacz_index import Index
 from archiver.export.warc import WarcContent, WebArchive
 from archiver.export.warc_records import SOFTWARE, Tally, iso_time
-from archiver.history.choosing import When
+from archiver.offline.as_of import When
+from archiver.offline.atomic import whole_file
 from archiver.store.exchanges import Exchange
 from archiver.store.folder import open_for_reading
 from archiver.urls import split
@@ -35,8 +35,8 @@ def export_wacz(
         path = content.place(output, ".wacz")
         if path.name.lower().endswith((".warc", ".warc.gz")):
             raise UsageError(f"{path} is the name of a WARC file. For one, use: archiver export warc")
-        with whole_file(path) as draft, ZipFile(draft, "w") as zipped:
-            _write(_Package(zipped), content, draft.parent)
+        with whole_file(path) as temporary, ZipFile(temporary, "w") as zipped:
+            _write(_Package(zipped), content, temporary.parent)
         return content.result(path)
 
 

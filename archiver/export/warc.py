@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archiver.errors import UsageError
-from archiver.export.destinations import refuse_own_file
-from archiver.export.output import whole_file
 from archiver.export.warc_records import Placed, Records, Tally
-from archiver.history import gaps
-from archiver.history.choosing import When, run_as_of
 from archiver.model.site import Site
+from archiver.offline import damage
+from archiver.offline.as_of import When, run_as_of
+from archiver.offline.atomic import whole_file
+from archiver.offline.destinations import refuse_own_file
 from archiver.pathmap import safe_name
 from archiver.store import history
 from archiver.store.exchanges import Exchange, exchanges
@@ -41,14 +41,14 @@ class WarcContent:
     """The captures up to one run, and the count of what was written of them."""
 
     def __init__(self, store: Store, as_of: When | None, allow_gaps: bool) -> None:
-        self.site: Site = gaps.archived_site(store)
+        self.site: Site = damage.archived_site(store)
         runs = store.runs.all()
         self.run: Run = runs[-1] if as_of is None else run_as_of(runs, as_of)
         self._store, self._allows_gaps = store, allow_gaps
         self._captures = self._revisits = 0
         self._missing = [url for _, url in history.dropped_versions(store.db, self.run.id)]
         if self._missing and not allow_gaps:
-            raise gaps.dropped_error(self._missing, self.run.id)
+            raise damage.dropped_error(self._missing, self.run.id)
 
     def place(self, output: Path | None, ending: str) -> Path:
         """Where the file goes: by default, in the current folder under the site's name."""
@@ -73,7 +73,7 @@ class WarcContent:
                 self._missing.append(exchange.url)
         self._revisits = records.revisits
         if self._missing and not self._allows_gaps:
-            raise gaps.lost_error(list(dict.fromkeys(self._missing)))
+            raise damage.lost_error(list(dict.fromkeys(self._missing)))
 
     def result(self, path: Path) -> WebArchive:
         return WebArchive(
@@ -96,6 +96,6 @@ def export_warc(
         path = content.place(output, ".warc.gz")
         if path.suffix.lower() == ".wacz":
             raise UsageError(f"{path} is the name of a WACZ file. For one, use: archiver export wacz")
-        with whole_file(path) as draft, draft.open("wb") as stream:
+        with whole_file(path) as temporary, temporary.open("wb") as stream:
             content.write(Tally(stream), path.name)
         return content.result(path)

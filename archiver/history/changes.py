@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archiver.errors import FolderError
-from archiver.history.choosing import run_numbered
+from archiver.offline.as_of import run_numbered
 from archiver.store import history
 from archiver.store.folder import open_for_reading
 from archiver.store.runs import Change, Run

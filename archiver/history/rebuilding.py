@@ -7,12 +7,12 @@ from pathlib import Path
 
 from archiver.crawl import preflight
 from archiver.errors import PluginError, UsageError
-from archiver.export.destinations import refuse_own_file
-from archiver.export.output import whole_folder
-from archiver.history import gaps
-from archiver.history.choosing import When, run_as_of
-from archiver.history.editing import OfflineRun, checked_selectors
 from archiver.mirror.mirror import Mirror
+from archiver.offline import damage
+from archiver.offline.as_of import When, run_as_of
+from archiver.offline.atomic import whole_folder
+from archiver.offline.destinations import refuse_own_file
+from archiver.offline.edits import OfflineRun, checked_selectors
 from archiver.plugins.hooks import HookFailed
 from archiver.processing.extract import ExtractOptions, extract
 from archiver.processing.pool import ProcessPool
@@ -85,17 +85,17 @@ def rebuild(
             return _ended(run_sync(_Rebuilding(store, offline).in_place(edits)), store, offline)
     with open_for_reading(folder) as archive:
         preflight.check_plugins(archive, offline.hooks, forgets=forget_plugins)
-        gaps.archived_site(archive)
+        damage.archived_site(archive)
         run = None if as_of is None else run_as_of(archive.runs.all(), as_of).id
         refuse_own_file(archive, output)
-        with whole_folder(output) as draft:
+        with whole_folder(output) as temporary:
             # The usual writer works on a copy of the database, so a past mirror is made as a present one is.
-            rewinding.copy_database(archive, draft)
-            with open_for_writing(draft, create=True) as copy:
+            rewinding.copy_database(archive, temporary)
+            with open_for_writing(temporary, create=True) as copy:
                 copy.blobs = rewinding.BorrowedBlobs(copy, archive)
                 edits.apply(copy)
                 rebuilt = run_sync(_Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
-            remove_state(draft)
+            remove_state(temporary)
         return _ended(rebuilt, archive, offline)
 
 
@@ -106,14 +106,14 @@ def _ended(rebuilt: Rebuilt, store: Store, offline: OfflineRun) -> Rebuilt:
 
 class _Rebuilding:
     def __init__(self, store: Store, offline: OfflineRun) -> None:
-        self._store, self._site, self._last_run = store, gaps.archived_site(store), store.runs.all()[-1].id
+        self._store, self._site, self._last_run = store, damage.archived_site(store), store.runs.all()[-1].id
         self._offline, self._hooks = offline, offline.hooks
         self._pool = ProcessPool()
         self._settings = offline.start(store)
 
     async def in_place(self, edits: _EditChanges) -> Rebuilt:
         store = self._store
-        gaps.refuse_damaged_originals(store)
+        damage.refuse_damaged_originals(store)
         for batch in store.files.on_disk():
             store.files.mark_damaged([file.id for file in batch if not self._is_intact(file)])
         with store.db.transaction():
@@ -137,7 +137,7 @@ class _Rebuilding:
         is_complete = not store.runs.all()[run - 1].is_open
         dropped = dict(history.dropped_versions(store.db, run)) if is_past else {}
         if dropped and not allow_gaps:
-            raise gaps.dropped_error(list(dropped.values()), run)
+            raise damage.dropped_error(list(dropped.values()), run)
         with store.db.transaction():
             rewinding.forget_the_disk(store)
             if is_past:
@@ -145,7 +145,7 @@ class _Rebuilding:
             rewinding.leave_out(store.db, dropped)
             lost = rewinding.leave_out_lost(store)
             if lost and not allow_gaps:
-                raise gaps.lost_error(lost)
+                raise damage.lost_error(lost)
             if is_past:
                 self._read_links_again()
             LinkTargets(store).match_files_to_urls()
@@ -153,7 +153,7 @@ class _Rebuilding:
             mirror.finalise_links()
         await self._write(mirror)
         if vanished := [dirty.capture.url for dirty in mirror.missing if dirty.capture]:
-            raise gaps.lost_error(vanished)
+            raise damage.lost_error(vanished)
         return self._result(output, run, mirror, is_complete, [*dropped.values(), *lost])
 
     def _mirror(self) -> Mirror:

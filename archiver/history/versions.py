@@ -7,8 +7,8 @@ from pathlib import Path
 from archiver import documents, limits
 from archiver.documents import Document
 from archiver.errors import UsageError
-from archiver.history.choosing import run_numbered
 from archiver.model.records import decoded_headers
+from archiver.offline.as_of import run_numbered
 from archiver.processing.extract import document_of
 from archiver.store import history, integrity
 from archiver.store.explain import explain

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver.export.destinations import opened, refuse_own_file
-from archiver.export.output import place_of, whole_file
+from archiver.offline.atomic import place_of, whole_file
+from archiver.offline.destinations import opened, refuse_own_file
 from archiver.report.collection import archives_in, card_for
 from archiver.report.contents import contents_of
 from archiver.report.rendering import render, way_to
@@ -42,7 +42,7 @@ def _write_front_page(folder: Path, archives: list[Path], output: Path) -> Repor
             with open_for_reading(card.folder) as store:
                 refuse_own_file(store, output)
     linked = [(card, way_to(card.folder, output)) for card in cards]
-    with whole_file(output) as draft:
-        draft.write_bytes(b"".join(render("collection.html", name=folder.resolve().name, cards=linked)))
+    with whole_file(output) as temporary:
+        temporary.write_bytes(b"".join(render("collection.html", name=folder.resolve().name, cards=linked)))
     whole = all(card.verdict and card.verdict.is_whole for card in cards)
     return Report(output, len(cards), whole, tuple(card.error for card in cards if card.error))

@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from archiver.errors import StateError, UsageError
+from archiver.offline.page_text import Progress
 from archiver.pathmap import STATE_FOLDER
 from archiver.searching.indexing import LAYOUT, IndexedText, columns_of, refresh, unpacked
 from archiver.searching.query import expression, terms_of
-from archiver.searching.reading import Progress
 from archiver.searching.snippets import snippet
 from archiver.store.folder import open_for_reading
 from archiver.store.pages import pages_by_id

@@ -18,8 +18,8 @@ from urllib.parse import quote
 
 from archiver import db
 from archiver.errors import ArchiverError, UsageError
-from archiver.history.gaps import archived_site
 from archiver.model.site import Site
+from archiver.offline.damage import archived_site
 from archiver.serving.answers import Answer, Answers
 from archiver.serving.ranges import requested_range
 from archiver.store.folder import open_for_reading

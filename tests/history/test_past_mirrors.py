@@ -3,9 +3,9 @@ from datetime import UTC, date, datetime
 import pytest
 
 from archiver.errors import FolderError, MissingFilesError, UsageError
-from archiver.history.choosing import run_as_of
 from archiver.history.rebuilding import rebuild
 from archiver.mirror.verifying import verify_archive
+from archiver.offline.as_of import run_as_of
 from archiver.store.runs import Run
 from tests.history.snapshots import add_snapshot
 from tests.lab.site import css, leaf, link, moved, page, png

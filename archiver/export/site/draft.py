@@ -9,8 +9,8 @@ from pathlib import Path
 
 from archiver import pathmap
 from archiver.errors import ExportError, FolderError
-from archiver.export.output import whole_folder
 from archiver.export.redirect_rules import Tally
+from archiver.offline.atomic import whole_folder
 from archiver.store.blobs import digest_of
 from archiver.store.site_ledger import Ledger
 from archiver.store.site_plan import SitePlan

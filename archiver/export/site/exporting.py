@@ -7,7 +7,6 @@ from pathlib import Path
 
 from archiver.crawl.preflight import check_plugins
 from archiver.errors import PluginError, UsageError
-from archiver.export.destinations import refuse_overlap
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import Host
 from archiver.export.redirect_rules import home_path
@@ -15,9 +14,10 @@ from archiver.export.site.base import Base, chosen_base
 from archiver.export.site.building import Builder
 from archiver.export.site.draft import Draft, drafting
 from archiver.export.site.search import pagefind_program
-from archiver.history import gaps
-from archiver.history.editing import OfflineRun, checked_selectors
 from archiver.mirror.mirror import saved_edits
+from archiver.offline import damage
+from archiver.offline.destinations import refuse_overlap
+from archiver.offline.edits import OfflineRun, checked_selectors
 from archiver.plugins.hooks import HookFailed
 from archiver.store.folder import open_for_reading
 from archiver.store.site_ledger import site_ledger
@@ -68,14 +68,14 @@ def export_site(
     with open_for_reading(folder) as store, store.db.transaction("DEFERRED"):
         refuse_overlap(store, output)
         check_plugins(store, offline.hooks, forgets=forget_plugins)
-        site = gaps.archived_site(store)
+        site = damage.archived_site(store)
         base = chosen_base(base_url, site)
         server = (HOSTS[host] if host else Host)(base.path)
         edits = saved_edits(store, offline.start(store))
         kept = () if remove and not selectors else edits.remove
         edits = replace(edits, remove=(*kept, *selectors), banner=edits.banner if banner is None else banner)
         with (
-            gaps.naming_damage(store),
+            damage.naming_damage(store),
             site_ledger(folder) as ledger,
             planning() as plan,
             drafting(output, plan, ledger, overwrite=overwrite) as draft,

@@ -13,8 +13,8 @@ from typing import TypeVar
 from archiver import documents
 from archiver.documents import PageText
 from archiver.errors import ArchiverError
-from archiver.history import gaps
 from archiver.model.outcome import Capture
+from archiver.offline import damage
 from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.processing.rewrite import stored_document
 from archiver.store.pages import contents
@@ -37,12 +37,12 @@ def read_each(
     """Each page's id, in order, with what `read`, a module's function, makes of its shown body."""
     waiting = iter(sorted(ids))
     calls: deque[tuple[str, Future[list[tuple[int, T]]]]] = deque()
-    with gaps.naming_damage(store), _running_pool() as (pool, loop):
+    with damage.naming_damage(store), _running_pool() as (pool, loop):
         while True:
             while len(calls) < 3 * pool.count and (some := list(islice(waiting, PAGES_A_CALL))):
                 if batch := contents(store, some):
                     if bodiless := [capture.url_id for capture in batch if not capture.packed]:
-                        gaps.refuse_damaged_originals(store, bodiless)
+                        damage.refuse_damaged_originals(store, bodiless)
                     call = pool.run(sum(capture.size for capture in batch), _read_all, read, batch)
                     calls.append((batch[0].url, asyncio.run_coroutine_threadsafe(call, loop)))
             if not calls:

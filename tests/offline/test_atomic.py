@@ -1,29 +1,29 @@
 import pytest
 
 from archiver.errors import ExportError, FolderError
-from archiver.export.output import whole_file, whole_folder
+from archiver.offline.atomic import whole_file, whole_folder
 
 
 def test_a_file_appears_only_when_it_is_whole(tmp_path):
     path = tmp_path / "new" / "out.txt"
-    with whole_file(path) as draft:
-        draft.write_text("whole")
+    with whole_file(path) as temporary:
+        temporary.write_text("whole")
         assert not path.exists()
-    with pytest.raises(KeyboardInterrupt), whole_file(path) as draft:
-        draft.write_text("half")
+    with pytest.raises(KeyboardInterrupt), whole_file(path) as temporary:
+        temporary.write_text("half")
         raise KeyboardInterrupt
     assert [(found, found.read_text()) for found in path.parent.iterdir()] == [(path, "whole")]
 
 
 def test_a_folder_appears_only_when_it_is_whole(tmp_path):
     path = tmp_path / "out"
-    with pytest.raises(ExportError, match="No space left"), whole_folder(path) as draft:
-        (draft / "half").touch()
+    with pytest.raises(ExportError, match="No space left"), whole_folder(path) as temporary:
+        (temporary / "half").touch()
         raise OSError(28, "No space left on device")
     assert not any(tmp_path.iterdir())
     path.mkdir()
-    with whole_folder(path) as draft:
-        (draft / "whole").touch()
+    with whole_folder(path) as temporary:
+        (temporary / "whole").touch()
     assert sorted(tmp_path.rglob("*")) == [path, path / "whole"]
 
 

@@ -20,15 +20,15 @@ def whole_file(path: Path) -> Iterator[Path]:
         if path.exists() and not path.is_file():
             raise ExportError(f"{path} is a device or a pipe. Give --output the name of an ordinary file.")
         _make_parents(place)
-        draft = _sibling(place)
-        draft.touch(exist_ok=False)
+        temporary = _sibling(place)
+        temporary.touch(exist_ok=False)
         try:
-            yield draft
-            with draft.open("r+b") as written:
+            yield temporary
+            with temporary.open("r+b") as written:
                 os.fsync(written.fileno())
-            draft.replace(place)
+            temporary.replace(place)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -41,15 +41,15 @@ def whole_folder(path: Path) -> Iterator[Path]:
         if place.exists() and any(place.iterdir()):
             raise FolderError(f"{path} is not empty. Give --output the name of a new or empty folder.")
         _make_parents(place)
-        draft = _sibling(place)
-        draft.mkdir()
+        temporary = _sibling(place)
+        temporary.mkdir()
         try:
-            yield draft
+            yield temporary
             with suppress(FileNotFoundError):
                 place.rmdir()  # Windows does not rename onto a folder, even an empty one
-            draft.rename(place)
+            temporary.rename(place)
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            shutil.rmtree(temporary, ignore_errors=True)
 
 
 def place_of(path: Path) -> Path:

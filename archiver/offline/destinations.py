@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from archiver.errors import UsageError
-from archiver.export.output import place_of, whole_file
+from archiver.offline.atomic import place_of, whole_file
 from archiver.pathmap import STATE_FOLDER, fold
 from archiver.store.folder import is_archive
 from archiver.store.pages import is_mirror_file
@@ -40,7 +40,7 @@ def opened(store: Store, output: Output) -> Iterator[BinaryIO]:
         yield output
         return
     refuse_own_file(store, output)
-    with whole_file(output) as draft, draft.open("wb") as stream:
+    with whole_file(output) as temporary, temporary.open("wb") as stream:
         yield stream
 
 
