@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from archiver.history.changes import Changes
     from archiver.history.rebuilding import Rebuilt
     from archiver.mirror.verifying import Verification
-    from archiver.searching.search import Hit
+    from archiver.search.search import Hit
     from archiver.store.explain import Explanation
 
 PathName = str | PathLike[str]
@@ -118,7 +118,7 @@ class Archive:
 
     def search(self, query: str, *, limit: int = 20) -> tuple[Hit, ...]:
         """The pages that best match, best first."""
-        from archiver.searching.search import search
+        from archiver.search.search import search
 
         return search(self.folder, query, limit=limit)
 

@@ -12,7 +12,7 @@ from archiver.export.redirect_pages import Forwarder, forwarding_markup
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
 from archiver.export.redirect_tables import CsvTable, JsonTable
 from archiver.export.site.base import Base, chosen_base
-from archiver.export.site.draft import write_lines
+from archiver.export.site.sync import write_lines
 from archiver.offline.atomic import whole_file, whole_folder
 from archiver.offline.damage import archived_site
 from archiver.offline.destinations import refuse_overlap

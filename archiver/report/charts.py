@@ -23,7 +23,7 @@ class Column(NamedTuple):
     run_id: int
 
 
-class Answer(NamedTuple):
+class StatusCount(NamedTuple):
     label: str
     urls: int
     tone: str
@@ -42,8 +42,8 @@ def largest_types(totals: Sequence[TypeTotal]) -> list[TypeTotal]:
     return [*shown, TypeTotal(f"{len(rest)} other types", files, size)]
 
 
-def answers(counts: Mapping[int | None, int]) -> list[Answer]:
-    return [_answer(code, counts[code]) for code in sorted(counts, key=lambda code: code or math.inf)]
+def answers(counts: Mapping[int | None, int]) -> list[StatusCount]:
+    return [_status_count(code, counts[code]) for code in sorted(counts, key=lambda code: code or math.inf)]
 
 
 def _column(passes: Sequence[Pass]) -> Column:
@@ -58,8 +58,8 @@ def _column(passes: Sequence[Pass]) -> Column:
     )
 
 
-def _answer(code: int | None, urls: int) -> Answer:
+def _status_count(code: int | None, urls: int) -> StatusCount:
     if code is None:
-        return Answer("No answer", urls, "bad")
+        return StatusCount("No answer", urls, "bad")
     tone = {2: "good", 3: "plain", 4: "warn"}.get(code // 100, "bad")
-    return Answer(f"{code} {STATUS_NAMES.get(code, '')}".strip(), urls, tone)
+    return StatusCount(f"{code} {STATUS_NAMES.get(code, '')}".strip(), urls, tone)

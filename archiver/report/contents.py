@@ -12,7 +12,7 @@ from archiver.model.records import State
 from archiver.pathmap import href
 from archiver.report import charts
 from archiver.report.verdict import Verdict, verdict_on
-from archiver.searching.links import Orphan, Target, orphans_in, targets
+from archiver.search.links import Orphan, Target, orphans_in, targets
 from archiver.store import overview, status
 from archiver.store.graph import Graph
 from archiver.store.overview import ListedPage, Skipped, TypeTotal
@@ -51,7 +51,7 @@ class Contents:
     size: int
     passes: list[charts.Column]
     types: list[TypeTotal]
-    answers: list[charts.Answer]
+    answers: list[charts.StatusCount]
     failed: Sample[Target]
     dead: Sample[Target]
     redirects: Sample[Redirect]

@@ -9,7 +9,7 @@ import pytest
 from archiver import cli
 from archiver.archive import Archive
 from archiver.errors import MissingExtraError, PluginError
-from archiver.export.site import crawlers
+from archiver.export.site import sitemap
 from archiver.export.site.exporting import export_site
 from archiver.store.folder import open_for_writing
 from archiver.store.metadata import Key
@@ -92,7 +92,7 @@ def test_robots_keeps_its_rules_and_names_the_new_sitemap(site):
 
 
 def test_a_long_sitemap_is_split_under_an_index(archive, site, tmp_path, monkeypatch):
-    monkeypatch.setattr(crawlers, "MOST_URLS", 10)
+    monkeypatch.setattr(sitemap, "MOST_URLS", 10)
     split = exported(archive[0], tmp_path)
     assert f"<sitemap><loc>{BASE}sitemap-part-2.xml</loc>" in split["sitemap.xml"]
     counts = [split[f"sitemap-part-{number}.xml"].count("<url>") for number in (1, 2)]

@@ -12,11 +12,11 @@ from archiver.errors import MissingFilesError
 from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
 from archiver.export.redirect_pages import Forwarder
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents, home_path
-from archiver.export.site import crawlers
+from archiver.export.site import sitemap
 from archiver.export.site.base import Base
-from archiver.export.site.draft import Draft, write_lines
 from archiver.export.site.pages import Pages
 from archiver.export.site.search import SearchIndex, free_search_folder, search_form
+from archiver.export.site.sync import Staging, write_lines
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
 from archiver.store.metadata import Key
@@ -27,15 +27,15 @@ from archiver.store.store import Store
 
 class Builder:
     def __init__(
-        self, store: Store, site: Site, base: Base, host: Host, plan: SitePlan, draft: Draft
+        self, store: Store, site: Site, base: Base, host: Host, plan: SitePlan, staging: Staging
     ) -> None:
         self._store, self._site, self._base, self._host = store, site, base, host
-        self._plan, self._draft = plan, draft
+        self._plan, self._staging = plan, staging
         host_files = (*filter(None, [host.rules_file]), *host.other_files)
         # These replace any that the site had, which would name the old host or become the new one's rules.
-        self._generated = {crawlers.SITEMAP, crawlers.ROBOTS, *host_files}
+        self._generated = {sitemap.SITEMAP, sitemap.ROBOTS, *host_files}
         self._planner = RulePlanner(plan, base, host)
-        self._forwarder = Forwarder(plan, base, draft.folder)
+        self._forwarder = Forwarder(plan, base, staging.folder)
         self._too_large = Tally()
         self.pages = self.rules = self.indexed = 0
 
@@ -59,9 +59,9 @@ class Builder:
         else:
             self._write_contents(pages, None)
         if not has_not_found_page:
-            self._draft.place(NOT_FOUND_PAGE).write_bytes(pages.not_found())
-        crawlers.write_sitemap(self._store, self._site, self._base, self._draft.folder)
-        crawlers.write_robots(self._store, self._base, self._draft.folder)
+            self._staging.place(NOT_FOUND_PAGE).write_bytes(pages.not_found())
+        sitemap.write_sitemap(self._store, self._site, self._base, self._staging.folder)
+        sitemap.write_robots(self._store, self._base, self._staging.folder)
 
     def notices(self) -> Iterator[str]:
         yield from self._planner.notices()
@@ -74,18 +74,18 @@ class Builder:
         if search_address:
             self._planner.add(HostRule(home, "s=", search_address, Action.SEARCH))
         if self._store.metadata.get(Key.IS_WORDPRESS):
-            for name in crawlers.WORDPRESS_SITEMAPS:
+            for name in sitemap.WORDPRESS_SITEMAPS:
                 if not plan.holder(self._base.file_at(home + name)):
-                    rule = HostRule(home + name, "", self._base.path + crawlers.SITEMAP)
+                    rule = HostRule(home + name, "", self._base.path + sitemap.SITEMAP)
                     if host.can_hold(rule):  # search engines ask for these, and follow no forwarding page
                         self._planner.add(rule)
         self._planner.add_old_addresses(self._store, self._site)
         self.rules = sum(rule.action != Action.TYPE for rule in plan.rules(for_host=True))
         if host.rules_file:
             lines = chain(host.rule_lines(plan.rules(for_host=True)), host.site_lines())
-            write_lines(self._draft.place(host.rules_file), lines)
+            write_lines(self._staging.place(host.rules_file), lines)
         for name in host.other_files:
-            write_lines(self._draft.place(name), host.other_lines(name, plan))
+            write_lines(self._staging.place(name), host.other_lines(name, plan))
         self._forwarder.write()
 
     def _write_contents_with_search(self, pages: Pages, pagefind: Path, folder: str) -> None:
@@ -93,8 +93,8 @@ class Builder:
             index = SearchIndex(pagefind, self._plan, Path(scratch))
             self._write_contents(pages, index)
             path = f"{folder}/{pathmap.FRONT_PAGE}"
-            self._draft.place(path).write_bytes(pages.new(path, "Search", search_form(self._base, folder)))
-            index.write(self._draft.folder / folder)
+            self._staging.place(path).write_bytes(pages.new(path, "Search", search_form(self._base, folder)))
+            index.write(self._staging.folder / folder)
         self.indexed = index.pages
 
     def _write_contents(self, pages: Pages, index: SearchIndex | None) -> None:
@@ -107,12 +107,12 @@ class Builder:
                 self._too_large.add(path)
             if document is None:
                 if source := self._store.blobs.file(capture.digest, capture.size):
-                    self._draft.copy(path, source, capture.digest)
+                    self._staging.copy(path, source, capture.digest)
                 else:
                     missing.add(path)
             elif not missing.count:  # the export is lost, and only the list of files is still wanted
                 body = pages.saved(file)
-                self._draft.write(path, body)
+                self._staging.write(path, body)
                 is_page = documents.is_page(capture.media_type)
                 self.pages += is_page
                 if index and is_page and self._site.owns(capture.url) and path != NOT_FOUND_PAGE:

@@ -12,8 +12,8 @@ from archiver.export.hosts.host import Host
 from archiver.export.redirect_rules import home_path
 from archiver.export.site.base import Base, chosen_base
 from archiver.export.site.building import Builder
-from archiver.export.site.draft import Draft, drafting
 from archiver.export.site.search import pagefind_program
+from archiver.export.site.sync import Staging, staged_site
 from archiver.mirror.mirror import saved_edits
 from archiver.offline import damage
 from archiver.offline.destinations import refuse_overlap
@@ -78,15 +78,15 @@ def export_site(
             damage.naming_damage(store),
             site_ledger(folder) as ledger,
             planning() as plan,
-            drafting(output, plan, ledger, overwrite=overwrite) as draft,
+            staged_site(output, plan, ledger, overwrite=overwrite) as staging,
         ):
-            builder = Builder(store, site, base, server, plan, draft)
+            builder = Builder(store, site, base, server, plan, staging)
             try:
                 builder.build(edits, offline.hooks, pagefind)
             except (HookFailed, PluginError) as failure:
                 raise PluginError(f"{failure}. Nothing was exported.") from failure
-        offline.end(store, draft.written)
-        notices = [*offline.notices, *builder.notices(), *_notices(store, base, server, draft)]
+        offline.end(store, staging.written)
+        notices = [*offline.notices, *builder.notices(), *_notices(store, base, server, staging)]
         if not ledger.lasts:
             notices.append("The archive is read-only, so a later export cannot tell these files from yours.")
         return SiteExport(
@@ -94,10 +94,10 @@ def export_site(
             base_url=base.url,
             host=host,
             pages=builder.pages,
-            written=draft.written,
-            unchanged=draft.unchanged,
-            removed=draft.removed,
-            bytes=draft.size,
+            written=staging.written,
+            unchanged=staging.unchanged,
+            removed=staging.removed,
+            bytes=staging.size,
             rules=builder.rules,
             forwarded=builder.forwarded,
             indexed=builder.indexed,
@@ -106,13 +106,13 @@ def export_site(
         )
 
 
-def _notices(store: Store, base: Base, host: Host, draft: Draft) -> Iterator[str]:
-    if draft.kept:
-        yield f"Kept your own {', '.join(sorted(draft.kept))}. To replace such files, add --overwrite."
+def _notices(store: Store, base: Base, host: Host, staging: Staging) -> Iterator[str]:
+    if staging.kept:
+        yield f"Kept your own {', '.join(sorted(staging.kept))}. To replace such files, add --overwrite."
     if host.reads_top_folder_only and base.path != "/":
         names = " and ".join((host.rules_file or "", *host.other_files))
         yield f"The host reads {names} only at the top of what you publish: copy them there from {base.path}."
-    if host.most_files and draft.written + draft.unchanged > host.most_files:
+    if host.most_files and staging.written + staging.unchanged > host.most_files:
         yield f"The site has more than {host.most_files:,} files, which is the limit of the host's free plan."
     home = home_path(store, base)
     if base.path != "/" and home == base.path + base.path[1:]:

@@ -8,7 +8,7 @@ from archiver import documents
 from archiver.documents import Document, Edits
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_pages import forwarding_markup
-from archiver.export.site import look
+from archiver.export.site import theme
 from archiver.export.site.base import Base
 from archiver.export.site.leftovers import Leftovers
 from archiver.export.site.links import published_links
@@ -49,8 +49,8 @@ class Pages:
 
     def new(self, path: str, title: str, capture: str) -> bytes:
         """A page in the site's look."""
-        frame = self._composed(self._frame, path, self._any_link_target, look.HEAD)
-        return look.filled(frame, title, capture)
+        frame = self._composed(self._frame, path, self._any_link_target, theme.HEAD)
+        return theme.filled(frame, title, capture)
 
     @cached_property
     def _own_not_found(self) -> Document | None:
@@ -69,7 +69,7 @@ class Pages:
             entry = self._any_link_target(self._store.metadata.get(Key.ENTRY, "")) or ""
             front = shown_file(self._store.db, unquote(entry.partition("#")[0]))
             page = self._stored(front) if front and front.document else None
-        return look.frame_from(page, f"{self._site.origin}/")
+        return theme.frame_from(page, f"{self._site.origin}/")
 
     def _stored(self, file: ShownFile) -> Document:
         capture = file.capture

@@ -11,7 +11,7 @@ from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
 if TYPE_CHECKING:
     from archiver.export.records import Redirect
-    from archiver.searching.links import Branch, Link, Orphan, Target
+    from archiver.search.links import Branch, LinkRow, Orphan, Target
 
 T = TypeVar("T")
 PAGES_SHOWN = 10
@@ -45,7 +45,7 @@ def links(
             "`archiver links` takes one of --to URL, --from URL, --broken, --orphans, --external, "
             "--redirects and --tree."
         )
-    from archiver.searching import links as graph
+    from archiver.search import links as graph
 
     def answer(items: Sequence[T], lines: Callable[[T], Iterator[str]], when_empty: str) -> None:
         if json:
@@ -73,11 +73,11 @@ def links(
         answer(list(records.redirects(target_folder)), _redirect, "There are no redirects.")
 
 
-def _source(link: Link) -> Iterator[str]:
+def _source(link: LinkRow) -> Iterator[str]:
     yield link.source
 
 
-def _destination(link: Link) -> Iterator[str]:
+def _destination(link: LinkRow) -> Iterator[str]:
     yield f"{link.kind:<5}  {link.state:<7}  {link.target}"
 
 

@@ -20,7 +20,7 @@ def search(
     words: Words, limit: Limit = 20, target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False
 ) -> None:
     """Search the text of the saved pages."""
-    from archiver.searching.search import search as find_pages
+    from archiver.search.search import search as find_pages
 
     with counting("Indexing") as progress:
         hits = find_pages(target_folder, " ".join(words), limit=limit, progress=progress)

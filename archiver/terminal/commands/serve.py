@@ -15,7 +15,7 @@ Port = Annotated[
 
 def serve(target_folder: TargetFolder = DEFAULT_FOLDER, port: Port = None) -> None:
     """Show the copy on this machine, under the site's original URLs too."""
-    from archiver.serving import server
+    from archiver.serve import server
 
     with server.serve(target_folder, port=port) as served:
         show(served.url)

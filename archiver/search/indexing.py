@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archiver.model.compression import pack, unpack
 from archiver.model.outcome import Capture
 from archiver.offline.page_text import Progress, read_each, text_of
-from archiver.searching.folding import fold
+from archiver.search.folding import fold
 from archiver.store import pages
 from archiver.store.search_index import Entry, SearchIndex
 from archiver.store.store import Store

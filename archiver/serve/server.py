@@ -20,8 +20,8 @@ from archiver import db
 from archiver.errors import ArchiverError, UsageError
 from archiver.model.site import Site
 from archiver.offline.damage import archived_site
-from archiver.serving.answers import Answer, Answers
-from archiver.serving.ranges import requested_range
+from archiver.serve.ranges import requested_range
+from archiver.serve.responses import Reply, Responder
 from archiver.store.folder import open_for_reading
 from archiver.store.store import Store
 from archiver.urls import hostname_of, join, split
@@ -70,17 +70,17 @@ class _Server(socketserver.ThreadingTCPServer):
         self._lock = threading.Lock()
         super().__init__((LOOPBACK, port), _Handler)
 
-    def answer(self, url: str, origin: str) -> Answer:
+    def answer(self, url: str, origin: str) -> Reply:
         with self._lock:
             if self._store is None:
-                return Answer(HTTPStatus.SERVICE_UNAVAILABLE, b"The server has stopped.\n")
+                return Reply(HTTPStatus.SERVICE_UNAVAILABLE, b"The server has stopped.\n")
             try:
                 with db.clear_errors(self._store.folder):
                     # Afresh each time, since an update or a rebuild may be changing the archive.
                     current = Store(self._store.db, self._store.folder)
-                    return Answers(current, current.metadata.site or self.site, origin).to(url)
+                    return Responder(current, current.metadata.site or self.site, origin).to(url)
             except ArchiverError as error:
-                return Answer(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error}\n".encode(errors="replace"))
+                return Reply(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error}\n".encode(errors="replace"))
 
     def release_store(self) -> None:
         """Connections that are still open must not use it once it is closed."""
@@ -123,19 +123,19 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
 
-    def _answer(self) -> Answer:
+    def _answer(self) -> Reply:
         site = self.server.site
         host = self.headers.get("Host") or f"{LOOPBACK}:{self.server.server_address[1]}"
         here = join(f"http://{host}/", "/")
         if here is None or not _is_ours(split(here).host, site):
-            return Answer(HTTPStatus.MISDIRECTED_REQUEST, f"Open this server as {LOOPBACK}.\n".encode())
+            return Reply(HTTPStatus.MISDIRECTED_REQUEST, f"Open this server as {LOOPBACK}.\n".encode())
         target = self.requestline.split()[1]  # `self.path` has lost any further slashes at its start
         url = join(site.origin, site.origin + quote(target.encode("latin-1"), URL_PUNCTUATION))
         if url is None or not target.startswith("/"):
-            return Answer(HTTPStatus.BAD_REQUEST, b"That is not a path.\n")
+            return Reply(HTTPStatus.BAD_REQUEST, b"That is not a path.\n")
         return self.server.answer(url.partition("#")[0], split(here).origin)
 
-    def _send(self, answer: Answer, stream: BinaryIO) -> None:
+    def _send(self, answer: Reply, stream: BinaryIO) -> None:
         size = stream.seek(0, os.SEEK_END)
         # No validator is ever sent, so none can match.
         takes_range = answer.status == HTTPStatus.OK and "If-Range" not in self.headers

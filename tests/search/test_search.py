@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from archiver.errors import FolderError
 from archiver.model.compression import pack
-from archiver.searching.folding import fold
-from archiver.searching.query import terms_of
-from archiver.searching.search import search
-from archiver.searching.snippets import snippet
+from archiver.search.folding import fold
+from archiver.search.query import terms_of
+from archiver.search.search import search
+from archiver.search.snippets import snippet
 from archiver.store.folder import open_for_writing
 from tests.lab.command import archiver
 from tests.lab.copies import crawl, update

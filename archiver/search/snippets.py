@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from archiver.searching.folding import fold
+from archiver.search.folding import fold
 
 LENGTH = 200
 LEAD = 50  # characters before the first match

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from archiver import documents
 from archiver.export.site.base import Base
-from archiver.export.site.draft import write_lines
+from archiver.export.site.sync import write_lines
 from archiver.model.site import Site
 from archiver.store import probes
 from archiver.store.site_contents import shown_files

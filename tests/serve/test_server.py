@@ -12,7 +12,7 @@ import pytest
 from archiver import cli
 from archiver.archive import Archive
 from archiver.history.rebuilding import rebuild
-from archiver.serving import server
+from archiver.serve import server
 from tests.history.snapshots import add_snapshot
 from tests.lab.browser import chromium
 from tests.lab.command import COMMAND

@@ -5,7 +5,7 @@ from archiver.documents import Relink
 from archiver.mirror import references
 from archiver.model.records import Reference, Role
 from archiver.model.site import Site
-from archiver.serving.catalogue import Catalogue, rooted
+from archiver.serve.catalogue import Catalogue, rooted
 from archiver.urls import split
 
 

@@ -17,8 +17,8 @@ from archiver.model.records import Role, State, decoded_headers, header
 from archiver.model.site import Site
 from archiver.processing.extract import document_of
 from archiver.processing.rewrite import stored_document
-from archiver.serving import relinking
-from archiver.serving.catalogue import Catalogue, path_of, rooted
+from archiver.serve import relinking
+from archiver.serve.catalogue import Catalogue, path_of, rooted
 from archiver.store import lookups, probes
 from archiver.store.blobs import digest_of
 from archiver.store.folder import saved_settings
@@ -31,14 +31,14 @@ PLAIN_TEXT = "text/plain; charset=utf-8"
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Reply:
     status: int = HTTPStatus.OK
     body: bytes | Path = b""
     content_type: str = PLAIN_TEXT
     location: str | None = None
 
 
-class Answers:
+class Responder:
     """For one client's name for the server, `origin`. The store allows one request at a time."""
 
     def __init__(self, store: Store, site: Site, origin: str) -> None:
@@ -47,7 +47,7 @@ class Answers:
         self._settings = saved_settings(store)
         self._origin = origin
 
-    def to(self, url: str) -> Answer:
+    def to(self, url: str) -> Reply:
         """`url` is the request's target on the site's origin."""
         catalogue, parts = self._catalogue, split(url)
         if not parts.query and (shown := catalogue.shown(path_of(url))):
@@ -58,7 +58,7 @@ class Answers:
             answer = self._ignoring_query(url) if parts.query else self._unrecorded(url)
         return answer or self._not_found()
 
-    def _as_recorded(self, known: KnownUrl, url: str) -> Answer | None:
+    def _as_recorded(self, known: KnownUrl, url: str) -> Reply | None:
         if known.path and (shown := self._catalogue.shown(known.path)):
             return self._copy(shown, url)
         if known.redirect is None or known.state == State.DEAD:
@@ -67,12 +67,12 @@ class Answers:
         target = self._catalogue.known(known.redirect)
         own = self._catalogue.own_address(target) if target else None
         location = own or self._catalogue.address(known.redirect) or self._unsaved_address(known.redirect)
-        return Answer(status, location=redirects.with_fragment(location, known.fragment or ""))
+        return Reply(status, location=redirects.with_fragment(location, known.fragment or ""))
 
     def _unsaved_address(self, url: str) -> str:
         return rooted(split(url).target) if self._site.owns(url) else url
 
-    def _ignoring_query(self, url: str) -> Answer | None:
+    def _ignoring_query(self, url: str) -> Reply | None:
         """As on a static host, unless the query picks what is shown: other content would pass for it."""
         bare = url.partition("?")[0]
         shown = self._catalogue.shown(path_of(url))
@@ -88,24 +88,22 @@ class Answers:
             picks_content = not is_static or (shown.media_type.endswith("json") and "?" in shown.url)
         return None if picks_content else self._copy(shown, url)
 
-    def _unrecorded(self, url: str) -> Answer | None:
+    def _unrecorded(self, url: str) -> Reply | None:
         """Folders' front pages, forwarding pages, and what the user has added."""
         path, parts = path_of(url), split(url)
         if not path or path.endswith("/"):
             path += pathmap.FRONT_PAGE
         elif self._catalogue.file(f"{path}/{pathmap.FRONT_PAGE}"):
             with_slash = parts._replace(path=f"{parts.path}/")
-            return Answer(HTTPStatus.MOVED_PERMANENTLY, location=rooted(with_slash.target))
+            return Reply(HTTPStatus.MOVED_PERMANENTLY, location=rooted(with_slash.target))
         file = self._catalogue.file(path)
-        return Answer(body=file, content_type=_guessed_type(path)) if file else None
+        return Reply(body=file, content_type=_guessed_type(path)) if file else None
 
-    def _copy(self, shown: Shown, url: str) -> Answer:
+    def _copy(self, shown: Shown, url: str) -> Reply:
         file = self._catalogue.file(shown.path)
         if file is None:
-            return Answer(
-                HTTPStatus.NOT_FOUND, b"Its file is missing from the mirror. See: archiver verify\n"
-            )
-        answer = Answer(body=file, content_type=_content_type(shown))
+            return Reply(HTTPStatus.NOT_FOUND, b"Its file is missing from the mirror. See: archiver verify\n")
+        answer = Reply(body=file, content_type=_content_type(shown))
         if shown.is_original or file.stat().st_size > limits.PARSED_BYTES:
             return answer
         if documents.is_page(shown.media_type):
@@ -144,7 +142,7 @@ class Answers:
         relink = relinking.for_written(self._catalogue, self._site, self._origin)
         return documents.rewrite(written, relink, references.NO_EDITS)
 
-    def _not_found(self) -> Answer:
+    def _not_found(self) -> Reply:
         """A site that answers every path with its app has that here, so unvisited routes still start."""
         probe = self._store.probes.get(probes.NOT_FOUND)
         if probe and probe.body:
@@ -153,8 +151,8 @@ class Answers:
             )
             if documents.is_page(media_type):
                 page = document_of(probe.body, probe.url, media_type, probe.headers, None)
-                return Answer(HTTPStatus.NOT_FOUND, self._relinked_original(page), media_type)
-        return Answer(HTTPStatus.NOT_FOUND, b"The archive has nothing at this address.\n")
+                return Reply(HTTPStatus.NOT_FOUND, self._relinked_original(page), media_type)
+        return Reply(HTTPStatus.NOT_FOUND, b"The archive has nothing at this address.\n")
 
 
 def _content_type(shown: Shown) -> str:

@@ -15,7 +15,7 @@ from archiver.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class LinkRow:
     source: str
     target: str
     kind: str  # link, frame or asset
@@ -53,7 +53,7 @@ class Branch:
     is_start: bool
 
 
-def links_to(folder: Path, url: str) -> tuple[Link, ...]:
+def links_to(folder: Path, url: str) -> tuple[LinkRow, ...]:
     """The links that arrive at a URL, or where it redirects to."""
     with open_for_reading(folder) as store:
         graph = Graph(store)
@@ -64,7 +64,7 @@ def links_to(folder: Path, url: str) -> tuple[Link, ...]:
     return tuple(sorted(found, key=lambda link: link.source))
 
 
-def links_from(folder: Path, url: str) -> tuple[Link, ...]:
+def links_from(folder: Path, url: str) -> tuple[LinkRow, ...]:
     """The links of a saved document."""
     with open_for_reading(folder) as store:
         graph = Graph(store)
@@ -138,8 +138,8 @@ def _arrival(store: Store, graph: Graph, typed: str) -> int:
     return graph.end_of(key)
 
 
-def _link(source: Node, target: Node, roles: int) -> Link:
-    return Link(source.url, target.url, kind_of(roles), target.state)
+def _link(source: Node, target: Node, roles: int) -> LinkRow:
+    return LinkRow(source.url, target.url, kind_of(roles), target.state)
 
 
 def _branches(store: Store) -> Iterator[Branch]:

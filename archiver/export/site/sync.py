@@ -15,7 +15,7 @@ from archiver.store.blobs import digest_of
 from archiver.store.site_ledger import Ledger
 from archiver.store.site_plan import SitePlan
 
-DRAFT_FOLDER = ".archiver-export.part"
+STAGING_FOLDER = ".archiver-export.part"
 EXPORTED = "exported"  # the plan's topic: the paths of this export
 # People write their own, and the site works as well with theirs.
 YIELDING = frozenset({"robots.txt", "sitemap.xml", "404.html", ".nojekyll"})
@@ -26,7 +26,7 @@ def write_lines(file: Path, lines: Iterable[str]) -> None:
         stream.writelines(f"{line}\n" for line in lines)
 
 
-class Draft:
+class Staging:
     """Whatever is put in `folder` becomes the output. Nothing there changes before `publish`."""
 
     def __init__(self, folder: Path, output: Path, plan: SitePlan, ledger: Ledger) -> None:
@@ -133,25 +133,25 @@ class Draft:
 
 
 @contextmanager
-def drafting(output: Path, plan: SitePlan, ledger: Ledger, *, overwrite: bool) -> Iterator[Draft]:
+def staged_site(output: Path, plan: SitePlan, ledger: Ledger, *, overwrite: bool) -> Iterator[Staging]:
     """A draft that becomes the output if the block succeeds."""
     is_new = not output.exists()
     if not is_new and not output.is_dir():
         raise FolderError(f"{output} is a file. Give --output the name of a folder.")
     with whole_folder(output) if is_new else _folder_inside(output) as folder:
-        draft = Draft(folder, output, plan, ledger)
+        staging = Staging(folder, output, plan, ledger)
         # Committed before any file moves, so that an export which is killed can be finished by the next.
         with ledger.db.transaction():
-            yield draft
-            draft.compare(overwrite=overwrite)
+            yield staging
+            staging.compare(overwrite=overwrite)
         if not is_new:
-            draft.publish()
+            staging.publish()
 
 
 @contextmanager
 def _folder_inside(output: Path) -> Iterator[Path]:
     # Not beside it: a web root is often a mount point, or in a folder that we may not write to.
-    folder = output / DRAFT_FOLDER
+    folder = output / STAGING_FOLDER
     shutil.rmtree(folder, ignore_errors=True)
     try:
         folder.mkdir()

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from archiver.searching.folding import fold
+from archiver.search.folding import fold
 
 PHRASE_OR_WORD = re.compile(r'["“„]([^"“”]*)["”“](\*?)|(\S+)')
 

@@ -1,6 +1,6 @@
 import pytest
 
-from archiver.searching.links import broken_links, link_tree, links_to, orphans
+from archiver.search.links import broken_links, link_tree, links_to, orphans
 from tests.lab import harbour
 from tests.lab.copies import crawl, update
 from tests.lab.harbour import ELSEWHERE, sitemap, titled

@@ -1,0 +1,1 @@
+"""Questions about an archive: which pages say something, and what links where."""
