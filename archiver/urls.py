@@ -21,6 +21,7 @@ SESSION_PAIR = re.compile(
     r"(sid|s|sess(ion)?[_-]?(id|key|token)?|\w{1,12}sess(ion)?_?id)=(?=\w*\d)(?=\w*[a-z])[0-9a-z]{26,}",
     re.IGNORECASE,
 )
+REPLY_PAIR = re.compile(r"replytocom=\d*")
 PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 
 
@@ -86,6 +87,15 @@ def without_tracking(parts: Parts, ignored_keys: Collection[str] = ()) -> Parts:
     pairs = (_without_leading_session(pair) for pair in parts.query.split("&"))
     kept = [pair for pair in pairs if not _is_ignored(pair, ignored_keys)]
     return parts._replace(path=PATH_SESSION.sub("", parts.path), query="&".join(kept))
+
+
+def without_reply(url: str) -> str:
+    """The page of which a reply link is a copy."""
+    if "replytocom=" not in url:
+        return url
+    address, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not REPLY_PAIR.fullmatch(pair))
+    return f"{address}?{kept}" if kept else address
 
 
 def _without_leading_session(pair: str) -> str:

@@ -19,7 +19,6 @@ ANY_MACHINERY = re.compile(
 )
 # A term may have any name, also one that elsewhere in a path means machinery.
 TERM_PAGE = re.compile(r"/(tag|category)/(feed|trackback|wp-json|wp-admin)(/page/\d+)?/?$")
-REPLY_PAIR = re.compile(r"replytocom=\d*")
 FEED_PATH = re.compile(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
 SUBJECT_KEY = re.compile(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
 FEED_KEY = re.compile(r"(^|&)feed=")
@@ -42,12 +41,3 @@ def is_term_feed(url: str, home: str = "/") -> bool:
         return bool(SUBJECT_KEY.search(parts.query))
     feed = FEED_PATH.fullmatch(parts.path)
     return feed is not None and feed["of"].removesuffix("/index.php") not in ("", home.rstrip("/"))
-
-
-def without_reply(url: str) -> str:
-    """The page of which a reply link is a copy."""
-    if "replytocom=" not in url:
-        return url
-    address, _, query = url.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if not REPLY_PAIR.fullmatch(pair))
-    return f"{address}?{kept}" if kept else address

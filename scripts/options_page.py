@@ -8,7 +8,7 @@ from pathlib import Path
 
 from archiver.settings import OPTIONS, Declaration
 from archiver.terminal.app import load
-from archiver.terminal.commands import COMMANDS
+from archiver.terminal.command_names import COMMANDS
 from archiver.terminal.flags import metavar, shown_default, spelling
 from archiver.terminal.help import panels, usage
 

@@ -9,7 +9,7 @@ from archiver.documents import forms
 from archiver.documents.html_scanner import Splice, Tag, scan, script_removal, spliced
 from archiver.documents.linker import Linker
 from archiver.model.records import Reference, Role
-from archiver.urls import split
+from archiver.urls import split, without_reply
 
 # An image alone proves nothing: other sites link to blogs' uploads.
 EVIDENCE = re.compile(
@@ -99,7 +99,7 @@ def _tag_edits(text: str, tags: list[Tag], linker: Linker, blog: Blog) -> Iterat
             yield tag.start, tag.end, ""
         elif tag.name == "a" and (reply := REPLY.search(tag.get("href"))):
             anchor = f"comment-{reply[1]}"
-            page = "" if anchor in ids else wordpress.without_reply(tag.get("href").partition("#")[0])
+            page = "" if anchor in ids else without_reply(tag.get("href").partition("#")[0])
             # Without the comment's number, WordPress's script leaves the click to the browser.
             yield tag.edited({"href": f"{page}#{anchor}", "onclick": None, "data-commentid": None})
         elif tag.name == "a" and _leads_to_machinery(tag, linker):

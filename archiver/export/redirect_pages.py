@@ -8,9 +8,9 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from archiver import documents, pathmap
+from archiver.export.base import Base
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_rules import Tally
-from archiver.export.site.base import Base
 from archiver.store.site_plan import Action, HostRule, SitePlan
 
 SCRIPTS_FOLDER = "_forwarding"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
 from archiver import documents, pathmap
+from archiver.export.base import Base
 from archiver.export.hosts.host import Host
-from archiver.export.site.base import Base
 from archiver.model.site import Site
 from archiver.store import forwards
 from archiver.store.metadata import Key

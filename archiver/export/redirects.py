@@ -6,14 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from archiver.errors import UsageError
+from archiver.export.base import Base, chosen_base
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import Host
 from archiver.export.redirect_pages import Forwarder, forwarding_markup
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
 from archiver.export.redirect_tables import CsvTable, JsonTable
-from archiver.export.site.base import Base, chosen_base
-from archiver.export.site.sync import write_lines
-from archiver.offline.atomic import whole_file, whole_folder
+from archiver.offline.atomic import whole_file, whole_folder, write_lines
 from archiver.offline.damage import archived_site
 from archiver.offline.destinations import refuse_overlap
 from archiver.store.folder import open_for_reading

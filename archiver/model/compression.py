@@ -1,6 +1,7 @@
 """How the originals of documents are compressed in the store."""
 
 import zstandard
+from zstandard import ZstdError as ZstdError
 
 
 def pack(body: bytes) -> bytes:

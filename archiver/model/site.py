@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from archiver.urls import hostname_of, plain_escapes, split, without_tracking
-from archiver.wordpress import without_reply
+from archiver.urls import hostname_of, plain_escapes, split, without_reply, without_tracking
 
 NEEDS_TIDYING = re.compile(r"[?%;#]")
 

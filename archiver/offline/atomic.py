@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -50,6 +50,11 @@ def whole_folder(path: Path) -> Iterator[Path]:
             temporary.rename(place)
         finally:
             shutil.rmtree(temporary, ignore_errors=True)
+
+
+def write_lines(file: Path, lines: Iterable[str]) -> None:
+    with file.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(f"{line}\n" for line in lines)
 
 
 def place_of(path: Path) -> Path:

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from zstandard import ZstdError
-
 from archiver import db
 from archiver.errors import FolderError, MissingFilesError
+from archiver.model.compression import ZstdError
 from archiver.model.site import Site
 from archiver.store import integrity, status
 from archiver.store.store import Store

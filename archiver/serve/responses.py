@@ -6,13 +6,12 @@ from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from zstandard import ZstdError
-
 from archiver import documents, limits, pathmap, redirects
 from archiver.documents.media import Format, format_of
 from archiver.mediatypes import TYPE_BY_EXTENSION
 from archiver.mirror import references
 from archiver.mirror.mirror import saved_edits
+from archiver.model.compression import ZstdError
 from archiver.model.records import Role, State, decoded_headers, header
 from archiver.model.site import Site
 from archiver.processing.extract import document_of

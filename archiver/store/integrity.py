@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, Table, exists, func, select, text
-from zstandard import ZstdError
 
 from archiver.db import Database, among, listed
-from archiver.model.compression import unpack
+from archiver.model.compression import ZstdError, unpack
 from archiver.store.blobs import Blobs, digest_of
 from archiver.store.schema import bodies, captures, files, links, shown_digest, urls
 from archiver.store.store import Store

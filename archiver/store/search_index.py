@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from zstandard import ZstdError
+from archiver.model.compression import ZstdError
 
 INDEX_NAME = "search.db"
 _COLUMNS = "title, description, main, surroundings"

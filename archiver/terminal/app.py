@@ -1,16 +1,14 @@
 """Choosing the command that the arguments name. Only that one is loaded, which keeps start-up short."""
 
-import difflib
 import importlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import typer
 
 from archiver.errors import UsageError
-from archiver.terminal.commands import COMMANDS, GROUPS
+from archiver.terminal.command_names import COMMANDS, GROUPS, PROGRAM, first_words, suggestion
 from archiver.terminal.help import Command, Group, MainCommand
 
-PROGRAM = "archiver"
 HELP_FLAGS = ("--help", "-h")
 
 
@@ -26,7 +24,7 @@ def command_for(argv: Sequence[str]) -> tuple[Command | Group, str, list[str]]:
         words = name.split()
         if list(argv[: len(words)]) == words:
             return load(name), f"{PROGRAM} {name}", list(argv[len(words) :])
-    if argv[0] in GROUPS and argv[0] in _first_words():
+    if argv[0] in GROUPS and argv[0] in first_words():
         return _group_help(argv[0], argv[1:]), f"{PROGRAM} {argv[0]}", ["--help"]
     return load("crawl"), PROGRAM, list(argv)
 
@@ -37,32 +35,11 @@ def load(name: str) -> Command | Group:
     return _built(app)
 
 
-def refuse_mistyped_command(word: str) -> None:
-    """A bare word where a start URL belongs is far more often a command than a host."""
-    if word.lower() == "localhost" or not word.replace("-", "").isalnum():
-        return
-    if word in _first_words():
-        raise UsageError(f"The command comes before its options: archiver {word} ...")
-    advice = (
-        _suggestion(word, [*_first_words(), "--update", "--version"], PROGRAM) or "See `archiver --help`."
-    )
-    raise UsageError(f"There is no command {word!r}. {advice} For a host of that name, write https://{word}/")
-
-
 def _function(name: str) -> Callable[..., int | None]:
     identifier = name.replace(" ", "_").replace("-", "_")
     module = importlib.import_module(f"archiver.terminal.commands.{identifier}")
     function: Callable[..., int | None] = getattr(module, identifier)
     return function
-
-
-def _first_words() -> list[str]:
-    return list(dict.fromkeys(name.split()[0] for name in COMMANDS))
-
-
-def _suggestion(word: str, choices: Iterable[str], prefix: str) -> str:
-    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
-    return f"Did you mean `{prefix} {nearest[0]}`?" if nearest else ""
 
 
 def _overview() -> Command | Group:
@@ -77,7 +54,7 @@ def _overview() -> Command | Group:
 def _group_help(group: str, arguments: Sequence[str]) -> Command | Group:
     members = [name.split()[1] for name in COMMANDS if name.startswith(f"{group} ")]
     if not set(arguments) & set(HELP_FLAGS):
-        advice = _suggestion(arguments[0], members, f"{PROGRAM} {group}") if arguments else ""
+        advice = suggestion(arguments[0], members, f"{PROGRAM} {group}") if arguments else ""
         raise UsageError(f"`{PROGRAM} {group}` is followed by one of: {', '.join(members)}. {advice}".strip())
     app = _new_app()
     app.callback(help=GROUPS[group])(lambda: None)

@@ -124,7 +124,7 @@ def test_pages_are_skipped_and_changed_and_the_original_is_kept(site, tmp_path):
     assert "ok-hidden" in clicked(tmp_path, "a/index.html", "hidden")
     assert (tmp_path / "a/index.html").read_text().endswith("größe → a/index.html")
     with open_for_reading(tmp_path) as store:
-        assert store.originals.document(store.frontier.find(site.url + "a").copy.digest) == original.body
+        assert store.blobs.document(store.frontier.find(site.url + "a").copy.digest) == original.body
 
 
 def test_a_chosen_name_is_confined_and_free_of_clashes(site, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from archiver.cli import run
 from archiver.settings import OPTIONS
 from archiver.terminal.app import load
-from archiver.terminal.commands import COMMANDS
+from archiver.terminal.command_names import COMMANDS
 from archiver.terminal.flags import options_from
 
 ROOT = Path(__file__).parents[2]

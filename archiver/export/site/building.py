@@ -9,15 +9,16 @@ from pathlib import Path
 from archiver import documents, pathmap
 from archiver.documents import Document, Edits
 from archiver.errors import MissingFilesError
+from archiver.export.base import Base
 from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
 from archiver.export.redirect_pages import Forwarder
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents, home_path
 from archiver.export.site import sitemap
-from archiver.export.site.base import Base
 from archiver.export.site.pages import Pages
 from archiver.export.site.search import SearchIndex, free_search_folder, search_form
-from archiver.export.site.sync import Staging, write_lines
+from archiver.export.site.sync import Staging
 from archiver.model.site import Site
+from archiver.offline.atomic import write_lines
 from archiver.plugins.hooks import Hooks
 from archiver.store.metadata import Key
 from archiver.store.site_contents import shown_files

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from archiver.crawl.preflight import check_plugins
 from archiver.errors import PluginError, UsageError
+from archiver.export.base import Base, chosen_base
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import Host
 from archiver.export.redirect_rules import home_path
-from archiver.export.site.base import Base, chosen_base
 from archiver.export.site.building import Builder
 from archiver.export.site.search import pagefind_program
 from archiver.export.site.sync import Staging, staged_site

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from archiver.documents.html_scanner import scan, spliced
 from archiver.documents.media import Format, format_of
-from archiver.export.site.base import Base
+from archiver.export.base import Base
 from archiver.model.site import Site
 from archiver.urls import split
 

@@ -2,7 +2,7 @@
 
 from archiver import pathmap
 from archiver.documents import Relink
-from archiver.export.site.base import Base
+from archiver.export.base import Base
 from archiver.model.records import Reference, Role
 from archiver.model.site import Site
 from archiver.processing.relink import LinkTargetOf

@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 from archiver import documents
 from archiver.documents import Document, Edits
+from archiver.export.base import Base
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_pages import forwarding_markup
 from archiver.export.site import theme
-from archiver.export.site.base import Base
 from archiver.export.site.leftovers import Leftovers
 from archiver.export.site.links import published_links
 from archiver.mediatypes import HTML

@@ -16,7 +16,7 @@ from archiver.documents.blog import is_wordpress
 from archiver.documents.nesting import is_too_deep
 from archiver.documents.removal import without
 from archiver.errors import ExportError, MissingExtraError
-from archiver.export.site.base import Base
+from archiver.export.base import Base
 from archiver.store.site_plan import SitePlan
 
 SCRIPT = Path(__file__).with_name("search.js")

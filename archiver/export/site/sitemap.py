@@ -7,9 +7,9 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 from archiver import documents
-from archiver.export.site.base import Base
-from archiver.export.site.sync import write_lines
+from archiver.export.base import Base
 from archiver.model.site import Site
+from archiver.offline.atomic import write_lines
 from archiver.store import probes
 from archiver.store.site_contents import shown_files
 from archiver.store.store import Store

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,11 +19,6 @@ STAGING_FOLDER = ".archiver-export.part"
 EXPORTED = "exported"  # the plan's topic: the paths of this export
 # People write their own, and the site works as well with theirs.
 YIELDING = frozenset({"robots.txt", "sitemap.xml", "404.html", ".nojekyll"})
-
-
-def write_lines(file: Path, lines: Iterable[str]) -> None:
-    with file.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.writelines(f"{line}\n" for line in lines)
 
 
 class Staging:

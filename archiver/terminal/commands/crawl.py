@@ -3,7 +3,7 @@ from typing import Any
 import typer
 
 from archiver.settings import OPTIONS, Settings
-from archiver.terminal.app import refuse_mistyped_command
+from archiver.terminal.command_names import refuse_mistyped_command
 from archiver.terminal.flags import options_from, with_flags
 from archiver.terminal.output import show, show_json, tell
 from archiver.terminal.parameters import Config, Version

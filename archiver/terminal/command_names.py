@@ -1,0 +1,52 @@
+"""The names of the commands, and what to say of a mistyped one."""
+
+import difflib
+from collections.abc import Iterable
+
+from archiver.errors import UsageError
+
+PROGRAM = "archiver"
+COMMANDS = (
+    "crawl",
+    "status",
+    "why",
+    "verify",
+    "rebuild",
+    "serve",
+    "changes",
+    "search",
+    "links",
+    "report",
+    "find",
+    "config",
+    "export site",
+    "export redirects",
+    "export warc",
+    "export wacz",
+    "export jsonl",
+    "export graph",
+    "export elasticsearch",
+    "export neo4j",
+)
+
+# Help for the first word of a two-word command.
+GROUPS = {"export": "Write the archive in another form."}
+
+
+def refuse_mistyped_command(word: str) -> None:
+    """A bare word where a start URL belongs is far more often a command than a host."""
+    if word.lower() == "localhost" or not word.replace("-", "").isalnum():
+        return
+    if word in first_words():
+        raise UsageError(f"The command comes before its options: archiver {word} ...")
+    advice = suggestion(word, [*first_words(), "--update", "--version"], PROGRAM) or "See `archiver --help`."
+    raise UsageError(f"There is no command {word!r}. {advice} For a host of that name, write https://{word}/")
+
+
+def first_words() -> list[str]:
+    return list(dict.fromkeys(name.split()[0] for name in COMMANDS))
+
+
+def suggestion(word: str, choices: Iterable[str], prefix: str) -> str:
+    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"Did you mean `{prefix} {nearest[0]}`?" if nearest else ""
