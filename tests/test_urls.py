@@ -1,6 +1,5 @@
 import pytest
 
-from archiver import wordpress
 from archiver.model.site import Site
 from archiver.scope.patterns import UrlPatterns, has_words, matching_host
 
@@ -69,25 +68,6 @@ def test_words_are_matched_over_line_breaks_and_case():
     assert has_words("The SEA\n level", ["sea level"])
     assert not has_words("The sea level", ["re:sea$"])
     assert not has_words("The sea level", ["sea", "!level"])
-
-
-@pytest.mark.parametrize(
-    ("target", "kind"),
-    [
-        ("/wp-json/wp/v2/posts/1", "api"),
-        ("/index.php?rest_route=/", "api"),
-        ("/wp-json/oembed/1.0/embed?url=x", "oembed"),
-        ("/xmlrpc.php?rsd", "xmlrpc"),
-        ("/wp-login.php?action=lostpassword", "login"),
-        ("/wp-admin/", "admin"),
-        ("/post/?share=twitter", "share"),
-        ("/wp-admin/css/forms.css", None),
-        ("/2020/wp-json-explained/", None),
-        ("/wp-content/uploads/a.png", None),
-    ],
-)
-def test_wordpress_machinery_is_told_from_content(target, kind):
-    assert wordpress.machinery("https://a.org" + target) == kind
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from archiver.crawl.finish import finish
 from archiver.crawl.plan import Plan, make_plan
 from archiver.crawl.summary import summarise
 from archiver.discovery.seeds import Seeds
-from archiver.discovery.site_probe import SiteInfo, SiteProbe, fetch_missing_path, under
+from archiver.discovery.site_probe import SiteInfo, SiteProbe, fetch_missing_path, with_aliases
 from archiver.discovery.sitemap_queue import SitemapQueue
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
@@ -129,7 +129,9 @@ class Crawler:
                 self._stop_for(error)
         if known is None:
             return None
-        return SiteInfo(known if self._stop.ending else under(self._settings, known))
+        return SiteInfo(
+            known if self._stop.ending else with_aliases(known, self._settings, self._store.metadata.engines)
+        )
 
     def _stop_for(self, error: SiteError) -> None:
         if not status.has_copies(self._store):
@@ -254,6 +256,6 @@ class Crawler:
         is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
         if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:
             return None
-        if self._store.metadata.get(Key.IS_WORDPRESS):
+        if self._store.metadata.engines:
             return None
         return self._mirror.speculative_writer

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from archiver import engines
 from archiver.discovery.seeds import Seeds, folder_of
 from archiver.discovery.site_probe import SiteInfo
 from archiver.model.progress import Ending
@@ -18,7 +19,7 @@ from archiver.store import rereading
 from archiver.store.enqueue import Enqueuer
 from archiver.store.link_targets import RUNS_BEFORE_DEAD
 from archiver.store.metadata import Key
-from archiver.store.requeue import Requeuer, note_blog
+from archiver.store.requeue import Requeuer, note_installations
 from archiver.store.runs import Run
 from archiver.store.store import Store
 
@@ -66,7 +67,7 @@ def make_plan(
         store.frontier.queue(to_refetch, number, whole_body=True)
         requeuer.resume(number, rules_changed=metadata.get(Key.RULES_CHANGED, False))
         rules = ExtractOptions(
-            site, settings.site.wordpress, settings.filters.word_filter, settings.render.is_on
+            site, engines.enabled(settings), settings.filters.word_filter, settings.render.is_on
         )
         if metadata.get(Key.READING_CHANGED):
             _read_again(store, enqueuer, rules, hooks, number)
@@ -91,14 +92,19 @@ def _remember(store: Store, site_info: SiteInfo, entry: str, folders: set[str]) 
     metadata.site = site_info.site
     metadata.set(Key.FOLDERS, folders)
     metadata.set(Key.ENTRY, metadata.get(Key.ENTRY, entry))
-    if site_info.blog_home:
-        note_blog(metadata, site_info.site, site_info.blog_home)
+    note_installations(metadata, site_info.site, site_info.installations)
 
 
 def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:
     level = settings.scope.fetch_level
-    scope = Scope(settings, site, folders, int(f"{site.origin}/" in folders) if level is None else level)
-    scope.is_wordpress = store.metadata.get(Key.IS_WORDPRESS, False)
+    scope = Scope(
+        settings,
+        site,
+        folders,
+        int(f"{site.origin}/" in folders) if level is None else level,
+        engines.known(),
+    )
+    scope.use_engines(store.metadata.engines)
     return scope
 
 

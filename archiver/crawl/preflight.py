@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from archiver import db
+from archiver import db, engines
 from archiver.discovery.seeds import Seeds, seeds_of
 from archiver.errors import FolderError, PluginError, UsageError
 from archiver.pathmap import STATE_FOLDER
@@ -148,7 +148,8 @@ def save_settings(store: Store, settings: Settings, hooks: Hooks) -> None:
             )
             if any(is_rule) or has_new_plugins:
                 metadata.set(Key.RULES_CHANGED, True)
-            if changed & {"wordpress", "ignore_query_keys"} or has_new_plugins:
+            has_other_engines = engines.enabled(before) != engines.enabled(settings)
+            if "ignore_query_keys" in changed or has_other_engines or has_new_plugins:
                 metadata.set(Key.READING_CHANGED, True)
         metadata.set(Key.SETTINGS, settings.to_save())
         metadata.set(Key.PLUGINS, hooks.names)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from archiver import documents, limits, redirects
+from archiver import documents, engines, limits, redirects
 from archiver.documents import Document
 from archiver.documents.media import SNIFFED_BYTES
 from archiver.model.records import Failure, PageInfo, Request, Response, Role, header
@@ -35,7 +35,7 @@ class Landing:
 
     def info(self) -> PageInfo:
         page = self.page
-        return documents.read(page) if page else PageInfo()
+        return documents.read(page, engines.known()) if page else PageInfo()
 
     def discard(self) -> None:
         if isinstance(self.end, Response) and self.end.body:

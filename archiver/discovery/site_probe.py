@@ -1,9 +1,10 @@
 """A run's first contact with the site."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from archiver import engines
 from archiver.discovery.follow_redirects import Landing, land
 from archiver.discovery.front_page import FrontPage, fetch_front_page, located, with_further_names
 from archiver.discovery.seeds import Seeds, folder_of
@@ -11,7 +12,7 @@ from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.guard.site_guard import OVERRULE
-from archiver.model.records import Failure, Request, Response
+from archiver.model.records import Failure, Installation, Request, Response
 from archiver.model.site import Site
 from archiver.settings import Settings
 from archiver.store import probes
@@ -27,7 +28,7 @@ class SiteInfo:
     site: Site
     folders: frozenset[str] = frozenset()  # that the first start URL covers
     prefetched: dict[str, Response] = field(default_factory=dict)
-    blog_home: str | None = None
+    installations: tuple[Installation, ...] = ()
 
 
 class SiteProbe:
@@ -48,7 +49,8 @@ class SiteProbe:
         has_new_names = self._known is None or not self._known.hosts.issuperset(seeds.hosts)
         fetch = self._robots.probe if has_new_names else self._if_changed
         front = await fetch_front_page(self._fetcher, self._robots, seeds, fetch)
-        site = under(self._settings, located(front, self._known))
+        names = {*self._store.metadata.engines, *(found.engine for found in front.info.installations)}
+        site = with_aliases(located(front, self._known), self._settings, names)
         new_sites = [origin for origin in seeds.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")
@@ -62,7 +64,7 @@ class SiteProbe:
                 "The front page is an empty shell that scripts fill. To save what they load, add --render."
             )
         prefetched = {site.canonical(response.url): response for response in front.responses}
-        return SiteInfo(site, _folders(site, front), prefetched, front.info.blog_home)
+        return SiteInfo(site, _folders(site, front), prefetched, front.info.installations)
 
     async def _if_changed(self, request: Request) -> Response | Failure:
         queued = self._known and self._store.frontier.find(self._known.canonical(request.url))
@@ -114,11 +116,12 @@ async def fetch_missing_path(
         landing.discard()
 
 
-def under(settings: Settings, site: Site) -> Site:
-    """The site with the settings that decide how its URLs are spelt."""
-    return replace(
-        site, ignored_keys=settings.filters.ignore_query_keys, drops_replies=settings.site.wordpress
-    )
+def with_aliases(site: Site, settings: Settings, recognised: Collection[str]) -> Site:
+    """The site, with the query keys that the settings and the engines drop from its URLs."""
+    site = replace(site, ignored_keys=settings.filters.ignore_query_keys, drops_replies=False)
+    for engine in engines.enabled(settings):
+        site = engine.with_aliases(site, is_recognised=engine.name in recognised)
+    return site
 
 
 def _folders(site: Site, front: FrontPage) -> frozenset[str]:

@@ -27,18 +27,18 @@ class SitemapQueue:
     ) -> None:
         self._store, self._site, self._requeuer = store, site, requeuer
         self._robots, self._pool, self._notice = robots, pool, notice
-        self._blogs_tried: list[str] | None = None
+        self._homes_tried: dict[str, list[str]] | None = None
 
     @property
     def is_due(self) -> bool:
-        """True once in a run, and again if a pass has found a blog in a folder of its own."""
+        """True once in a run, and again if a pass has found software in a folder of its own."""
         metadata = self._store.metadata
-        return bool(metadata.get(Key.SITEMAPS_DUE)) and self._blogs_tried != metadata.get(Key.BLOGS, [])
+        return bool(metadata.get(Key.SITEMAPS_DUE)) and self._homes_tried != metadata.engines
 
     async def read(self, run: Run, number: int) -> None:
         """Queue what is new for the pass `number`."""
         metadata, has_listed = self._store.metadata, False
-        self._blogs_tried = metadata.get(Key.BLOGS, [])
+        self._homes_tried = metadata.engines
 
         def take(pages: Pages) -> None:
             nonlocal has_listed
@@ -48,9 +48,7 @@ class SitemapQueue:
 
         sitemaps = Sitemaps(self._site, self._robots, self._pool, take)
         if not self._site.origin.startswith("ftp:"):
-            await sitemaps.read(
-                split(metadata.get(Key.ENTRY)).path.rpartition("/")[0], metadata.get(Key.BLOGS, [])
-            )
+            await sitemaps.read(split(metadata.get(Key.ENTRY)).path.rpartition("/")[0], metadata.engines)
         for text in (*sitemaps.notices[:NOTICES_SHOWN], *sitemaps.failures[:NOTICES_SHOWN]):
             self._notice(text)
         with self._store.db.transaction():

@@ -1,10 +1,10 @@
 """Reading a site's sitemaps for further starting points."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
-from archiver import documents, limits
+from archiver import documents, engines, limits
 from archiver.discovery.follow_redirects import land
 from archiver.documents import Sitemap
 from archiver.fetch.robots_cache import RobotsCache
@@ -14,7 +14,6 @@ from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.urls import join, split
 
 USUAL_PLACE = "/sitemap.xml"
-WORDPRESS_PLACES = ("/wp-sitemap.xml", "/?sitemap=index", "/sitemap_index.xml")
 AT_ONCE = 8
 Pages = Sequence[tuple[str, float | None]]
 
@@ -29,8 +28,8 @@ class Sitemaps:
         self.failures: list[str] = []  # sitemaps that exist and could not be had this time
         self.notices: list[str] = []
 
-    async def read(self, folder: str, blogs: Sequence[str]) -> None:
-        """Those that robots.txt names or else one in a usual place, and those of the blogs at these paths."""
+    async def read(self, folder: str, homes: Mapping[str, Sequence[str]]) -> None:
+        """Read the sitemaps that robots.txt names, or else the usual one, and each engine's own."""
         origin = self._site.live_origin
         rules = await self._robots.rules(origin)
         named = (
@@ -43,9 +42,12 @@ class Sitemaps:
         if not paths:
             await self._read_first([origin + base + USUAL_PLACE for base in dict.fromkeys((folder, ""))])
         # The usual one may be a file that a plugin left behind years ago.
-        for home in blogs:
-            if not any(path.startswith(home) for path in paths):
-                await self._read_first([origin + home.rstrip("/") + place for place in WORDPRESS_PLACES])
+        for engine in engines.named(homes):
+            for home in homes[engine.name]:
+                if not any(path.startswith(home) for path in paths):
+                    await self._read_first(
+                        [origin + home.rstrip("/") + f"/{name}" for name in engine.sitemaps]
+                    )
 
     async def _read_first(self, urls: Sequence[str]) -> None:
         for url in urls:

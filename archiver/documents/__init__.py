@@ -4,12 +4,13 @@ Each format has one function that offers every reference to a `Linker` and puts 
 Reading runs the same function with a linker that only takes notes, so the two cannot disagree.
 """
 
+from archiver.documents.adapting import Edits
 from archiver.documents.charset import decode
 from archiver.documents.formats import differ_only_in_noise, read, read_and_rewrite, rewrite
 from archiver.documents.forwarding import forwarding_page
 from archiver.documents.media import is_document, is_page, media_type
-from archiver.documents.model import Document, Edits, PageText, Relink, Sitemap
-from archiver.documents.page import page_text
+from archiver.documents.model import Document, PageText, Relink, Sitemap
+from archiver.documents.page import has_element, page_text
 from archiver.documents.removal import check_selector
 from archiver.documents.sitemap import read_sitemap
 
@@ -23,6 +24,7 @@ __all__ = [
     "decode",
     "differ_only_in_noise",
     "forwarding_page",
+    "has_element",
     "is_document",
     "is_page",
     "media_type",

@@ -16,7 +16,7 @@ LONGEST_FIELD_START = 500
 NOISE = (
     # Caches and profilers sign their work with a date or a duration.
     re.compile(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
-    # PHP's uniqid(), with which WordPress and its plugins number elements.
+    # PHP's uniqid(), with which templates number elements.
     re.compile(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
     # What Cloudflare and New Relic add to each answer.
     re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),

@@ -5,7 +5,8 @@ from dataclasses import replace
 from html import escape
 
 from archiver import limits
-from archiver.documents import additions, blog, removal
+from archiver.documents import additions, removal
+from archiver.documents.adapting import Edits, PageEngine, Recognised, adapted
 from archiver.documents.charset import UTF8, decoded, encoding_of
 from archiver.documents.cloudflare import with_readable_addresses
 from archiver.documents.css import relink_css
@@ -16,36 +17,36 @@ from archiver.documents.html import relink_markup
 from archiver.documents.linker import Linker
 from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
-from archiver.documents.model import Document, Edits, Relink
+from archiver.documents.model import Document, Relink
 from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
 from archiver.documents.page import with_end_tags
 from archiver.documents.page_info import describe
 from archiver.documents.scripts import IMPORT, Script, relink_script
-from archiver.model.records import PageInfo, Reference, Role
+from archiver.model.records import Installation, PageInfo, Reference, Role
 from archiver.urls import split, without_tracking
 
 PAGES = (Format.HTML, Format.XHTML)
 TOO_LARGE = f"larger than {limits.PARSED_BYTES // limits.MEBIBYTE} MiB"
 TOO_DEEP = f"elements nested more than {limits.NESTING_DEPTH:,} deep"
-USUAL_EDITS = Edits()
+NO_EDITS = Edits()
 SIGNED_PAIR = re.compile(r"(nonce|token|srf)[\w-]{0,40}=[^&]*", re.IGNORECASE)
 
 
-def read(document: Document, wordpress: bool = True, *, with_fingerprint: bool = False) -> PageInfo:
+def read(
+    document: Document, engines: tuple[PageEngine, ...] = (), *, with_fingerprint: bool = False
+) -> PageInfo:
     """The document's references and, for a page, its title, digests and kind."""
-    return _read(document, wordpress, with_fingerprint, None)[0]
+    return read_and_rewrite(document, None, engines, with_fingerprint=with_fingerprint)[0]
 
 
 def read_and_rewrite(
-    document: Document, relink: Relink, wordpress: bool = True
+    document: Document,
+    relink: Relink | None,
+    engines: tuple[PageEngine, ...],
+    *,
+    with_fingerprint: bool = False,
 ) -> tuple[PageInfo, bytes | None]:
-    """`read`, and `rewrite` with no edits but WordPress's, for the cost of one. No bytes past a limit."""
-    return _read(document, wordpress, False, relink)
-
-
-def _read(
-    document: Document, wordpress: bool, with_fingerprint: bool, relink: Relink | None
-) -> tuple[PageInfo, bytes | None]:
+    """`read`, and `rewrite` with only the engines' edits, for the cost of one. No bytes past a limit."""
     kind = format_of(document.media_type)
     if kind is None:
         return PageInfo(), None
@@ -68,25 +69,21 @@ def _read(
         return PageInfo(unparsed=TOO_DEEP, encoding=encoding), None
 
     text = with_readable_addresses(original)
-    relinked, site = _relinked_page(
-        text, document, encoding, note, USUAL_EDITS if wordpress else Edits(False)
-    )
-    references = tuple(dict.fromkeys([*found, *site.discovery]) if site else found)
-    info = describe(text, kind is Format.XHTML, references)
+    relinked, installations = _relinked_page(text, document, encoding, note, Edits(engines))
+    mentions = [reference for installation in installations for reference in installation.mentions]
+    info = describe(text, tuple(dict.fromkeys(found + mentions) if installations else found))
     info = replace(
         info,
         fingerprint=fingerprint(text, info.text_hash) if with_fingerprint else "",
         encoding=encoding,
-        wordpress=bool(site),
-        blog_home=site.home if site else None,
-        shortlink=site.shortlink if site else None,
+        installations=tuple(installation._replace(mentions=()) for installation in installations),
     )
     return info, encoded(relinked, original, document, kind, encoding) if relink else None
 
 
-def differ_only_in_noise(first: Document, second: Document) -> bool:
+def differ_only_in_noise(first: Document, second: Document, engines: tuple[PageEngine, ...] = ()) -> bool:
     """Whether two pages are the same but for nonces, tokens and generated-at comments."""
-    one, other = (read(page, with_fingerprint=True) for page in (first, second))
+    one, other = (read(page, engines, with_fingerprint=True) for page in (first, second))
     return bool(one.fingerprint) and one.fingerprint == other.fingerprint and _links(one) == _links(other)
 
 
@@ -96,7 +93,7 @@ def _links(info: PageInfo) -> set[str]:
     return {SIGNED_PAIR.sub("", "".join(without_tracking(split(url)))) for url in found}
 
 
-def rewrite(document: Document, relink: Relink, edits: Edits = USUAL_EDITS) -> bytes:
+def rewrite(document: Document, relink: Relink, edits: Edits = NO_EDITS) -> bytes:
     """The document with each reference replaced as `relink` says; the same bytes if nothing changes."""
     kind = format_of(document.media_type)
     if kind is None or len(document.body) > limits.PARSED_BYTES:
@@ -139,7 +136,7 @@ def _edited_page(text: str, document: Document, encoding: str, relink: Relink, e
 
 def _relinked_page(
     text: str, document: Document, encoding: str, relink: Relink, edits: Edits
-) -> tuple[str, blog.Blog | None]:
+) -> tuple[str, list[Installation]]:
     is_xml = format_of(document.media_type) is Format.XHTML
     linker = Linker(document.url, encoding, relink)
     if document.refresh:
@@ -147,13 +144,18 @@ def _relinked_page(
         text = (
             f'{text[:place]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[place:]}'
         )
-    site = None
-    is_blog = edits.wordpress and blog.is_wordpress(text)
-    if is_blog or edits.search_action:
-        text, site = blog.adapted(
-            with_end_tags(text) if is_xml else text, linker, is_blog, edits.search_action
+    recognised: Recognised = []
+    engines = [engine for engine in edits.engines if engine.recognises(text)]
+    if engines or edits.search_action:
+        text, recognised = adapted(
+            with_end_tags(text) if is_xml else text, linker, engines, edits.search_action
         )
-    if site:
-        marked = site.marked
-        linker = Linker(document.url, encoding, lambda reference: relink(marked(reference)))
-    return relink_markup(text, linker, is_xml), site
+
+    def relink_with_roles(reference: Reference) -> str | None:
+        for engine, installation in recognised:
+            reference = engine.with_role(reference, installation)
+        return relink(reference)
+
+    if recognised:
+        linker = Linker(document.url, encoding, relink_with_roles)
+    return relink_markup(text, linker, is_xml), [installation for _, installation in recognised]

@@ -20,17 +20,6 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
-class Edits:
-    """Changes to a page besides its references."""
-
-    wordpress: bool = True  # if the page is WordPress's, take out what needs a live server
-    remove: tuple[str, ...] = ()  # CSS selectors
-    banner: str | None = None  # plain text
-    search_action: str | None = None  # where search forms submit, instead of being switched off
-    head_html: str = ""
-
-
-@dataclass(frozen=True, slots=True)
 class PageText:
     title: str = ""
     description: str = ""

@@ -35,14 +35,9 @@ def _tree(markup: str, is_xml: bool) -> LexborHTMLParser:
     return LexborHTMLParser(without_formatting(with_end_tags(markup) if is_xml else markup))
 
 
-def is_locked(markup: str, is_xml: bool) -> bool:
-    """A list of posts shows a locked one's form too, but is not itself locked."""
-    if is_too_deep(markup):
-        return False
-    tree = _tree(markup, is_xml)
-    classes = (tree.body.attributes.get("class") or "").split() if tree.body else []
-    is_list = bool({"blog", "archive", "search"}.intersection(classes))
-    return not is_list and tree.css_first("input[name=post_password]") is not None
+def has_element(page: Document, selector: str) -> bool:
+    markup = decode(page)
+    return not is_too_deep(markup) and _tree(markup, page.media_type == XHTML).css_first(selector) is not None
 
 
 def _title(tree: LexborHTMLParser) -> str:

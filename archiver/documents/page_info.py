@@ -10,7 +10,6 @@ from itertools import islice
 
 from archiver.documents import fingerprints, guesses
 from archiver.documents.challenges import challenger
-from archiver.documents.page import is_locked
 from archiver.documents.scripts import IMPORT
 from archiver.model.records import PageInfo, Reference, Role
 from archiver.urls import split
@@ -34,7 +33,7 @@ SHELL_LINKS = 2
 LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
 
 
-def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> PageInfo:
+def describe(markup: str, references: tuple[Reference, ...]) -> PageInfo:
     title: str | None = None
     script_types, images, seen = [], [], []
     position = last_title = 0
@@ -67,7 +66,6 @@ def describe(markup: str, is_xml: bool, references: tuple[Reference, ...]) -> Pa
         title=title or "",
         text_hash=text_hash,
         shape_hash=shape_hash,
-        locked="post_password" in markup and is_locked(markup, is_xml),
         challenge=challenger(markup, title or "", text, links),
         uses_modules="module" in script_types
         or (has_code and any(found.attribute == IMPORT for found in references)),

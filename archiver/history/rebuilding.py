@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from archiver import engines
 from archiver.crawl import preflight
 from archiver.errors import PluginError, UsageError
 from archiver.mirror.mirror import Mirror
@@ -172,7 +173,7 @@ class _Rebuilding:
             metadata.set(Key.READING_CHANGED, True)
 
     def _read_links_again(self) -> None:
-        rules = ExtractOptions(self._site, self._settings.site.wordpress)
+        rules = ExtractOptions(self._site, engines.enabled(self._settings))
         for capture in rewinding.unlinked_documents(self._store.db):
             with suppress(HookFailed):
                 if extracted := extract(stored_document(capture), rules, self._hooks):

@@ -1,10 +1,9 @@
 """Keeping the target folder in step with the store."""
 
 import asyncio
-import time
 from collections.abc import Callable
-from dataclasses import replace
 
+from archiver import engines
 from archiver.documents import Edits
 from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
@@ -25,15 +24,12 @@ from archiver.store.store import Store
 
 BATCH_FILES = 32
 BATCH_BYTES = 600_000  # of documents; a page that waits to be read is held up by one batch at most
-# A blog's menus hold redirects, which would have each early page written twice.
-WORDPRESS_WAIT_SECONDS = 10
 
 
 def saved_edits(store: Store, settings: Settings) -> Edits:
     """The changes that this archive makes to its pages besides relinking them."""
     saved = store.metadata.get(Key.EDITS, {})
-    edits = Edits(wordpress=settings.site.wordpress)
-    return replace(edits, remove=tuple(saved.get("remove", ())), banner=saved.get("banner"))
+    return Edits(engines.enabled(settings), remove=tuple(saved.get("remove", ())), banner=saved.get("banner"))
 
 
 class Mirror:
@@ -48,7 +44,7 @@ class Mirror:
         self._writer = Writer(store, self._disk, site, edits, pool, hooks, speculative_writer)
         self.speculative_writer = None if edits.remove or edits.banner else speculative_writer
         self._most_writer_tasks = 2 * pool.count + 1
-        self._pool, self._opened_at = pool, time.monotonic()
+        self._pool = pool
         self._writer_tasks: set[asyncio.Task[None]] = set()
         self._busy: set[int] = set()
         self._on_progress: Callable[[int], None] | None = None
@@ -147,9 +143,6 @@ class Mirror:
         for task in [task for task in self._writer_tasks if task.done()]:
             self._writer_tasks.remove(task)
             task.result()
-        is_early = self._on_progress is None and time.monotonic() - self._opened_at < WORDPRESS_WAIT_SECONDS
-        if is_early and self._store.metadata.get(Key.IS_WORDPRESS):
-            return
         while len(self._writer_tasks) < self._most_writer_tasks and (batch := self._next_batch()):
             self._writer_tasks.add(asyncio.create_task(self._write_batches(batch)))
             if len(batch) < BATCH_FILES // 4:

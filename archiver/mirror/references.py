@@ -3,14 +3,13 @@
 from urllib.parse import unquote
 
 from archiver import documents, pathmap
-from archiver.documents import Document, Edits
+from archiver.documents import Document
 from archiver.model.records import Reference
 from archiver.urls import split
 
 # A made-up address for the mirror. It is a folder, so that a reference which climbs out of it shows.
 ORIGIN = "http://mirror.invalid"
 TOP = f"{ORIGIN}/top-of-the-mirror/"
-NO_EDITS = Edits(wordpress=False)
 
 
 def written_document(body: bytes, path: str, media_type: str) -> Document:
@@ -19,7 +18,7 @@ def written_document(body: bytes, path: str, media_type: str) -> Document:
 
 def references_in(document: Document) -> list[Reference]:
     found: list[Reference] = []
-    documents.rewrite(document, found.append, NO_EDITS)
+    documents.rewrite(document, found.append)
     return found
 
 

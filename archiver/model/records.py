@@ -46,6 +46,15 @@ class Reference(NamedTuple):
     may_be_relative: bool = True
 
 
+class Installation(NamedTuple):
+    """What a page says about one piece of software that made it."""
+
+    engine: str  # the engine's name
+    home: str  # the URL of the folder in which it is installed
+    shortlink: str | None = None  # an alias of the page, which the software would redirect to it
+    mentions: tuple[Reference, ...] = ()  # the targets of tags that the engine takes out
+
+
 @dataclass(frozen=True, slots=True)
 class PageInfo:
     """What one look at a document found."""
@@ -55,15 +64,17 @@ class PageInfo:
     fingerprint: str = ""  # of the markup less nonces, tokens and generated-at comments; on request
     text_hash: str = ""  # of the visible text and the images; pages only
     shape_hash: str = ""  # the same with the text's numbers and date words left out
-    shortlink: str | None = None
-    wordpress: bool = False
-    blog_home: str | None = None
+    installations: tuple[Installation, ...] = ()  # of the engines that recognise the page
     locked: bool = False  # a post behind a password
     challenge: str | None = None  # whose bot check this page is
     uses_modules: bool = False
     is_app_shell: bool = False  # scripts, and next to no text or links
     unparsed: str | None = None  # which limit on input the document passed
     encoding: str = ""  # its WHATWG name, which stylesheets and scripts inherit from a page
+
+    @property
+    def shortlink(self) -> str | None:
+        return next((found.shortlink for found in self.installations if found.shortlink), None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,9 @@
 import codecs
 from dataclasses import dataclass, replace
 
-from archiver import documents
+from archiver import documents, engines
 from archiver.documents import Document
+from archiver.engines.engine import Engine
 from archiver.model.compression import pack
 from archiver.model.outcome import Extracted
 from archiver.model.records import Headers, Reference, Role, header
@@ -18,7 +19,7 @@ from archiver.urls import join
 @dataclass(frozen=True, slots=True)
 class ExtractOptions:
     site: Site
-    wordpress: bool = True
+    engines: tuple[Engine, ...] = ()
     word_filter: tuple[str, ...] = ()
     with_fingerprints: bool = False
     speculative_writer: SpeculativeWriter | None = None
@@ -39,9 +40,9 @@ def extract(document: Document, rules: ExtractOptions, hooks: Hooks = NO_HOOKS) 
             return None
     edited = edited_by("preprocess_html", document, hooks)
     if rules.speculative_writer and rules.site.owns(document.url):
-        info, speculative = rules.speculative_writer.read(edited, rules.site, rules.wordpress)
+        info, speculative = rules.speculative_writer.read(edited, rules.site, rules.engines)
     else:
-        info = documents.read(edited, rules.wordpress, with_fingerprint=rules.with_fingerprints)
+        info = documents.read(edited, rules.engines, with_fingerprint=rules.with_fingerprints)
         speculative = None
     references = info.references
     if "link_detected" in hooks:
@@ -50,7 +51,7 @@ def extract(document: Document, rules: ExtractOptions, hooks: Hooks = NO_HOOKS) 
         documents.page_text(edited).text, rules.word_filter
     )
     return Extracted(
-        replace(info, references=()),
+        replace(info, references=(), locked=is_page and any(e.is_locked(edited) for e in engines.known())),
         _links(references, rules.site),
         pack(document.body),
         passes,

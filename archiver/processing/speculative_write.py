@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from archiver import documents, pathmap
 from archiver.documents import Document
+from archiver.engines.engine import Engine
 from archiver.model.outcome import SpeculativeFile
 from archiver.model.records import PageInfo
 from archiver.model.site import Site
@@ -38,7 +39,7 @@ class SpeculativeWriter:
         return not wrong
 
     def read(
-        self, document: Document, site: Site, wordpress: bool
+        self, document: Document, site: Site, engines: tuple[Engine, ...]
     ) -> tuple[PageInfo, SpeculativeFile | None]:
         path = pathmap.file_path(
             document.url, document.media_type, own_host=True, mapped_keys=self.mapped_keys
@@ -52,9 +53,9 @@ class SpeculativeWriter:
             assumed[url] = link_target = self.corrections.get(url, link_target)
             return link_target
 
-        info, body = documents.read_and_rewrite(document, local_links(path, site, assume), wordpress)
-        # Nearly every WordPress page names something that is skipped.
-        if body is None or info.wordpress:
+        info, body = documents.read_and_rewrite(document, local_links(path, site, assume), engines)
+        # Nearly every page that an engine recognises names an endpoint, which is skipped.
+        if body is None or info.installations:
             return info, None
         temporary = f"{self.scratch}{os.sep}draft-{os.getpid()}-{next(_numbers)}"
         staged = stage(body, temporary, None)

@@ -9,13 +9,13 @@ from archiver.processing.extract import detected
 from archiver.render.cache import Cache
 from archiver.render.model import Kind, Loaded, ResourceRequest
 from archiver.scope.policy import ACCEPTED, UrlPolicy
-from archiver.scope.rules import LOG_OUT, Candidate, Rule, Scope, Skip
+from archiver.scope.rules import ENGINE_RULES, LOG_OUT, Candidate, Rule, Scope, Skip
 from archiver.settings import Settings
 from archiver.urls import split
 from archiver.visit.visitor import FINAL_CAUSES
 
 NEEDED_KINDS = (Kind.CODE, Kind.DATA)  # without these a page may stay empty
-UNASKED_RULES = (Rule.OTHER_HOST, Rule.ROBOTS, Rule.WORDPRESS)  # they refuse without the user's saying so
+UNASKED_RULES = (Rule.OTHER_HOST, Rule.ROBOTS, *ENGINE_RULES)  # they refuse without the user's saying so
 MOST_HINTS = 5
 
 

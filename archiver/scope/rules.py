@@ -1,11 +1,10 @@
 """Whether a URL is to be fetched. Each rule refuses or abstains, and the one that refused is recorded."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Protocol
 
-from archiver import wordpress
 from archiver.limits import URL_LENGTH
 from archiver.mediatypes import SkippedTypes
 from archiver.model.records import Role
@@ -22,7 +21,6 @@ CERTAIN_ROLES = int(Role.LINK | Role.ASSET | Role.FRAME)
 FETCHED_ROLES = CERTAIN_ROLES | int(Role.GUESS)
 
 LOG_OUT = re.compile(r"(?<![a-z\d-])(log|sign)[-_]?(out|off)(?![a-z\d-])", re.IGNORECASE)
-NAMES_MACHINERY = re.compile(r"wp.json|rest_route|embed|xmlrpc|wp.login|wp.admin|share=")
 PRIORITY = re.compile(r"(.+)([+-]\d+)")
 
 
@@ -37,7 +35,8 @@ class Rule(StrEnum):
     INCLUDE = "include"
     JUNK = "junk-filter"
     SKIP_TYPES = "skip-types"
-    WORDPRESS = "wordpress"
+    ENGINE = "engine"  # it is no content of the site's software
+    WORDPRESS = "wordpress"  # the same, under the name that the first release gave it
     LOG_OUT = "log-out"
     OTHER_HOST = "other-host"
     FOLDER = "start-folder"
@@ -53,6 +52,7 @@ class Rule(StrEnum):
     PLUGIN = "plugin"
 
 
+ENGINE_RULES = (Rule.ENGINE, Rule.WORDPRESS)
 UNCOUNTED_RULES = (Rule.MENTION, Rule.GUESS)
 
 
@@ -68,10 +68,30 @@ class Candidate(NamedTuple):
     external_depth: int = 0  # links followed since leaving the site
 
 
+class UrlEngine(Protocol):
+    """The part of `archiver.engines.engine.Engine` that the scope needs."""
+
+    name: ClassVar[str]
+
+    def is_enabled(self, settings: Settings) -> bool: ...
+    def is_named_by(self, include: str) -> bool: ...
+    def skip(self, candidate: Candidate, settings: Settings, include: str | None) -> Skip | None: ...
+
+
 class Scope:
-    def __init__(self, settings: Settings, site: Site, folders: Collection[str], level: int) -> None:
+    """The rules that decide, from the settings and the site's engines, whether a URL is fetched."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        site: Site,
+        folders: Collection[str],
+        level: int,
+        engines: Sequence[UrlEngine] = (),
+    ) -> None:
         self.site = site
-        self.is_wordpress = False  # set once a page shows it
+        self._known_engines = engines
+        self._engines: list[UrlEngine] = []  # those that are enabled, and that a page has shown
         self._settings, self._scope, self._filters = settings, settings.scope, settings.filters
         self._level = level
         self._folders = frozenset(folders)
@@ -79,10 +99,11 @@ class Scope:
         self._hostnames = {hostname_of(host) for host in site.hosts}
         self._domains = tuple("." + name.removeprefix("www.") for name in self._hostnames)
         self._outside_hosts: set[str] = set()
-        # An include that asks for WordPress's machinery adds to the crawl, and does not narrow it.
+        # An --include that asks for an engine's endpoints adds to the crawl, and does not narrow it.
         includes = settings.filters.include
-        self._machinery = UrlPatterns(p for p in includes if NAMES_MACHINERY.search(p))
-        self._include = UrlPatterns(p for p in includes if not NAMES_MACHINERY.search(p))
+        adding = [pattern for pattern in includes if any(engine.is_named_by(pattern) for engine in engines)]
+        self._endpoints = UrlPatterns(adding)
+        self._include = UrlPatterns(pattern for pattern in includes if pattern not in adding)
         self._exclude = UrlPatterns(settings.filters.exclude)
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
         self._priorities = [(m[1], int(m[2])) for m in map(PRIORITY.fullmatch, self._filters.priority) if m]
@@ -103,6 +124,10 @@ class Scope:
     @property
     def guards_traps(self) -> bool:
         return self._scope.trap_guard
+
+    def use_engines(self, names: Collection[str]) -> None:
+        """Apply the rules of the engines that have been recognised."""
+        self._engines = [e for e in self._known_engines if e.name in names and e.is_enabled(self._settings)]
 
     def skip(self, candidate: Candidate) -> Skip | None:
         parts = split(candidate.url)
@@ -145,7 +170,7 @@ class Scope:
         return self._scope.subdomains and parts.hostname.endswith(self._domains)
 
     def _unfollowed(self, candidate: Candidate, parts: Parts) -> Skip | None:
-        if not candidate.roles & FETCHED_ROLES and not self._machinery.match(candidate.url):
+        if not candidate.roles & FETCHED_ROLES and not self._endpoints.match(candidate.url):
             return Skip(Rule.MENTION, "it is only mentioned; no reader or browser goes there")
         if len(candidate.url) > URL_LENGTH:
             return Skip(Rule.URL_LENGTH, f"it is longer than {URL_LENGTH:,} characters")
@@ -165,16 +190,10 @@ class Scope:
     def _useless(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if self.is_logged_in and not candidate.roles & FILE_ROLES and LOG_OUT.search(parts.target):
             return Skip(Rule.LOG_OUT, "it would log this crawl out")
-        if not self.is_wordpress or not self._settings.site.wordpress or not self._is_inside(parts):
+        if not self._engines or not self._is_inside(parts):
             return None
-        kind = wordpress.machinery(candidate.url)
-        if kind and not self._machinery.match(candidate.url):
-            return Skip(Rule.WORDPRESS, f"it is WordPress's {kind} machinery; an --include can name it")
-        if candidate.roles & Role.TERM_FEED.value and not self._settings.site.all_feeds:
-            pattern = self._include.match(candidate.url)
-            if not pattern or "feed" not in pattern:
-                return Skip(Rule.WORDPRESS, "it is the feed of one post or term; --all-feeds saves it")
-        return None
+        include = self._endpoints.match(candidate.url) or self._include.match(candidate.url)
+        return next(filter(None, (e.skip(candidate, self._settings, include) for e in self._engines)), None)
 
     def _out_of_bounds(self, candidate: Candidate, parts: Parts) -> Skip | None:
         if not self._is_inside(parts):
@@ -184,7 +203,7 @@ class Scope:
             return Skip(Rule.FOLDER, "it is outside the start folder; --fetch-level 1 takes the site")
         if self._include and not candidate.roles & FILE_ROLES:
             url = candidate.url
-            if not self._include.match(url) and not self._machinery.match(url):
+            if not self._include.match(url) and not self._endpoints.match(url):
                 return Skip(Rule.INCLUDE, "it matches no --include")
         return None
 

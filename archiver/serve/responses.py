@@ -139,7 +139,7 @@ class Responder:
     def _from_file(self, shown: Shown, file: Path) -> bytes:
         written = references.written_document(file.read_bytes(), shown.path, shown.media_type)
         relink = relinking.for_written(self._catalogue, self._site, self._origin)
-        return documents.rewrite(written, relink, references.NO_EDITS)
+        return documents.rewrite(written, relink)
 
     def _not_found(self) -> Reply:
         """A site that answers every path with its app has that here, so unvisited routes still start."""

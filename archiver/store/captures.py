@@ -16,7 +16,7 @@ from archiver.scope.policy import UrlPolicy
 from archiver.scope.rules import CERTAIN_ROLES, Rule
 from archiver.scope.traps import Descent, TrapGuard
 from archiver.store.enqueue import Enqueuer, FoundLinks, Referrer
-from archiver.store.requeue import note_blog
+from archiver.store.requeue import note_installations
 from archiver.store.runs import Change, Run
 from archiver.store.schema import bodies, captures, changes, files, links, urls
 from archiver.store.shortlinks import record_shortlinks
@@ -71,9 +71,9 @@ class CaptureWriter:
         db = self._db
         visited = listed(outcome.queued.id for outcome in outcomes)
         with db.transaction():
-            for home in sorted({o.extracted.info.blog_home or "" for o in outcomes} - {""}):
-                self._scope.is_wordpress = True
-                note_blog(self._store.metadata, self._site, home)
+            if installations := [found for o in outcomes for found in o.extracted.info.installations]:
+                note_installations(self._store.metadata, self._site, installations)
+                self._scope.use_engines(self._store.metadata.engines)
             origins = {row.id: row for row in db.rows(_ORIGINS, ids=visited)}
             ids = self._enqueuer.enqueue(
                 [self._found_links(o, origins[o.queued.id]) for o in outcomes], number

@@ -19,8 +19,8 @@ class Key(StrEnum):
     SITE = "site"
     ENTRY = "entry"  # the first start URL
     FOLDERS = "folders"
-    IS_WORDPRESS = "is_wordpress"
-    BLOGS = "blogs"  # the paths of the site's WordPress blogs
+    ENGINES = "engines"  # by the name of each recognised engine, the paths at which it is installed
+    WORDPRESS_HOMES = "blogs"  # what the first release stored instead
     EDITS = "edits"  # what `rebuild` was told to remove and add
     SITEMAPS_DUE = "sitemaps_due"  # runs left in which to try them
     SITEMAPS_RUN = "sitemaps_run"  # the last run that read them all
@@ -54,6 +54,12 @@ class Metadata:
             self._sequence = self.get(Key.SEQUENCE_EPOCH) << 32
         self._sequence += 1
         return self._sequence
+
+    @property
+    def engines(self) -> dict[str, list[str]]:
+        released = self.get(Key.WORDPRESS_HOMES)
+        homes: dict[str, list[str]] = self.get(Key.ENGINES, {"wordpress": released} if released else {})
+        return homes
 
     @property
     def site(self) -> Site | None:

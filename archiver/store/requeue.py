@@ -1,12 +1,12 @@
 """Deciding which known URLs a run visits."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 
 from archiver.db import Database, among, listed
-from archiver.model.records import Role, State
+from archiver.model.records import Installation, Role, State
 from archiver.model.site import Link, Site
 from archiver.store.enqueue import Enqueuer, Referrer
 from archiver.store.link_targets import RUNS_BEFORE_DEAD
@@ -16,7 +16,7 @@ from archiver.store.schema import urls
 from archiver.store.status import IS_REFUSED
 from archiver.urls import split
 
-MOST_BLOGS = 100
+MOST_INSTALLATIONS = 100
 
 # A shortlink's redirect was never asked for, and need not be.
 _CAN_BE_ASKED = or_(urls.c.state != State.REDIRECT, urls.c.status.is_not(None))
@@ -27,15 +27,15 @@ _CHECKED = select(urls.c.id, urls.c.checked_at).where(
 )
 
 
-def note_blog(metadata: Metadata, site: Site, home: str) -> None:
-    """A blog has sitemaps of its own, which are due if sitemaps are read at all."""
-    metadata.set(Key.IS_WORDPRESS, True)
-    url, blogs = site.canonical(home), metadata.get(Key.BLOGS, [])
-    path = split(url).path if site.owns(url) else "/"
-    if path not in blogs and len(blogs) < MOST_BLOGS:
-        metadata.set(Key.BLOGS, [*blogs, path])
-        if metadata.get(Key.SITEMAPS_RUN):
-            metadata.set(Key.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
+def note_installations(metadata: Metadata, site: Site, installations: Iterable[Installation]) -> None:
+    """Remember the site's software. Each installation has sitemaps of its own, which are then due."""
+    for name, home in sorted({(found.engine, found.home) for found in installations}):
+        url, paths = site.canonical(home), metadata.engines.get(name, [])
+        path = split(url).path if site.owns(url) else "/"
+        if path not in paths and len(paths) < MOST_INSTALLATIONS:
+            metadata.set(Key.ENGINES, metadata.engines | {name: [*paths, path]})
+            if metadata.get(Key.SITEMAPS_RUN):
+                metadata.set(Key.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
 
 
 class Requeuer:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from archiver import documents
+from archiver import documents, engines
 from archiver.model.compression import unpack
 from archiver.model.outcome import Extracted, Outcome, QueuedUrl
 from archiver.processing.extract import document_of
@@ -31,6 +31,6 @@ class UnchangedFilter:
         body, headers = unpack(extracted.packed), outcome.response.headers
         now = document_of(body, queued.url, outcome.media_type, headers, None)
         before = replace(now, body=self._blobs.document(copy.digest) or b"")
-        if await self._pool.run(2 * len(body), documents.differ_only_in_noise, before, now):
+        if await self._pool.run(2 * len(body), documents.differ_only_in_noise, before, now, engines.known()):
             return replace(outcome, extracted=Extracted(packed=extracted.packed), is_unchanged=True)
         return outcome

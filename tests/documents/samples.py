@@ -3,6 +3,7 @@
 import base64
 
 from archiver.documents import Document, Edits, read, rewrite
+from archiver.engines import ENGINES
 from archiver.model.records import Reference, Role
 
 SITE = "http://example.org"
@@ -23,7 +24,10 @@ def into_copy(reference: Reference) -> str | None:
 
 
 def roles(text: str, media_type: str = HTML) -> dict[str, Role]:
-    return {found.url.removeprefix(SITE): found.role for found in read(document(text, media_type)).references}
+    return {
+        found.url.removeprefix(SITE): found.role
+        for found in read(document(text, media_type), ENGINES).references
+    }
 
 
 def fetched(text: str, media_type: str = HTML) -> list[str]:
@@ -31,7 +35,9 @@ def fetched(text: str, media_type: str = HTML) -> list[str]:
 
 
 def rewritten(text: str, media_type: str = HTML, edits: Edits | None = None) -> str:
-    return rewrite(document(text, media_type), into_copy, edits or Edits()).decode().replace(META, "", 1)
+    return (
+        rewrite(document(text, media_type), into_copy, edits or Edits(ENGINES)).decode().replace(META, "", 1)
+    )
 
 
 def packed(code: str) -> str:

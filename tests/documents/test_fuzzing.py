@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from archiver.documents import Document, Edits, media_type, page_text, read, read_sitemap, rewrite
 from archiver.documents.media import FORMATS
 from archiver.documents.srcset import candidate_spans
+from archiver.engines import ENGINES
 from archiver.model.records import Reference, Role
 from archiver.urls import SCHEMES, join
 from tests.documents.samples import CSS, HTML, SITE, URL, document, into_copy, rewritten
@@ -87,8 +88,8 @@ def test_rewriting_asks_about_just_what_reading_found(body: bytes, kind: str, ch
         asked.append(reference)
         return into_copy(reference)
 
-    rewrite(sample, relink, Edits(remove=("p",), banner="Saved", head_html="<meta>"))
-    assert tuple(asked) == read(sample).references
+    rewrite(sample, relink, Edits(ENGINES, remove=("p",), banner="Saved", head_html="<meta>"))
+    assert tuple(asked) == read(sample, ENGINES).references
     assert all(found.url.startswith(SCHEMES) and "#" not in found.url for found in asked)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from archiver import documents, pathmap
+from archiver import documents, engines, pathmap
 from archiver.documents import Document, Edits
 from archiver.errors import MissingFilesError
 from archiver.export.base import Base
@@ -20,7 +20,6 @@ from archiver.export.site.sync import Staging
 from archiver.model.site import Site
 from archiver.offline.atomic import write_lines
 from archiver.plugins.hooks import Hooks
-from archiver.store.metadata import Key
 from archiver.store.site_contents import shown_files
 from archiver.store.site_plan import Action, HostRule, SitePlan
 from archiver.store.store import Store
@@ -74,9 +73,9 @@ class Builder:
         host, plan, home = self._host, self._plan, home_path(self._store, self._base)
         if search_address:
             self._planner.add(HostRule(home, "s=", search_address, Action.SEARCH))
-        if self._store.metadata.get(Key.IS_WORDPRESS):
-            for name in sitemap.WORDPRESS_SITEMAPS:
-                if not plan.holder(self._base.file_at(home + name)):
+        for engine in engines.named(self._store.metadata.engines):
+            for name in engine.sitemaps:
+                if "?" not in name and not plan.holder(self._base.file_at(home + name)):
                     rule = HostRule(home + name, "", self._base.path + sitemap.SITEMAP)
                     if host.can_hold(rule):  # search engines ask for these, and follow no forwarding page
                         self._planner.add(rule)

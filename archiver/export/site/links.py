@@ -15,7 +15,7 @@ def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Rel
     def address_for(reference: Reference) -> str | None:
         url = site.canonical(reference.url)
         if reference.tag == "atom:link" and split(url).host == split(site.live_origin).hostname:
-            url = site.origin + split(url).target  # WordPress leaves the port out of a feed's own address
+            url = site.origin + split(url).target  # some software leaves the port out of a feed's own address
         if reference.role & Role.FOLDER:
             if split(url).host not in site.hosts:
                 return None

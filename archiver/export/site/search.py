@@ -10,9 +10,8 @@ from html import escape
 from itertools import chain, count
 from pathlib import Path
 
-from archiver import documents
+from archiver import documents, engines
 from archiver.documents import Document
-from archiver.documents.blog import is_wordpress
 from archiver.documents.nesting import is_too_deep
 from archiver.documents.removal import without
 from archiver.errors import ExportError, MissingExtraError
@@ -21,11 +20,10 @@ from archiver.store.site_plan import SitePlan
 
 SCRIPT = Path(__file__).with_name("search.js")
 INDEXED = "indexed"  # the plan's topic: digests of the texts that are in the index
-BODY_CLASSES = re.compile(rb"""<body\b[^<>]*?\sclass\s*=\s*["']([^"']*)""", re.IGNORECASE)
-# WordPress's names for pages that only repeat parts of others.
-LISTING_CLASSES = frozenset({b"blog", b"archive", b"search", b"search-results", b"error404"})
-# The banner has the attribute, and WordPress's comment form the class.
-BOILERPLATE = {b"data-pagefind-ignore": "[data-pagefind-ignore]", b"comment-respond": ".comment-respond"}
+# By a word to look for first: the banner's attribute, and the classes that the engines name.
+BOILERPLATE = {b"data-pagefind-ignore": "[data-pagefind-ignore]"} | {
+    name.encode(): f".{name}" for engine in engines.known() for name in engine.boilerplate
+}
 LANGUAGE = re.compile(r"[a-z]{2,3}(?![a-z])")
 UNUSED_PARTS = re.compile(r"pagefind-(.+-)?(ui|highlight)\.")  # Pagefind's own widgets
 FORM = """
@@ -74,7 +72,7 @@ class SearchIndex:
         self.pages = 0
 
     def add(self, path: str, page: Document) -> None:
-        if _is_listing(page.body):
+        if any(engine.is_listing(page) for engine in engines.known()):
             return
         words = documents.page_text(_without_boilerplate(page))
         lines = words.main_text.splitlines()
@@ -123,11 +121,3 @@ def _without_boilerplate(page: Document) -> Document:
     if not selectors or is_too_deep(text := documents.decode(page)):
         return page
     return replace(page, body=without(text, selectors).encode(errors="replace"))
-
-
-def _is_listing(page: bytes) -> bool:
-    """On other sites than WordPress, a class such as "blog" may well mark a post."""
-    classes = BODY_CLASSES.search(page)
-    if classes is None or LISTING_CLASSES.isdisjoint(classes[1].split()):
-        return False
-    return is_wordpress(page.decode(errors="replace"))

@@ -15,7 +15,6 @@ from archiver.store.site_contents import shown_files
 from archiver.store.store import Store
 
 SITEMAP, ROBOTS = "sitemap.xml", "robots.txt"
-WORDPRESS_SITEMAPS = ("wp-sitemap.xml", "sitemap_index.xml")
 MOST_URLS = 50_000  # in one sitemap, by its protocol
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 ROBOTS_RULE = re.compile(r"\s*(user-agent|allow|disallow|crawl-delay)\s*:\s*([^#]*)", re.IGNORECASE)

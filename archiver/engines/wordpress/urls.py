@@ -1,10 +1,10 @@
-"""What a WordPress URL is for. Pure rules; `documents` recognises the site and edits its markup."""
+"""What a WordPress URL is for."""
 
 import re
 
 from archiver.urls import split
 
-MACHINERY = {
+ENDPOINTS = {
     "oembed": re.compile(r"/wp-json/oembed/|[?&]rest_route=(/|%2F)oembed|[?&]embed=(true|1)(&|$)", re.I),
     "api": re.compile(r"^[^?]*/wp-json(/|\?|$)|[?&]rest_route="),
     "xmlrpc": re.compile(r"^[^?]*/(xmlrpc\.php|wp-trackback\.php|wlwmanifest\.xml|trackback/?)(\?|$)"),
@@ -14,26 +14,26 @@ MACHINERY = {
     "share": re.compile(r"[?&](share=[a-z][\w-]*|like_comment=\d+)(&|$)"),
     "cart": re.compile(r"[?&](add-to-cart|add_to_wishlist|add_to_compare|remove_item)=\w"),
 }
-ANY_MACHINERY = re.compile(
+ENDPOINT_HINT = re.compile(
     r"wp-|rest_route=|embed=|xmlrpc|wlwmanifest|trackback|share=|like_comment=|add.to.|remove_item="
 )
-# A term may have any name, also one that elsewhere in a path means machinery.
+# A term may have any name, also one that elsewhere in a path means an endpoint.
 TERM_PAGE = re.compile(r"/(tag|category)/(feed|trackback|wp-json|wp-admin)(/page/\d+)?/?$")
 FEED_PATH = re.compile(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
 SUBJECT_KEY = re.compile(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
 FEED_KEY = re.compile(r"(^|&)feed=")
 
 
-def machinery(url: str) -> str | None:
-    """Which part of WordPress's machinery the URL is, if any. None of it is of use in a copy."""
-    if not ANY_MACHINERY.search(url) or TERM_PAGE.search(url):
+def endpoint(url: str) -> str | None:
+    """The kind of endpoint that a URL is, if any. No endpoint is of use in a copy."""
+    if not ENDPOINT_HINT.search(url) or TERM_PAGE.search(url):
         return None
     target = split(url).target
-    return next((kind for kind, pattern in MACHINERY.items() if pattern.search(target)), None)
+    return next((kind for kind, pattern in ENDPOINTS.items() if pattern.search(target)), None)
 
 
 def is_term_feed(url: str, home: str = "/") -> bool:
-    """Whether this is the feed of one post, term, author or search, on a blog whose path is `home`."""
+    """Whether this is the feed of one post, term, author or search, on a site whose path is `home`."""
     if "feed" not in url or TERM_PAGE.search(url):
         return False
     parts = split(url)

@@ -1,0 +1,85 @@
+"""WordPress."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from archiver.documents import Document
+from archiver.documents.adapting import ScannedPage
+from archiver.documents.html_scanner import Splice
+from archiver.engines.engine import Engine
+from archiver.engines.wordpress import drop_downs, pages, urls
+from archiver.model.records import Installation, Reference, Role
+from archiver.model.site import Site
+from archiver.scope.rules import Candidate, Rule, Skip
+from archiver.settings import Settings
+from archiver.urls import split
+
+HEAD_LENGTH = 8192
+UNLINKED = frozenset({"login", "admin", "xmlrpc", "share", "cart"})
+ENDPOINT_WORDS = re.compile(r"wp.json|rest_route|embed|xmlrpc|wp.login|wp.admin|share=")
+
+
+class WordPress(Engine):
+    """The engine for WordPress itself, whatever its theme."""
+
+    name = "wordpress"
+    title = "WordPress"
+    # An image alone proves nothing, because other sites link to a WordPress site's uploads.
+    evidence = re.compile(
+        r"""<(?:link|script)\b[^<>]*(?:/wp-(?:content|includes)/|//api\.w\.org/)"""
+        r"""|<meta\b[^<>]*content=["']?WordPress(?:\.com| \d|["'>])"""
+        r"""|<body\b[^<>]*\bwp-(?:theme|embed|singular)"""
+    )
+    endpoints = urls.ENDPOINTS
+    sitemaps = ("wp-sitemap.xml", "?sitemap=index", "sitemap_index.xml")
+    boilerplate = ("comment-respond",)
+    needs_server = ("new comments", "the search box", "logging in")
+    rule = Rule.WORDPRESS
+    is_locked = staticmethod(pages.is_locked)
+
+    def is_enabled(self, settings: Settings) -> bool:
+        return settings.site.wordpress
+
+    def recognises(self, markup: str) -> bool:
+        # The plain searches spare other sites' pages the slower pattern.
+        has_hint = "wp-" in markup or markup.find("WordPress", 0, HEAD_LENGTH) >= 0
+        return has_hint and super().recognises(markup)
+
+    def installation(self, page: ScannedPage) -> Installation:
+        return pages.installation(self.name, page)
+
+    def endpoint(self, url: str) -> str | None:
+        return urls.endpoint(url)
+
+    def is_named_by(self, include: str) -> bool:
+        return bool(ENDPOINT_WORDS.search(include))
+
+    def skip(self, candidate: Candidate, settings: Settings, include: str | None) -> Skip | None:
+        skip = super().skip(candidate, settings, include)
+        if skip or not candidate.roles & Role.TERM_FEED.value:
+            return skip
+        if settings.site.all_feeds or "feed" in (include or ""):
+            return None
+        return Skip(self.rule, "it is the feed of one post or term; --all-feeds saves it")
+
+    def with_aliases(self, site: Site, *, is_recognised: bool) -> Site:
+        # No other software uses the key of reply links, and WordPress may be in a folder that is found late.
+        return replace(site, drops_replies=True)
+
+    def with_role(self, reference: Reference, installation: Installation) -> Reference:
+        if reference.role is Role.LINK and urls.is_term_feed(reference.url, split(installation.home).path):
+            return reference._replace(role=Role.LINK | Role.TERM_FEED)
+        return reference
+
+    def page_edits(self, page: ScannedPage, installation: Installation) -> Iterator[Splice]:
+        yield from pages.tag_edits(page, installation.home)
+        yield from drop_downs.category_edits(page, installation.home)
+        for tag in page.tags:
+            may_be_endpoint = tag.name == "a" and urls.ENDPOINT_HINT.search(tag.source)
+            if may_be_endpoint and not pages.replies_to(tag) and self.endpoint_linked(tag, page) in UNLINKED:
+                yield tag.edited({"href": None})
+
+    def is_listing(self, page: Document) -> bool:
+        # On other sites a class such as "blog" may well mark a post.
+        return pages.has_listing_class(page) and self.recognises(page.body.decode(errors="replace"))
