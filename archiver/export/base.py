@@ -9,12 +9,14 @@ from archiver.errors import UsageError
 from archiver.model.site import Site
 from archiver.urls import split, typed_url
 
-# The path is written into servers' configuration, pages and scripts.
+# Only plain characters are allowed, because the path is written into server configuration and scripts.
 PLAIN_PATH = re.compile(r"/([\w.~@+=-]+/)*")
 
 
 @dataclass(frozen=True, slots=True)
 class Base:
+    """The URL under which an exported site will be published."""
+
     origin: str
     path: str  # percent-encoded, with a slash at both ends
 
@@ -35,7 +37,7 @@ class Base:
         return self.address(pathmap.href(path))
 
     def file_at(self, path: str) -> str:
-        """The file that a static host looks for when it is asked for a path below this base."""
+        """The file that a static host serves for a request path below this base."""
         name = unquote(path.removeprefix(self.path))
         return name + pathmap.FRONT_PAGE if path.endswith("/") else name
 

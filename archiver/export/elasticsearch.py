@@ -2,7 +2,6 @@
 
 import re
 import time
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,9 +13,9 @@ import httpx
 
 from archiver.errors import ExportError, UsageError
 from archiver.export import elasticsearch_client
-from archiver.export.elasticsearch_client import BUSY_STATUSES, Server, json_of, reason_of
+from archiver.export.elasticsearch_client import BUSY_STATUSES, ElasticsearchClient, json_of, reason_of
 from archiver.export.jsonl import json_line
-from archiver.export.records import Page, archive_name, pages_in, record_of, url_hash
+from archiver.export.records import Page, export_stamp, pages_in, record_of, url_hash
 from archiver.offline.page_text import Progress
 from archiver.store.folder import open_for_reading
 
@@ -26,7 +25,7 @@ INDEX_NAME = re.compile(r"[^-_+.\\/*?\"<>|,#:\s][^\\/*?\"<>|,#:\s]*")
 LONGEST_INDEX_NAME = 255
 
 _ADDRESS = {"type": "keyword", "ignore_above": 8191}  # Lucene refuses a longer term
-# By these two, a later export finds the documents that it did not renew.
+# A later export uses these two fields to find, and delete, the documents that it did not write.
 BOOKKEEPING = {"archive": {"type": "keyword"}, "export_id": {"type": "keyword"}}
 FIELDS = {
     "title": {"type": "text"},
@@ -46,12 +45,16 @@ FIELDS = {
 
 @dataclass(frozen=True, slots=True)
 class ElasticsearchExport:
+    """The result of `archiver export elasticsearch`."""
+
     index: str
     pages: int
     removed: int
 
 
-class _Action(NamedTuple):
+class _BulkItem(NamedTuple):
+    """One page's lines in a bulk request."""
+
     url: str
     lines: bytes
 
@@ -70,10 +73,11 @@ def export_elasticsearch(
 ) -> ElasticsearchExport:
     """Make the index hold this archive's pages. Documents from elsewhere are left alone."""
     _check_name(index)
-    with closing(Server(url, user, password, api_key, ca_file)) as server, open_for_reading(folder) as store:
-        target = _Index(server, index)
+    client = ElasticsearchClient(url, user, password, api_key, ca_file)
+    with closing(client), open_for_reading(folder) as store:
+        target = _RemoteIndex(client, index)
         target.prepare()
-        stamp = {"archive": archive_name(store), "export_id": uuid.uuid4().hex}
+        stamp = export_stamp(store)
         sent, refused = 0, []
         with closing(pages_in(store, progress, keep_gone=keep_gone)) as pages:
             for batch in _batches(pages, stamp):
@@ -81,86 +85,88 @@ def export_elasticsearch(
                 sent += len(batch)
         if refused:
             raise ExportError(
-                f"{server.url} refused {len(refused):,} of {sent:,} pages, so nothing was removed from the "
+                f"{client.url} refused {len(refused):,} of {sent:,} pages, so nothing was removed from the "
                 f"index. The first was {refused[0]}. Fix that and export again."
             )
         return ElasticsearchExport(index, sent, target.remove_others(stamp))
 
 
-class _Index:
-    def __init__(self, server: Server, name: str) -> None:
-        self._server, self._name, self._path = server, name, quote(name, safe="")
+class _RemoteIndex:
+    """One index on the server."""
+
+    def __init__(self, client: ElasticsearchClient, name: str) -> None:
+        self._client, self._name, self._path = client, name, quote(name, safe="")
 
     def prepare(self) -> None:
         """Create the index, or give one that the user made the fields that it lacks."""
-        server = self._server
-        response = server.ask("GET", f"{self._path}/_mapping")
+        response = self._client.request("GET", f"{self._path}/_mapping")
         if response.status_code == httpx.codes.NOT_FOUND and json_of(response):
-            created = server.ask("PUT", self._path, json={"mappings": {"properties": FIELDS}})
-            server.result(created, f"create the index {self._name}")
+            self._client.call(
+                "PUT", self._path, f"create the index {self._name}", json={"mappings": {"properties": FIELDS}}
+            )
             return
-        indices = server.result(response, f"show the index {self._name}").values()
+        indices = self._client.result(response, f"show the index {self._name}").values()
         if not all(isinstance(index, dict) and "mappings" in index for index in indices):
-            raise server.foreign("no mapping")
+            raise self._client.wrong_server_error("no mapping")
         known = {name for index in indices for name in index["mappings"].get("properties", {})}
         wanted = {name: kind for name, kind in FIELDS.items() if name not in known or name in BOOKKEEPING}
-        extended = server.ask("PUT", f"{self._path}/_mapping", json={"properties": wanted})
-        server.result(extended, f"map the fields of {self._name}")
+        self._client.call(
+            "PUT", f"{self._path}/_mapping", f"map the fields of {self._name}", json={"properties": wanted}
+        )
 
-    def put(self, actions: list[_Action]) -> list[str]:
+    def put(self, batch: list[_BulkItem]) -> list[str]:
         """Index pages, and describe those that the server refuses."""
         refused: list[str] = []
         for wait in (*elasticsearch_client.WAITS, None):
             again = []
-            for action, (status, reason) in zip(actions, self._bulk(actions), strict=True):
+            for item, (status, reason) in zip(batch, self._bulk(batch), strict=True):
                 if status in BUSY_STATUSES and wait is not None:
-                    again.append(action)
+                    again.append(item)
                 elif not httpx.codes.is_success(status):
-                    refused.append(f"{action.url} ({status}: {reason})")
+                    refused.append(f"{item.url} ({status}: {reason})")
             if not again or wait is None:
                 break
             time.sleep(wait)
-            actions = again
+            batch = again
         return refused
 
     def remove_others(self, stamp: dict[str, str]) -> int:
         """Delete this archive's documents that earlier exports left."""
-        server = self._server
         # A query sees only what was there at the last refresh.
-        server.result(server.ask("POST", f"{self._path}/_refresh"), f"refresh {self._name}")
+        self._client.call("POST", f"{self._path}/_refresh", f"refresh {self._name}")
         ours, renewed = ({"term": {name: stamp[name]}} for name in ("archive", "export_id"))
         query = {"query": {"bool": {"filter": ours, "must_not": renewed}}}
-        response = server.ask("POST", f"{self._path}/_delete_by_query?refresh=true", json=query)
-        result = server.result(response, "remove the pages that are gone")
+        path = f"{self._path}/_delete_by_query?refresh=true"
+        result = self._client.call("POST", path, "remove the pages that are gone", json=query)
         if result.get("failures") or result.get("timed_out"):
-            raise ExportError(f"{server.url} did not remove all the pages that are gone. Export again.")
+            raise ExportError(f"{self._client.url} did not remove all the pages that are gone. Export again.")
         return int(result.get("deleted", 0))
 
-    def _bulk(self, actions: list[_Action]) -> list[tuple[int, str]]:
-        """Each page's own status and reason. A 200 for the request says nothing about those."""
-        response = self._server.ask(
+    def _bulk(self, batch: list[_BulkItem]) -> list[tuple[int, str]]:
+        """Send a batch, and return each page's status and reason. A 200 response can still refuse pages."""
+        response = self._client.request(
             "POST",
             f"{self._path}/_bulk",
-            content=b"".join(action.lines for action in actions),
+            content=b"".join(item.lines for item in batch),
             headers={"Content-Type": "application/x-ndjson"},
         )
         if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
-            if len(actions) == 1:
+            if len(batch) == 1:
                 return [(response.status_code, "larger than the server or its proxy accepts")]
-            half = len(actions) // 2
-            return self._bulk(actions[:half]) + self._bulk(actions[half:])
-        items = self._server.result(response, "index the pages").get("items", [])
-        if len(items) != len(actions):
-            raise self._server.foreign(f"{len(items)} results for {len(actions)} pages")
+            half = len(batch) // 2
+            return self._bulk(batch[:half]) + self._bulk(batch[half:])
+        items = self._client.result(response, "index the pages").get("items", [])
+        if len(items) != len(batch):
+            raise self._client.wrong_server_error(f"{len(items)} results for {len(batch)} pages")
         return [(item["index"]["status"], reason_of(item["index"].get("error"))) for item in items]
 
 
-def _batches(pages: Iterable[Page], stamp: dict[str, str]) -> Iterator[list[_Action]]:
-    batch: list[_Action] = []
+def _batches(pages: Iterable[Page], stamp: dict[str, str]) -> Iterator[list[_BulkItem]]:
+    batch: list[_BulkItem] = []
     size = 0
     for page in pages:
         lines = json_line({"index": {"_id": url_hash(page.url)}}) + json_line(record_of(page) | stamp)
-        batch.append(_Action(page.url, lines))
+        batch.append(_BulkItem(page.url, lines))
         size += len(lines)
         if len(batch) == PAGES_A_REQUEST or size >= BYTES_A_REQUEST:
             yield batch

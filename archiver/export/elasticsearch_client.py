@@ -1,5 +1,6 @@
 """Requests to Elasticsearch or OpenSearch, with waiting for a busy server and errors that name the fix."""
 
+import logging
 import time
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from archiver.errors import ExportError, UsageError
 from archiver.fetch.tls import Tls
 from archiver.settings import AccessSettings
 
+logger = logging.getLogger(__name__)
+
 BUSY_STATUSES = (429, 502, 503, 504)
 WAITS = (0.5, 1, 2, 4, 8, 16, 30)  # seconds; a 429 comes without a Retry-After
 TIMEOUT = httpx.Timeout(300, connect=15)
@@ -17,7 +20,9 @@ EXAMPLE = "Example: --url http://localhost:9200"
 LOGIN = "--user with ARCHIVER_ELASTICSEARCH_PASSWORD, or ARCHIVER_ELASTICSEARCH_API_KEY"
 
 
-class Server:
+class ElasticsearchClient:
+    """A connection to an Elasticsearch or OpenSearch server."""
+
     def __init__(
         self, url: str, user: str | None, password: str | None, api_key: str | None, ca_file: Path | None
     ) -> None:
@@ -44,22 +49,26 @@ class Server:
     def close(self) -> None:
         self._client.close()
 
-    def ask(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """The server's answer, once it is not too busy to give one."""
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """Send a request, and send it again after a wait for as long as the server is busy."""
         for wait in WAITS:
             response = self._send(method, path, options)
             if response.status_code not in BUSY_STATUSES:
                 return response
+            logger.info("%s is busy (%d); waiting %s s", self.url, response.status_code, wait)
             time.sleep(wait)
         return self._send(method, path, options)
 
+    def call(self, method: str, path: str, task: str, **options: Any) -> dict[str, Any]:
+        return self.result(self.request(method, path, **options), task)
+
     def result(self, response: httpx.Response, task: str) -> dict[str, Any]:
-        """The JSON of an answer that must be a success."""
+        """The JSON of a successful response. For any other, raise an error that says which `task` failed."""
         status, body = response.status_code, json_of(response)
         if status == httpx.codes.UNAUTHORIZED:
             raise ExportError(f"{self.url} refused the login (401). Check {LOGIN}.")
         if body is None:
-            raise self.foreign(f"{status} {response.reason_phrase}")
+            raise self.wrong_server_error(f"{status} {response.reason_phrase}")
         if response.is_success:
             return body
         if status == httpx.codes.FORBIDDEN:
@@ -70,7 +79,7 @@ class Server:
             fix = "Fix that on the server, or choose another --index."
         raise ExportError(f"{self.url} refused to {task} ({status}: {reason_of(body.get('error'))}). {fix}")
 
-    def foreign(self, detail: str) -> ExportError:
+    def wrong_server_error(self, detail: str) -> ExportError:
         return ExportError(
             f"{self.url} does not answer as Elasticsearch or OpenSearch does ({detail}). Check --url."
         )
@@ -109,5 +118,5 @@ def _parsed(url: str) -> httpx.URL:
             return address
     except (httpx.InvalidURL, UnicodeError):
         pass
-    # Not quoted, because it may hold a password.
+    # The URL is not shown, because it may hold a password.
     raise UsageError(f"--url must be the server's http or https address. {EXAMPLE}")

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archiver.errors import UsageError
-from archiver.export.graph_formats import WRITERS, Arrow
+from archiver.export.graph_formats import WRITERS
 from archiver.offline.destinations import Output, opened
 from archiver.store.folder import open_for_reading
-from archiver.store.graph import Graph, Node, kind_of
+from archiver.store.graph import Edge, Graph
 
 BY_EXTENSION = {".csv": "csv", ".dot": "dot", ".gv": "dot"}
 
 
 @dataclass(frozen=True, slots=True)
 class GraphExport:
+    """The result of `archiver export graph`."""
+
     format: str
     nodes: int
     edges: int
@@ -31,20 +33,14 @@ def export_graph(
     with open_for_reading(folder) as store, opened(store, output) as stream:
         graph = Graph(store)
         nodes = {node.id: node for node in graph.all_nodes() if node.is_page or not pages_only}
-        arrows = _Arrows(graph, nodes)
-        stream.writelines(line.encode() for line in WRITERS[format](nodes, arrows))
-    return GraphExport(format, len(nodes), arrows.count)
+        edge_count = 0
 
+        def edges() -> Iterator[Edge]:
+            nonlocal edge_count
+            for edge in graph.edges_from(graph.with_copies(nodes)):
+                if edge.target in nodes:
+                    edge_count += 1
+                    yield edge
 
-class _Arrows:
-    """The edges among some nodes, counted as they pass."""
-
-    def __init__(self, graph: Graph, nodes: dict[int, Node]) -> None:
-        self._graph, self._nodes = graph, nodes
-        self.count = 0
-
-    def __iter__(self) -> Iterator[Arrow]:
-        for source, target, roles in self._graph.edges_from(self._graph.with_copies(self._nodes)):
-            if target in self._nodes:
-                self.count += 1
-                yield source, target, kind_of(roles)
+        stream.writelines(line.encode() for line in WRITERS[format](nodes, edges()))
+    return GraphExport(format, len(nodes), edge_count)

@@ -1,6 +1,5 @@
 """The pages and the links between them, in Neo4j or another server that speaks Bolt and Cypher."""
 
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from archiver.export.neo4j_client import Server
-from archiver.export.records import archive_name, parent_urls, url_hash
+from archiver.export.neo4j_client import Neo4jClient
+from archiver.export.records import export_stamp, parent_urls, url_hash
 from archiver.offline.page_text import Progress
 from archiver.scope.rules import PAGE_ROLES
 from archiver.store.folder import open_for_reading
@@ -49,6 +48,8 @@ REMOVE_PAGES = "UNWIND $rows AS pid MATCH (p:Page {pid: pid}) DETACH DELETE p"
 
 @dataclass(frozen=True, slots=True)
 class Neo4jExport:
+    """The result of `archiver export neo4j`."""
+
     pages: int
     links: int
     removed: int  # pages
@@ -65,25 +66,25 @@ def export_neo4j(
     progress: Progress | None = None,
 ) -> Neo4jExport:
     """Make the server hold this archive's pages and links. Nodes from elsewhere are left alone."""
-    with closing(Server(url, user, password, database)) as server, open_for_reading(folder) as store:
-        server.run(CONSTRAINT)
+    with closing(Neo4jClient(url, user, password, database)) as client, open_for_reading(folder) as store:
+        client.run(CONSTRAINT)
         graph = Graph(store)
-        stamp = {"archive": archive_name(store), "export_id": uuid.uuid4().hex}
+        stamp = export_stamp(store)
         pages = [page for page in saved_pages(store) if keep_gone or not page.is_gone]
         pids, parents = {page.id: url_hash(page.url) for page in pages}, parent_urls(graph)
         if progress:
             progress(0, len(pages))
         for batch in _in_batches(pages, ROWS_A_STATEMENT):
-            server.run(MERGE_PAGES, rows=[_properties(page, parents.get(page.id)) for page in batch], **stamp)
+            client.run(MERGE_PAGES, rows=[_properties(page, parents.get(page.id)) for page in batch], **stamp)
         links = done = 0
         for sources in _in_batches(pids, PAGES_A_STEP):
             for rows in _in_batches(_links(graph, sources, pids), ROWS_A_STATEMENT):
-                server.run(MERGE_LINKS, rows=rows, **stamp)
+                client.run(MERGE_LINKS, rows=rows, **stamp)
                 links += len(rows)
             done += len(sources)
             if progress:
                 progress(done, len(pages))
-        return Neo4jExport(len(pages), links, _remove_others(server, pids.values(), stamp))
+        return Neo4jExport(len(pages), links, _remove_others(client, pids.values(), stamp))
 
 
 def _properties(page: SavedPage, parent: str | None) -> dict[str, str | None]:
@@ -102,13 +103,13 @@ def _links(graph: Graph, sources: list[int], pids: dict[int, str]) -> Iterator[d
             yield {"source": pids[source], "target": pids[target]}
 
 
-def _remove_others(server: Server, pids: Iterable[str], stamp: dict[str, str]) -> int:
+def _remove_others(client: Neo4jClient, pids: Iterable[str], stamp: dict[str, str]) -> int:
     """Delete the pages and links that earlier exports of this archive left."""
-    old = server.run(OLD_PAGES, **stamp)
+    old = client.run(OLD_PAGES, **stamp)
     for rows in _in_batches(old, PAGES_A_STEP):
-        server.run(REMOVE_PAGES, rows=rows)
+        client.run(REMOVE_PAGES, rows=rows)
     for rows in _in_batches(pids, PAGES_A_STEP):
-        server.run(REMOVE_LINKS, rows=rows, **stamp)
+        client.run(REMOVE_LINKS, rows=rows, **stamp)
     return len(old)
 
 

@@ -1,6 +1,7 @@
 """An archive's pages and redirects as plain records, for the Python API and the data exports."""
 
 import hashlib
+import uuid
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from archiver.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A saved page with its text."""
+
     url: str
     title: str
     description: str
@@ -31,6 +34,8 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Redirect:
+    """A redirect that the crawl recorded."""
+
     url: str
     status: int | None  # None for a shortlink that its page declares, which is never requested
     location: str  # the next hop
@@ -95,17 +100,17 @@ def parent_urls(graph: Graph) -> dict[int, str]:
 
 
 def url_hash(url: str) -> str:
-    """A page's id, as gumo makes it."""
+    """A page's id: the MD5 of its URL, as the gumo crawler makes it."""
     return hashlib.md5(url.encode(), usedforsecurity=False).hexdigest()
 
 
-def archive_name(store: Store) -> str:
-    """What tells this archive's records from others on one server: its first start URL."""
-    return str(store.metadata.get(Key.ENTRY, ""))
+def export_stamp(store: Store) -> dict[str, str]:
+    """The fields that say which archive (by its first start URL) and which export a record came from."""
+    return {"archive": str(store.metadata.get(Key.ENTRY, "")), "export_id": uuid.uuid4().hex}
 
 
 def record_of(page: Page) -> dict[str, object]:
-    """A page under gumo's field names, followed by ours."""
+    """A page as a JSON record: the gumo crawler's field names, followed by ours."""
     return {
         "title": page.title,
         "link": page.url,

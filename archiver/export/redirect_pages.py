@@ -11,12 +11,13 @@ from archiver import documents, pathmap
 from archiver.export.base import Base
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_rules import Tally
+from archiver.offline.atomic import new_file
 from archiver.store.site_plan import Action, HostRule, SitePlan
 
 SCRIPTS_FOLDER = "_forwarding"
-SCRIPT_OF = "script"  # the plan's topic: the address of the script that a page must load
+SCRIPT_OF = "script"  # the topic of the plan's notes on which script each page must load
 
-# `unescape` gives one character a byte, so addresses in any encoding compare as a server would compare them.
+# `unescape` decodes each byte to one character, so URLs in any encoding compare as they do on a server.
 SCRIPT_START = """(function (rules) {
   const plain = (text) => unescape(text.replace(/\\+/g, " "));
   const asked = location.search.slice(1).split("&").map(plain);
@@ -54,6 +55,8 @@ def forwarding_markup(plan: SitePlan, path: str) -> str:
 
 
 class Forwarder:
+    """The writer of forwarding pages and scripts, for the rules that the host cannot hold."""
+
     def __init__(self, plan: SitePlan, base: Base, folder: Path) -> None:
         self._plan, self._base, self._folder = plan, base, folder
         self.forwarded = 0
@@ -73,9 +76,8 @@ class Forwarder:
             yield f"Without a rule, these addresses give the file that has no query: {self._files}."
 
     def _write_pages(self) -> Iterator[HostRule]:
-        """Yields the rules whose paths no file can stand at. The not-found page forwards those."""
-        rules = (rule for rule in self._plan.rules(for_host=False) if rule.action != Action.TYPE)
-        for _, group in groupby(rules, lambda rule: rule.page):
+        """Write the pages. Yield the rules whose path cannot be a file, for the not-found page to forward."""
+        for _, group in groupby(self._plan.redirects(for_host=False), lambda rule: rule.page):
             for first in group:
                 yield from self._write_page(first, chain([first], group))  # noqa: B031  # takes the rest
 
@@ -92,7 +94,7 @@ class Forwarder:
             self._add_script(path, (rule for rule in rules if rule.query))
         elif _is_safe(path) and self._plan.is_free(path):
             self._plan.claim(path)
-            self._new_file(path).write_bytes(self._page(path, first, rules))
+            new_file(self._folder, path).write_bytes(self._page(path, first, rules))
         else:
             yield from rules
 
@@ -113,7 +115,7 @@ class Forwarder:
         name = hashlib.sha256(f"{page}{with_paths}".encode()).hexdigest()[:12]
         path = f"{SCRIPTS_FOLDER}/{name}.js"
         self._plan.claim(path)
-        with self._new_file(path).open("w", encoding="ascii", newline="\n") as script:
+        with new_file(self._folder, path).open("w", encoding="ascii", newline="\n") as script:
             script.write(SCRIPT_START)
             for rule in rules:
                 self._count(rule)
@@ -127,14 +129,9 @@ class Forwarder:
         if rule.action == Action.SERVE:
             self._feeds.add(f"{rule.source} is now {rule.target}")
 
-    def _new_file(self, path: str) -> Path:
-        file = self._folder / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        return file
-
 
 def _is_safe(path: str) -> bool:
-    """Whether every disk can hold the path as it is. A folder may be called `page.php`: nothing runs it."""
+    """Whether every disk can hold the path as it is. Only files are run, so a folder may be `page.php`."""
     *folders, name = path.split("/")
     names = [*(pathmap.RUN_BY_SERVERS.sub("_", folder) for folder in folders), name]
     fits = len(path) <= pathmap.PATH_CHARACTERS and all(len(n.encode()) <= pathmap.NAME_BYTES for n in names)

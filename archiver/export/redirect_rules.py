@@ -30,7 +30,7 @@ LISTED = 100
 
 @dataclass
 class Tally:
-    """A count, and the first few of what was counted."""
+    """A count of items, with the first few as examples for a message."""
 
     count: int = 0
     first: list[str] = field(default_factory=list)
@@ -57,7 +57,7 @@ def home_path(store: Store, base: Base) -> str:
 
 
 class RulePlanner:
-    """Puts rules in the plan, whose names must be claimed first."""
+    """The maker of an export's rules. The site's file names must be claimed in the plan before it runs."""
 
     def __init__(self, plan: SitePlan, base: Base, host: Host) -> None:
         self._plan, self._base, self._host = plan, base, host
@@ -76,18 +76,18 @@ class RulePlanner:
         entry = forwards.link_target_of(store.db, store.metadata.get(Key.ENTRY, ""))
         if entry and not self._plan.file(pathmap.FRONT_PAGE):
             self.add(HostRule(self._base.path, "", self._base.address(entry), Action.FOUND))
-        self._plan.settle(self._host.most_rules)
+        self._plan.limit_host_rules(self._host.most_rules)
 
     def _rules_for(self, old: OldAddress) -> Iterator[HostRule]:
-        # As the site wrote it, for hosts that compare escapes letter by letter.
+        # Prefer the site's own spelling of the URL, because some hosts compare escapes letter by letter.
         parts = split(old.written or old.url)
         path, target = self._base.path + parts.path[1:], self._base.address(old.link_target)
         rule = HostRule(path, parts.query if parts.query.strip("&") else "", target)
         is_feed = old.media_type in FEED_TYPES and bool(PLAIN_FILE.fullmatch(unquote(target)))
         if is_feed:
             yield HostRule(target, "", target, Action.TYPE, old.media_type or "")
-        # Every host ignores a query, and adds the slash to a folder's name.
-        if unquote(target, "latin-1") in (rule.place, f"{rule.place}/"):
+        # No rule is needed here: every host ignores a query, and adds the slash to a folder's name.
+        if unquote(target, "latin-1") in (rule.location, f"{rule.location}/"):
             return
         # A rule here would hide a file, or loop when the server looks for a folder's index.html.
         if not rule.query and (file := self._plan.file(self._base.file_at(path))):

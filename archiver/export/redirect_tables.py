@@ -15,12 +15,17 @@ BEFORE_FORMULA = re.compile(r';(?=[=+\-@"])')
 
 
 class Table(Host):
+    """A format that is a plain list of redirects. It can hold any of them."""
+
     def can_hold(self, rule: HostRule) -> bool:
         return rule.action != Action.TYPE
 
 
 class JsonTable(Table):
+    """A JSON array with one redirect on each line."""
+
     def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
+        # Each line is held back until it is known whether a comma must follow it.
         waiting, separator = "[", ""
         for rule in rules:
             yield waiting + separator
@@ -31,6 +36,8 @@ class JsonTable(Table):
 
 
 class CsvTable(Table):
+    """A CSV file with one redirect in each row."""
+
     def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield _csv_line(COLUMNS)
         for rule in rules:

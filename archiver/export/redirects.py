@@ -1,4 +1,4 @@
-"""`archiver export redirects`: the rules alone."""
+"""`archiver export redirects`: the redirect rules without the site."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from archiver.offline.atomic import whole_file, whole_folder, write_lines
 from archiver.offline.damage import archived_site
 from archiver.offline.destinations import refuse_overlap
 from archiver.store.folder import open_for_reading
-from archiver.store.site_plan import Action, SitePlan, planning
+from archiver.store.site_plan import SitePlan, planning
 
 FORMATS: dict[str, type[Host]] = {**HOSTS, "json": JsonTable, "csv": CsvTable}
 FOLDER_FORMAT = "github"
@@ -24,6 +24,8 @@ FOLDER_FORMAT = "github"
 
 @dataclass(frozen=True, slots=True)
 class RedirectExport:
+    """The result of `archiver export redirects`."""
+
     output: Path
     format: str
     rules: int
@@ -61,10 +63,9 @@ def export_redirects(
         else:
             with whole_file(output) as temporary:
                 write_lines(temporary, host.rule_lines(plan.rules(for_host=True)))
-            count = sum(rule.action != Action.TYPE for rule in plan.rules(for_host=True))
-            for rule in plan.rules(for_host=False):
-                if rule.action != Action.TYPE:
-                    left_out.add(rule.source)
+            count = sum(1 for _ in plan.redirects(for_host=True))
+            for rule in plan.redirects(for_host=False):
+                left_out.add(rule.source)
     return RedirectExport(output, format, count, left_out.count, tuple(left_out.first), tuple(notices))
 
 

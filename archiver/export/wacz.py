@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from archiver import documents
 from archiver.errors import UsageError
-from archiver.export.wacz_index import Index
+from archiver.export.wacz_index import CdxjIndex
 from archiver.export.warc import WarcContent, WebArchive
-from archiver.export.warc_records import SOFTWARE, Tally, iso_time
+from archiver.export.warc_records import SOFTWARE, HashingWriter, iso_time
 from archiver.offline.as_of import When
 from archiver.offline.atomic import whole_file
 from archiver.store.exchanges import Exchange
@@ -32,7 +32,7 @@ def export_wacz(
     """Write every capture, or those up to a run or a date."""
     with open_for_reading(folder) as store:
         content = WarcContent(store, as_of, allow_gaps)
-        path = content.place(output, ".wacz")
+        path = content.output_path(output, ".wacz")
         if path.name.lower().endswith((".warc", ".warc.gz")):
             raise UsageError(f"{path} is the name of a WARC file. For one, use: archiver export warc")
         with whole_file(path) as temporary, ZipFile(temporary, "w") as zipped:
@@ -41,29 +41,31 @@ def export_wacz(
 
 
 class _Package:
+    """A zip file that lists its entries with their digests, for the manifest."""
+
     def __init__(self, zipped: ZipFile) -> None:
         self._zipped = zipped
         self.resources: list[dict[str, object]] = []
 
     @contextmanager
-    def entry(self, path: str, compression: int) -> Iterator[Tally]:
+    def entry(self, path: str, compression: int) -> Iterator[HashingWriter]:
         info = ZipInfo(path, time.gmtime()[:6])
         info.compress_type, info.external_attr = compression, READABLE_FILE
         with self._zipped.open(info, "w", force_zip64=True) as stream:
-            yield (out := Tally(stream))
+            yield (out := HashingWriter(stream))
         name = path.rpartition("/")[2]
         self.resources.append({"name": name, "path": path, "hash": out.digest, "bytes": out.size})
 
     def add(self, path: str, lines: Iterable[bytes]) -> str:
-        """Gives the entry's digest."""
+        """Write a compressed entry, and return its digest."""
         with self.entry(path, ZIP_DEFLATED) as out:
             for line in lines:
                 out.write(line)
         return out.digest
 
 
-class _Pages:
-    """Each version of each page, kept in a file until the WARC's entry is closed."""
+class _PageList:
+    """The list of every version of every page. It waits in a file, as a zip writes one entry at a time."""
 
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool = spool
@@ -83,8 +85,8 @@ class _Pages:
 
 def _write(package: _Package, content: WarcContent, scratch: Path) -> None:
     with ExitStack() as stack:
-        index = Index(WARC_NAME, scratch, stack)
-        pages = _Pages(stack.enter_context(tempfile.TemporaryFile(dir=scratch)))
+        index = CdxjIndex(WARC_NAME, scratch, stack)
+        pages = _PageList(stack.enter_context(tempfile.TemporaryFile(dir=scratch)))
         # Stored as it is, so that replay can read one record without the rest.
         with package.entry(f"archive/{WARC_NAME}", ZIP_STORED) as out:
             content.write(out, WARC_NAME, index.add, pages.add)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote, unquote_to_bytes
 
-from archiver.export.warc_records import Placed
+from archiver.export.warc_records import RecordLocation, payload_digest
 from archiver.urls import split
 
 SORTED_AT_ONCE = 100_000
@@ -26,47 +26,48 @@ def search_key(url: str) -> str:
     name, port = parts.hostname, parts.host.removeprefix(parts.hostname)
     if prefix := WWW.match(name):
         name = name[prefix.end() :]
-    path = posixpath.normpath("/" + _respelt(parts.path).lstrip("/"))
-    pairs = sorted(_respelt(parts.query).split("&"), key=lambda pair: pair.split("=", 1))
+    path = posixpath.normpath("/" + _normalised(parts.path).lstrip("/"))
+    pairs = sorted(_normalised(parts.query).split("&"), key=lambda pair: pair.split("=", 1))
     query = f"?{'&'.join(pairs)}" if parts.query else ""
     return f"{','.join(reversed(name.strip('[].').split('.')))}{port}){path}{query}"
 
 
-def _respelt(text: str) -> str:
-    """With every escape undone, however deep, and only the needed ones made again."""
+def _normalised(text: str) -> str:
+    """The text in lower case, with nested escapes undone and only the necessary characters escaped again."""
     plain = text.encode()
     while (plainer := unquote_to_bytes(plain)) != plain:
         plain = plainer
     return quote(plain, UNESCAPED).lower()
 
 
-class Index:
-    """Sorted batches wait in temporary files in `scratch`, which `stack` closes."""
+class CdxjIndex:
+    """An index being built. Its sorted batches wait in temporary files in `scratch`, closed by `stack`."""
 
     def __init__(self, warc_name: str, scratch: Path, stack: ExitStack) -> None:
         self._warc_name, self._scratch, self._stack = warc_name, scratch, stack
         self._lines: list[bytes] = []
         self._batches: list[IO[bytes]] = []
 
-    def add(self, record: Placed) -> None:
+    def add(self, record: RecordLocation) -> None:
+        exchange = record.exchange
         fields = {
-            "url": record.url,
+            "url": exchange.url,
             "mime": record.mime,
-            "status": str(record.status),
-            "digest": record.digest,
+            "status": str(exchange.status),
+            "digest": payload_digest(exchange),
             "length": str(record.length),
             "offset": str(record.offset),
             "filename": self._warc_name,
         }
-        timestamp = datetime.fromtimestamp(record.fetched_at, UTC).strftime("%Y%m%d%H%M%S")
-        self._lines.append(f"{search_key(record.url)} {timestamp} {json.dumps(fields)}\n".encode())
+        timestamp = datetime.fromtimestamp(exchange.fetched_at, UTC).strftime("%Y%m%d%H%M%S")
+        self._lines.append(f"{search_key(exchange.url)} {timestamp} {json.dumps(fields)}\n".encode())
         if len(self._lines) == SORTED_AT_ONCE:
-            self._set_aside()
+            self._spill()
 
     def lines(self) -> Iterator[bytes]:
         return heapq.merge(sorted(self._lines), *self._batches)
 
-    def _set_aside(self) -> None:
+    def _spill(self) -> None:
         batch = self._stack.enter_context(tempfile.TemporaryFile(dir=self._scratch))  # noqa: SIM115
         batch.writelines(sorted(self._lines))
         batch.seek(0)

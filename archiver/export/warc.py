@@ -1,11 +1,12 @@
-"""The archive as a WARC file: every request and answer, with its true date."""
+"""The archive as a WARC file: every request and response, with its true date."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from archiver.errors import UsageError
-from archiver.export.warc_records import Placed, Records, Tally
+from archiver.export.warc_records import HashingWriter, RecordLocation, RecordWriter
 from archiver.model.site import Site
 from archiver.offline import damage
 from archiver.offline.as_of import When, run_as_of
@@ -18,6 +19,8 @@ from archiver.store.folder import open_for_reading
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.urls import split
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,7 @@ class WebArchive:
 
 
 class WarcContent:
-    """The captures up to one run, and the count of what was written of them."""
+    """The captures up to one run, to be written as a WARC file or inside a WACZ file."""
 
     def __init__(self, store: Store, as_of: When | None, allow_gaps: bool) -> None:
         self.site: Site = damage.archived_site(store)
@@ -50,26 +53,27 @@ class WarcContent:
         if self._missing and not allow_gaps:
             raise damage.dropped_error(self._missing, self.run.id)
 
-    def place(self, output: Path | None, ending: str) -> Path:
+    def output_path(self, output: Path | None, extension: str) -> Path:
         """Where the file goes: by default, in the current folder under the site's name."""
-        path = output or Path(safe_name(split(self.site.live_origin).host) + ending)
+        path = output or Path(safe_name(split(self.site.live_origin).host) + extension)
         refuse_own_file(self._store, path)
         return path
 
     def write(
         self,
-        out: Tally,
+        out: HashingWriter,
         filename: str,
-        on_placed: Callable[[Placed], None] = lambda _: None,
+        on_record: Callable[[RecordLocation], None] = lambda _: None,
         on_written: Callable[[Exchange], None] = lambda _: None,
     ) -> None:
-        records = Records(out, self._store.blobs, on_placed, gzip=not filename.lower().endswith(".warc"))
+        records = RecordWriter(out, self._store.blobs, on_record, gzip=not filename.lower().endswith(".warc"))
         records.write_info(filename, self.site.live_origin)
         for exchange in exchanges(self._store.db, self.run.id):
             if records.write(exchange):
                 self._captures += 1
                 on_written(exchange)
             else:
+                logger.info("The stored body of %s is missing or damaged", exchange.url)
                 self._missing.append(exchange.url)
         self._revisits = records.revisits
         if self._missing and not self._allows_gaps:
@@ -93,9 +97,9 @@ def export_warc(
     """Write every capture, or those up to a run or a date."""
     with open_for_reading(folder) as store:
         content = WarcContent(store, as_of, allow_gaps)
-        path = content.place(output, ".warc.gz")
+        path = content.output_path(output, ".warc.gz")
         if path.suffix.lower() == ".wacz":
             raise UsageError(f"{path} is the name of a WACZ file. For one, use: archiver export wacz")
         with whole_file(path) as temporary, temporary.open("wb") as stream:
-            content.write(Tally(stream), path.name)
+            content.write(HashingWriter(stream), path.name)
         return content.result(path)

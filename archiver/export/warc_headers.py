@@ -1,6 +1,6 @@
 """The HTTP heads that a WARC's records carry, made to fit bodies that are stored decoded."""
 
-from http import HTTPStatus
+from http.client import responses
 from urllib.parse import quote
 
 from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped]
@@ -8,24 +8,23 @@ from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-unty
 from archiver.model.records import Headers, header
 from archiver.urls import split
 
-# These describe the bytes on the wire. Left in force, they would make replay cut or inflate the body.
-ABOUT_THE_WIRE = frozenset(
+# These describe the bytes on the wire. They are renamed, or replay would cut or decompress the body.
+WIRE_HEADERS = frozenset(
     {"content-length", "content-encoding", "transfer-encoding", "content-range", "content-md5"}
     | {"content-digest", "repr-digest", "digest", "trailer"}
 )
 ORIGINAL = "X-Archive-Orig-"
 PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
-PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 def response_head(status: int, headers: Headers, size: int) -> StatusAndHeaders:
     length = ("Content-Length", str(size))
     fields = [
-        (ORIGINAL + name if name.lower() in ABOUT_THE_WIRE else name, value)
+        (ORIGINAL + name if name.lower() in WIRE_HEADERS else name, value)
         for name, value in headers
         if (name.lower(), value) != ("content-length", length[1])
     ]
-    line = f"{status} {PHRASES.get(status, 'Unknown')}"
+    line = f"{status} {responses.get(status, 'Unknown')}"
     return StatusAndHeaders(line, _in_ascii([*fields, length]), protocol="HTTP/1.1")
 
 

@@ -18,23 +18,21 @@ from archiver.version import VERSION
 
 SOFTWARE = f"archiver {VERSION}"
 SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
+RESPONSE = "answer"  # part of the record ids, so another word would change the ids of exported records
 EMPTY_DIGEST = hashlib.sha256().hexdigest()
 
 
-class Placed(NamedTuple):
-    """A record that replay can show, and where it is in the file."""
+class RecordLocation(NamedTuple):
+    """Where a response's record is in the WARC file."""
 
-    url: str
-    fetched_at: float
+    exchange: Exchange
     mime: str
-    status: int
-    digest: str
     offset: int
     length: int
 
 
-class Tally:
-    """Passes bytes on, and knows their number and digest. An entry of a zip file cannot tell either."""
+class HashingWriter:
+    """A stream that counts and hashes what is written to it, which an entry of a zip file does not do."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -51,16 +49,20 @@ class Tally:
         self.size += len(data)
 
     def flush(self) -> None:
-        """warcio asks for it after each record, but nobody reads the file before it is whole."""
+        """Do nothing. warcio calls this after each record, but nobody reads the file before it is whole."""
 
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-class Records:
-    def __init__(self, out: Tally, blobs: Blobs, on_placed: Callable[[Placed], None], *, gzip: bool) -> None:
-        self._out, self._blobs, self._on_placed = out, blobs, on_placed
+class RecordWriter:
+    """The writer of one WARC file's records. It tells `on_record` where each response went."""
+
+    def __init__(
+        self, out: HashingWriter, blobs: Blobs, on_record: Callable[[RecordLocation], None], *, gzip: bool
+    ) -> None:
+        self._out, self._blobs, self._on_record = out, blobs, on_record
         self._writer = WARCWriter(out, gzip=gzip, warc_version="1.1")
         self._info_id = ""
         self._lost_digests: set[str | None] = set()
@@ -79,7 +81,7 @@ class Records:
         self._writer.write_record(record)
 
     def write(self, exchange: Exchange) -> bool:
-        """False if something is left out, because its body is missing or damaged."""
+        """Write an exchange's records. False if one is left out, because its body is missing or damaged."""
         if exchange.digest in self._lost_digests:
             return False
         is_http = _is_http(exchange.url)
@@ -87,25 +89,23 @@ class Records:
             self._write_revisit(exchange)
         elif body := self._open_body(exchange):
             with body:
-                self._write_answer(exchange, body, is_http)
+                self._write_response(exchange, body, is_http)
         else:
             self._lost_digests.add(exchange.digest)
             return False
         if is_http:
             self._write_request(exchange)
-        return all([self._write_snapshot(exchange), self._write_screenshot(exchange)])
+        return self._write_rendered(exchange)
 
     def _open_body(self, exchange: Exchange) -> IO[bytes] | None:
         if exchange.digest is None:
             return BytesIO()
-        if exchange.is_packed:
-            body = integrity.sound_document(self._blobs, exchange.digest)
-            return None if body is None else BytesIO(body)
-        path = integrity.sound_file(self._blobs, exchange.digest, exchange.size)
-        return path.open("rb") if path else None
+        return integrity.open_intact(
+            self._blobs, exchange.digest, exchange.size, is_packed=exchange.is_packed
+        )
 
-    def _write_answer(self, exchange: Exchange, body: IO[bytes], is_http: bool) -> None:
-        fields = self._fields(exchange, "answer") | {"WARC-Payload-Digest": _payload_digest(exchange)}
+    def _write_response(self, exchange: Exchange, body: IO[bytes], is_http: bool) -> None:
+        fields = self._fields(exchange, RESPONSE) | {"WARC-Payload-Digest": payload_digest(exchange)}
         record = self._writer.create_warc_record(
             exchange.url,
             "response" if is_http else "resource",
@@ -115,24 +115,24 @@ class Records:
             warc_headers_dict=fields,
             http_headers=_response_head(exchange) if is_http else None,
         )
-        self._place(record, exchange, exchange.media_type or "unk")
+        self._write_indexed(record, exchange, exchange.media_type or "unk")
 
     def _write_revisit(self, exchange: Exchange) -> None:
         assert exchange.first_id and exchange.first_url and exchange.first_fetched_at is not None
-        first = _record_id(exchange.first_id, exchange.first_url, exchange.first_fetched_at, "answer")
+        first = _record_id(exchange.first_id, exchange.first_url, exchange.first_fetched_at, RESPONSE)
         record = self._writer.create_revisit_record(
             exchange.url,
-            _payload_digest(exchange),
+            payload_digest(exchange),
             exchange.first_url,
             iso_time(exchange.first_fetched_at),
             http_headers=_response_head(exchange),
-            warc_headers_dict=self._fields(exchange, "answer") | {"WARC-Refers-To": first},
+            warc_headers_dict=self._fields(exchange, RESPONSE) | {"WARC-Refers-To": first},
         )
-        self._place(record, exchange, "warc/revisit")
+        self._write_indexed(record, exchange, "warc/revisit")
         self.revisits += 1
 
     def _write_request(self, exchange: Exchange) -> None:
-        fields = self._fields(exchange, "request") | {"WARC-Concurrent-To": _answer_id(exchange)}
+        fields = self._fields(exchange, "request") | {"WARC-Concurrent-To": _response_id(exchange)}
         head = request_head(exchange.url, decoded_headers(exchange.request_headers))
         self._writer.write_record(
             self._writer.create_warc_record(
@@ -140,34 +140,28 @@ class Records:
             )
         )
 
-    def _write_snapshot(self, exchange: Exchange) -> bool:
-        """The page as a browser left it. Replay shows the original, whose scripts make the same again."""
-        if exchange.snapshot is None:
-            return True
-        fields = self._fields(exchange, "snapshot") | {"WARC-Refers-To": _answer_id(exchange)}
-        record = self._derived(
-            exchange.snapshot, exchange.url, "conversion", "text/html; charset=utf-8", fields
-        )
-        if record:
-            self._writer.write_record(record)
-        return record is not None
+    def _write_rendered(self, exchange: Exchange) -> bool:
+        """Write a browser's snapshot and screenshot, if any. False if one is missing or damaged.
 
-    def _write_screenshot(self, exchange: Exchange) -> bool:
-        if exchange.screenshot is None:
-            return True
-        fields = self._fields(exchange, "screenshot") | {"WARC-Concurrent-To": _answer_id(exchange)}
-        record = self._derived(
-            exchange.screenshot, f"urn:view:{exchange.url}", "resource", "image/jpeg", fields
-        )
-        if record:
+        Replay tools show the original response and run its scripts, so these records are extras.
+        """
+        url, is_whole = exchange.url, True
+        for part, digest, uri, kind, content_type, relation in (
+            ("snapshot", exchange.snapshot, url, "conversion", "text/html; charset=utf-8", "Refers-To"),
+            ("screenshot", exchange.screenshot, f"urn:view:{url}", "resource", "image/jpeg", "Concurrent-To"),
+        ):
+            if digest is None:
+                continue
+            body = integrity.intact_document(self._blobs, digest)
+            if body is None:
+                is_whole = False
+                continue
+            fields = self._fields(exchange, part) | {f"WARC-{relation}": _response_id(exchange)}
+            record = self._writer.create_warc_record(
+                uri, kind, BytesIO(body), len(body), content_type, fields
+            )
             self._writer.write_record(record)
-        return record is not None
-
-    def _derived(self, digest: str, url: str, kind: str, content_type: str, fields: dict[str, str]) -> Any:
-        body = integrity.sound_document(self._blobs, digest)
-        if body is None:
-            return None
-        return self._writer.create_warc_record(url, kind, BytesIO(body), len(body), content_type, fields)
+        return is_whole
 
     def _fields(self, exchange: Exchange, part: str) -> dict[str, str]:
         return {
@@ -176,13 +170,10 @@ class Records:
             "WARC-Warcinfo-ID": self._info_id,
         }
 
-    def _place(self, record: Any, exchange: Exchange, mime: str) -> None:
+    def _write_indexed(self, record: Any, exchange: Exchange, mime: str) -> None:
         offset = self._out.size
         self._writer.write_record(record)
-        length, digest = self._out.size - offset, _payload_digest(exchange)
-        self._on_placed(
-            Placed(exchange.url, exchange.fetched_at, mime, exchange.status, digest, offset, length)
-        )
+        self._on_record(RecordLocation(exchange, mime, offset, self._out.size - offset))
 
 
 def _is_http(url: str | None) -> bool:
@@ -193,14 +184,14 @@ def _response_head(exchange: Exchange) -> Any:
     return response_head(exchange.status, decoded_headers(exchange.headers), exchange.size)
 
 
-def _payload_digest(exchange: Exchange) -> str:
+def payload_digest(exchange: Exchange) -> str:
     return f"sha256:{exchange.digest or EMPTY_DIGEST}"
 
 
-def _answer_id(exchange: Exchange) -> str:
-    return _record_id(exchange.id, exchange.url, exchange.fetched_at, "answer")
+def _response_id(exchange: Exchange) -> str:
+    return _record_id(exchange.id, exchange.url, exchange.fetched_at, RESPONSE)
 
 
 def _record_id(key: int, url: str, fetched_at: float, part: str) -> str:
-    """Worked out, not drawn, so that a revisit can name its original with nothing kept in memory."""
+    """The id is derived and not random, so that a revisit can name its original with no table in memory."""
     return f"<{uuid5(NAMESPACE_URL, f'{url} {iso_time(fetched_at)} {key} {part}').urn}>"

@@ -13,6 +13,8 @@ from archiver.store.status import moment
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """A URL that began to redirect, and its new address."""
+
     url: str
     to: str
 
@@ -34,6 +36,8 @@ class Changes:
 
 @dataclass(frozen=True, slots=True)
 class RunTotals:
+    """One run, with the number of changes of each kind."""
+
     run: int
     started_at: str
     is_update: bool

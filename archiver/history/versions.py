@@ -23,7 +23,7 @@ TEXT_TYPES = ("json", "xml", "yaml", "javascript")
 
 @dataclass(frozen=True, slots=True)
 class Version:
-    """An answer that differed from the one before: a body, a redirect or an error."""
+    """A response that differed from the one before: a body, a redirect or an error."""
 
     run: int
     fetched_at: str
@@ -38,6 +38,8 @@ class Version:
 
 @dataclass(frozen=True, slots=True)
 class Versions:
+    """The stored versions of one URL, the oldest first."""
+
     url: str
     versions: tuple[Version, ...]
     dropped_runs: tuple[int, ...] = ()  # runs whose version --keep-versions has dropped
@@ -52,81 +54,87 @@ def versions(folder: Path, url: str, *, run: int | None = None, source: bool = F
     with open_for_reading(folder) as store:
         if run is not None:
             run_numbered(store.runs.all(), run)
-        recorded, answers = _answers(store, url)
+        recorded, responses = _responses(store, url)
         found: list[Version] = []
         before: StoredResponse | None = None
-        for answer in answers:
-            if run in (None, answer.run_id):
-                found.append(_version(store, recorded, before, answer, source))
-            if _is_copy(answer):
-                before = answer
-        kept = {answer.run_id for answer in answers if _is_copy(answer)}
+        for response in responses:
+            if run in (None, response.run_id):
+                found.append(_version(store, recorded, before, response, source))
+            if _is_copy(response):
+                before = response
+        kept = {response.run_id for response in responses if _is_copy(response)}
         saved = history.runs_that_saved(store.db, recorded)
         return Versions(recorded, tuple(found), tuple(number for number in saved if number not in kept))
 
 
-def _answers(store: Store, typed: str) -> tuple[str, list[StoredResponse]]:
+def _responses(store: Store, typed: str) -> tuple[str, list[StoredResponse]]:
     known = explain(store, typed)
-    # A shortlink was never asked for, so it stands for its post.
+    # A shortlink was never fetched, so show the versions of the page that it leads to.
     for url in (known.url, *known.redirects_to):
-        if answers := history.responses(store.db, url):
-            return url, answers
+        if responses := history.responses(store.db, url):
+            return url, responses
     raise UsageError(
         f"The archive has no version of {known.url}: {known.reason or f'it is {known.state}'}. "
         "`archiver links --tree` lists the saved pages."
     )
 
 
-def _is_copy(answer: StoredResponse) -> bool:
-    return 200 <= answer.status < 300 and answer.digest is not None
+def _is_copy(response: StoredResponse) -> bool:
+    return 200 <= response.status < 300 and response.digest is not None
 
 
 def _version(
-    store: Store, url: str, before: StoredResponse | None, answer: StoredResponse, source: bool
+    store: Store, url: str, before: StoredResponse | None, response: StoredResponse, source: bool
 ) -> Version:
     plain = Version(
-        answer.run_id, moment(answer.fetched_at), answer.status, answer.size, answer.digest, answer.redirect
+        response.run_id,
+        moment(response.fetched_at),
+        response.status,
+        response.size,
+        response.digest,
+        response.redirect,
     )
-    if before is None or not _is_copy(answer):
+    if before is None or not _is_copy(response):
         return plain
-    if before.digest == answer.digest:
+    if before.digest == response.digest:
         return replace(plain, note=f"It is the same as in run {before.run_id}.")
-    if not (_is_text(before) and _is_text(answer)):
+    if not (_is_text(before) and _is_text(response)):
         return replace(plain, note=f"It is not text. In run {before.run_id} it had {before.size:,} bytes.")
-    if max(before.size, answer.size) > COMPARED_BYTES:
+    if max(before.size, response.size) > COMPARED_BYTES:
         return replace(plain, note="It is too large to compare. `rebuild --as-of` writes each version out.")
-    old, new = _document(store, url, before), _document(store, url, answer)
+    old, new = _document(store, url, before), _document(store, url, response)
     if old is None or new is None:
-        lost = before if old is None else answer
+        lost = before if old is None else response
         return replace(plain, note=f"The copy from run {lost.run_id} is missing or damaged.", is_lost=True)
-    labels = (f"run {before.run_id}", f"run {answer.run_id}")
+    labels = (f"run {before.run_id}", f"run {response.run_id}")
     note = None
     if not source and documents.is_page(old.media_type) and documents.is_page(new.media_type):
-        if diff := _diff(_words(old), _words(new), labels):
+        if diff := _diff(_visible_text(old), _visible_text(new), labels):
             return replace(plain, diff=diff)
         note = "Its text is the same, so this compares the markup."
     diff = _diff(documents.decode(old), documents.decode(new), labels)
     return replace(plain, diff=diff, note=note if diff else "Only its encoding or its line ends differ.")
 
 
-def _is_text(answer: StoredResponse) -> bool:
-    media_type = answer.media_type or ""
-    return answer.is_packed or media_type.startswith("text/") or media_type.endswith(TEXT_TYPES)
+def _is_text(response: StoredResponse) -> bool:
+    media_type = response.media_type or ""
+    return response.is_packed or media_type.startswith("text/") or media_type.endswith(TEXT_TYPES)
 
 
-def _document(store: Store, url: str, answer: StoredResponse) -> Document | None:
-    digest = answer.digest or ""
-    if answer.is_packed:
-        body = integrity.sound_document(store.blobs, digest)
-    else:
-        path = integrity.sound_file(store.blobs, digest, answer.size)
-        body = path.read_bytes() if path else None
-    if body is None:
+def _document(store: Store, url: str, response: StoredResponse) -> Document | None:
+    stream = integrity.open_intact(
+        store.blobs, response.digest or "", response.size, is_packed=response.is_packed
+    )
+    if stream is None:
         return None
-    return document_of(body, url, answer.media_type or "", decoded_headers(answer.headers), answer.encoding)
+    with stream:
+        body = stream.read()
+    return document_of(
+        body, url, response.media_type or "", decoded_headers(response.headers), response.encoding
+    )
 
 
-def _words(page: Document) -> str:
+def _visible_text(page: Document) -> str:
     read = documents.page_text(page)
     return f"Title: {read.title}\n{read.text}" if read.title else read.text
 

@@ -1,5 +1,6 @@
-"""Outputs that appear whole or not at all: each is written beside its place, then renamed."""
+"""Outputs that appear whole or not at all: each is written beside its target, then renamed."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -9,24 +10,27 @@ from pathlib import Path
 
 from archiver.errors import ExportError, FolderError
 
+logger = logging.getLogger(__name__)
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield an empty file to write. It replaces `path` if the block succeeds, and is removed if not."""
-    with _explained(path):
-        place = place_of(path)
-        if place.is_dir():
+    with _write_errors(path):
+        target = real_path(path)
+        if target.is_dir():
             raise ExportError(f"{path} is a folder. Give --output the name of a file.")
         if path.exists() and not path.is_file():
             raise ExportError(f"{path} is a device or a pipe. Give --output the name of an ordinary file.")
-        _make_parents(place)
-        temporary = _sibling(place)
+        _make_parents(target)
+        temporary = _sibling(target)
         temporary.touch(exist_ok=False)
         try:
             yield temporary
             with temporary.open("r+b") as written:
                 os.fsync(written.fileno())
-            temporary.replace(place)
+            temporary.replace(target)
+            logger.info("Wrote %s", target)
         finally:
             temporary.unlink(missing_ok=True)
 
@@ -34,22 +38,30 @@ def whole_file(path: Path) -> Iterator[Path]:
 @contextmanager
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yield an empty folder to fill. It becomes `path` if the block succeeds, and is removed if not."""
-    with _explained(path):
-        place = place_of(path)
-        if place.exists() and not place.is_dir():
+    with _write_errors(path):
+        target = real_path(path)
+        if target.exists() and not target.is_dir():
             raise FolderError(f"{path} is a file. Give --output the name of a new or empty folder.")
-        if place.exists() and any(place.iterdir()):
+        if target.exists() and any(target.iterdir()):
             raise FolderError(f"{path} is not empty. Give --output the name of a new or empty folder.")
-        _make_parents(place)
-        temporary = _sibling(place)
+        _make_parents(target)
+        temporary = _sibling(target)
         temporary.mkdir()
         try:
             yield temporary
             with suppress(FileNotFoundError):
-                place.rmdir()  # Windows does not rename onto a folder, even an empty one
-            temporary.rename(place)
+                target.rmdir()  # Windows does not rename onto a folder, even an empty one
+            temporary.rename(target)
+            logger.info("Wrote %s", target)
         finally:
             shutil.rmtree(temporary, ignore_errors=True)
+
+
+def new_file(folder: Path, path: str) -> Path:
+    """The file at `path` below a folder, ready to be written: its parent folders are made."""
+    file = folder / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return file
 
 
 def write_lines(file: Path, lines: Iterable[str]) -> None:
@@ -57,28 +69,28 @@ def write_lines(file: Path, lines: Iterable[str]) -> None:
         stream.writelines(f"{line}\n" for line in lines)
 
 
-def place_of(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """Where a path leads, through any symbolic links."""
-    place = Path(os.path.realpath(path))
-    with _explained(path):
-        if place.is_symlink():
+    target = Path(os.path.realpath(path))
+    with _write_errors(path):
+        if target.is_symlink():
             raise ExportError(f"{path} is a symbolic link in a loop. Remove it, or choose another --output.")
-    return place
+    return target
 
 
-def _make_parents(place: Path) -> None:
-    if blocker := next((parent for parent in place.parents if parent.is_file()), None):
+def _make_parents(target: Path) -> None:
+    if blocker := next((parent for parent in target.parents if parent.is_file()), None):
         raise ExportError(f"{blocker} is a file, so nothing can be written in it. Choose another --output.")
-    place.parent.mkdir(parents=True, exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _sibling(place: Path) -> Path:
+def _sibling(target: Path) -> Path:
     # Not mkstemp or mkdtemp: only the owner could read what they make, and outputs get published.
-    return place.with_name(f".{place.name[:40]}.{secrets.token_hex(4)}.part")
+    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

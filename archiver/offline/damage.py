@@ -1,4 +1,4 @@
-"""Saying what an offline command lacks."""
+"""The errors for an archive that is empty, or has lost bodies that a command needs."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,14 +22,14 @@ def archived_site(store: Store) -> Site:
 
 
 def refuse_damaged_originals(store: Store, ids: Collection[int] | None = None) -> None:
-    """Of the documents with these URL ids, or of all."""
+    """Raise if the stored body of a document is missing or damaged. `ids` limits the check to those URLs."""
     if damaged := [url for _, url in integrity.damaged_documents(store.db, ids)]:
         raise db.damaged(store.folder, f"it has lost the original of {named(damaged)}")
 
 
 @contextmanager
 def naming_damage(store: Store) -> Iterator[None]:
-    """Look for damaged originals only once one has failed to unpack, which spares a pass over them all."""
+    """If a body fails to decompress, check them all and raise an error that names the damaged URLs."""
     try:
         yield
     except ZstdError:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from archiver.errors import UsageError
-from archiver.offline.atomic import place_of, whole_file
+from archiver.offline.atomic import real_path, whole_file
 from archiver.pathmap import STATE_FOLDER, fold
 from archiver.store.folder import is_archive
 from archiver.store.pages import is_mirror_file
@@ -16,21 +16,24 @@ Output = Path | BinaryIO
 
 
 def refuse_own_file(store: Store, output: Path) -> None:
-    """In any spelling, as the archive may be on a disk that ignores case."""
-    top, place = store.folder.resolve(), place_of(output)
-    if not place.is_relative_to(top):
+    """Refuse an output that is one of the archive's own files. Case is ignored, as some disks ignore it."""
+    top, target = store.folder.resolve(), real_path(output)
+    if not target.is_relative_to(top):
         return
-    path = place.relative_to(top).as_posix()
-    if place == top or fold(path).partition("/")[0] == STATE_FOLDER or is_mirror_file(store, path):
+    path = target.relative_to(top).as_posix()
+    if target == top or fold(path).partition("/")[0] == STATE_FOLDER or is_mirror_file(store, path):
         raise _part_of_archive(store, output)
 
 
 def refuse_overlap(store: Store, output: Path) -> None:
-    """For what is deployed: a server would act on its rules in the mirror, or publish the archive with it."""
-    top, place = store.folder.resolve(), place_of(output)
-    if place.is_relative_to(top):
+    """Refuse an output that is inside an archive or holds one.
+
+    A server would apply the exported rules to the mirror, or publish the archive along with the site.
+    """
+    top, target = store.folder.resolve(), real_path(output)
+    if target.is_relative_to(top):
         raise _part_of_archive(store, output)
-    if top.is_relative_to(place) or is_archive(place):
+    if top.is_relative_to(target) or is_archive(target):
         raise UsageError(f"{output} holds an archive. Give --output a place of its own.")
 
 

@@ -16,7 +16,7 @@ from archiver.store.store import Store
 
 
 def checked_selectors(remove: Sequence[str]) -> list[str]:
-    """Less the empty one, which stands for none."""
+    """The selectors of --remove, checked. An empty one means "remove nothing", and is dropped."""
     selectors = [selector for selector in _listed(remove) if selector]
     for selector in selectors:
         try:
@@ -29,7 +29,7 @@ def checked_selectors(remove: Sequence[str]) -> list[str]:
 
 
 class OfflineRun(Watcher):
-    """Starts and ends the plugins as a crawl does, and collects notices."""
+    """The plugins of an offline command. It starts and ends them as a crawl does, and collects notices."""
 
     def __init__(self, names: Sequence[str], objects: Sequence[object]) -> None:
         self.hooks: Hooks = load_hooks(_listed(names), objects)

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from http import HTTPStatus
+from http.client import responses
 from typing import NamedTuple
 
 from archiver.store.overview import Pass, TypeTotal
 
 MOST_COLUMNS = 40
 MOST_TYPES = 8
-STATUS_NAMES = {status.value: status.phrase for status in HTTPStatus}
 
 
 class Column(NamedTuple):
-    """One pass, or several in a row."""
+    """A column of the chart of passes: one pass, or several in a row."""
 
     label: str
     started_at: float
@@ -42,7 +41,7 @@ def largest_types(totals: Sequence[TypeTotal]) -> list[TypeTotal]:
     return [*shown, TypeTotal(f"{len(rest)} other types", files, size)]
 
 
-def answers(counts: Mapping[int | None, int]) -> list[StatusCount]:
+def status_counts(counts: Mapping[int | None, int]) -> list[StatusCount]:
     return [_status_count(code, counts[code]) for code in sorted(counts, key=lambda code: code or math.inf)]
 
 
@@ -62,4 +61,4 @@ def _status_count(code: int | None, urls: int) -> StatusCount:
     if code is None:
         return StatusCount("No answer", urls, "bad")
     tone = {2: "good", 3: "plain", 4: "warn"}.get(code // 100, "bad")
-    return StatusCount(f"{code} {STATUS_NAMES.get(code, '')}".strip(), urls, tone)
+    return StatusCount(f"{code} {responses.get(code, '')}".strip(), urls, tone)

@@ -15,6 +15,8 @@ PICTURE_BYTES = 400_000
 
 @dataclass(frozen=True, slots=True)
 class Card:
+    """One archive's entry on the front page."""
+
     folder: Path
     error: str | None = None  # why it could not be read
     verdict: Verdict | None = None

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from archiver.export.records import Redirect, redirects_in
-from archiver.model.progress import Problem
+from archiver.export.records import redirects_in
 from archiver.model.records import State
 from archiver.pathmap import href
 from archiver.report import charts
-from archiver.report.verdict import Verdict, verdict_on
-from archiver.search.links import Orphan, Target, orphans_in, targets
+from archiver.report.verdict import verdict_on
+from archiver.search.links import orphans_in, targets
 from archiver.store import overview, status
 from archiver.store.graph import Graph
-from archiver.store.overview import ListedPage, Skipped, TypeTotal
+from archiver.store.overview import ListedPage, SkippedUrl
 from archiver.store.pages import SavedPage, pages_by_id, saved_pages
 from archiver.store.runs import Change, Run
 from archiver.store.store import Store
@@ -31,7 +30,7 @@ SCREENSHOT_BYTES = 6_000_000
 
 @dataclass(frozen=True, slots=True)
 class Sample(Generic[T]):
-    """The first items of a list."""
+    """The first items of a list, and the length of the whole list."""
 
     items: Sequence[T]
     total: int
@@ -42,61 +41,36 @@ class Screenshot(NamedTuple):
     source: str  # a data: URL
 
 
-@dataclass(frozen=True, slots=True)
 class Contents:
-    origin: str  # left off the URLs that begin with it
-    verdict: Verdict
-    entry: str | None  # the start page's file
-    paths: dict[str, str | None]  # each page's file, by its URL
-    size: int
-    passes: list[charts.Column]
-    types: list[TypeTotal]
-    answers: list[charts.StatusCount]
-    failed: Sample[Target]
-    dead: Sample[Target]
-    redirects: Sample[Redirect]
-    orphans: Sample[Orphan]
-    hosts: dict[str, int]
-    skipped: dict[str, Sample[Skipped]]
-    unread: tuple[Problem, ...]
-    locked: tuple[str, ...]
-    update: Run | None
-    changes: dict[Change, Sample[ListedPage]]
-    screenshots: Sample[Screenshot]
-    tree: list[tuple[str, str, str]]  # each page's address, title and href
+    """The values that the template of the report shows."""
 
-
-def contents_of(store: Store) -> Contents:
-    graph, site = Graph(store), store.metadata.site
-    origin = site.origin if site else ""
-    broken = targets(graph, graph.broken(), PAGES_A_LINK)
-    broken = tuple(sorted(broken, key=lambda target: -target.link_count))
-    update = next((run for run in reversed(store.runs.all()) if run.is_update), None)
-    pages, start = list(saved_pages(store)), start_page(store, graph)
-    return Contents(
-        origin=origin,
-        verdict=verdict_on(store),
-        entry=start.path if start else None,
-        paths={page.url: page.path for page in pages},
-        size=store.files.total_size(),
-        passes=charts.pass_columns(overview.all_passes(store)),
-        types=charts.largest_types(overview.type_totals(store)),
-        answers=charts.answers(overview.status_counts(store)),
-        failed=_sample([target for target in broken if target.state == State.FAILED]),
-        dead=_sample([target for target in broken if target.state == State.DEAD]),
-        redirects=_sample(redirects_in(graph)),
-        orphans=_sample(orphans_in(store, graph)),
-        hosts=status.outside_hosts(store),
-        skipped=_skipped(store),
-        unread=status.refused_as_input(store),
-        locked=status.locked_posts(store),
-        update=update,
-        changes=_changes(store, update) if update else {},
-        screenshots=Sample(screenshots_of(store, MOST_SCREENSHOTS), overview.count_screenshots(store)),
-        tree=sorted(
-            (short(page.url, origin), page.title[:LONGEST_TITLE], href(page.path or "")) for page in pages
-        ),
-    )
+    def __init__(self, store: Store) -> None:
+        graph, site = Graph(store), store.metadata.site
+        broken = sorted(targets(graph, graph.broken(), PAGES_A_LINK), key=lambda target: -target.link_count)
+        pages, start = list(saved_pages(store)), start_page(store, graph)
+        self.origin = site.origin if site else ""  # left off the URLs that begin with it
+        self.verdict = verdict_on(store)
+        self.entry = start.path if start else None  # the start page's file
+        self.paths = {page.url: page.path for page in pages}
+        self.size = store.files.total_size()
+        self.passes = charts.pass_columns(overview.all_passes(store))
+        self.types = charts.largest_types(overview.type_totals(store))
+        self.statuses = charts.status_counts(overview.status_counts(store))
+        self.failed = _sample([target for target in broken if target.state == State.FAILED])
+        self.dead = _sample([target for target in broken if target.state == State.DEAD])
+        self.redirects = _sample(redirects_in(graph))
+        self.orphans = _sample(orphans_in(store, graph))
+        self.hosts = status.outside_hosts(store)
+        self.skipped = _skipped(store)
+        self.unread = status.refused_as_input(store)
+        self.locked = status.locked_posts(store)
+        self.update = next((run for run in reversed(store.runs.all()) if run.is_update), None)
+        self.changes = _changes(store, self.update) if self.update else {}
+        self.screenshots = Sample(screenshots_of(store, MOST_SCREENSHOTS), overview.count_screenshots(store))
+        self.tree = sorted(
+            (short(page.url, self.origin), page.title[:LONGEST_TITLE], href(page.path or ""))
+            for page in pages
+        )
 
 
 def start_page(store: Store, graph: Graph) -> SavedPage | None:
@@ -121,7 +95,7 @@ def _sample(items: Sequence[T]) -> Sample[T]:
     return Sample(items[:MOST_ROWS], len(items))
 
 
-def _skipped(store: Store) -> dict[str, Sample[Skipped]]:
+def _skipped(store: Store) -> dict[str, Sample[SkippedUrl]]:
     counts = sorted(status.skipped_by_rule(store).items(), key=lambda item: -item[1])
     return {rule: Sample(overview.skipped_for(store, rule, MOST_EXAMPLES), total) for rule, total in counts}
 

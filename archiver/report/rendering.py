@@ -49,8 +49,8 @@ def render(template: str, **values: object) -> Iterator[bytes]:
     return (UNSHOWABLE.sub("\ufffd", piece).encode() for piece in pieces)
 
 
-def way_to(folder: Path, output: Path) -> str:
-    """What comes before a mirror file's href in the page at `output`. Relative, so both can be moved."""
+def href_prefix(folder: Path, output: Path) -> str:
+    """The href of a mirror from the page at `output`. It is relative, so that both can be moved together."""
     try:
         relative = Path(os.path.relpath(folder.resolve(), output.resolve().parent))
     except ValueError:  # another drive

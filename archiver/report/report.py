@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from archiver.offline.atomic import place_of, whole_file
+from archiver.offline.atomic import real_path, whole_file
 from archiver.offline.destinations import opened, refuse_own_file
 from archiver.report.collection import archives_in, card_for
-from archiver.report.contents import contents_of
-from archiver.report.rendering import render, way_to
+from archiver.report.contents import Contents
+from archiver.report.rendering import href_prefix, render
 from archiver.store.folder import is_archive, open_for_reading
 
 DEFAULT_OUTPUT = Path("report.html")
@@ -15,9 +15,11 @@ DEFAULT_OUTPUT = Path("report.html")
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """The result of `archiver report`."""
+
     output: Path
     archives: int
-    whole: bool  # all of them
+    whole: bool  # every archive is complete and intact
     unreadable: tuple[str, ...] = ()  # an error for each archive of a folder that could not be opened
 
     @property
@@ -30,18 +32,18 @@ def write_report(folder: Path, *, output: Path = DEFAULT_OUTPUT) -> Report:
     if not is_archive(folder) and (archives := archives_in(folder)):
         return _write_front_page(folder, archives, output)
     with open_for_reading(folder) as store, opened(store, output) as stream:
-        contents = contents_of(store)
-        stream.writelines(render("report.html", contents=contents, mirror=way_to(folder, output)))
+        contents = Contents(store)
+        stream.writelines(render("report.html", contents=contents, mirror=href_prefix(folder, output)))
     return Report(output, 1, contents.verdict.is_whole)
 
 
 def _write_front_page(folder: Path, archives: list[Path], output: Path) -> Report:
     cards = [card_for(archive) for archive in archives]
     for card in cards:
-        if card.verdict and place_of(output).is_relative_to(card.folder.resolve()):
+        if card.verdict and real_path(output).is_relative_to(card.folder.resolve()):
             with open_for_reading(card.folder) as store:
                 refuse_own_file(store, output)
-    linked = [(card, way_to(card.folder, output)) for card in cards]
+    linked = [(card, href_prefix(card.folder, output)) for card in cards]
     with whole_file(output) as temporary:
         temporary.write_bytes(b"".join(render("collection.html", name=folder.resolve().name, cards=linked)))
     whole = all(card.verdict and card.verdict.is_whole for card in cards)

@@ -11,6 +11,8 @@ from archiver.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """The report's finding on whether the crawl is complete and its files are still there."""
+
     status: Status
     stop_reason: str | None  # why the last run ended early
     missing: tuple[str, ...]  # files that we wrote, and that are no longer there
@@ -23,7 +25,7 @@ class Verdict:
 
 
 def verdict_on(store: Store) -> Verdict:
-    """The crawl's own account, checked against the disk by size. `verify` reads the bytes."""
+    """The crawl's status, with each file checked by its size only. `archiver verify` reads the bytes."""
     missing, altered = [], []
     for file in (file for batch in store.files.on_disk() for file in batch):
         try:

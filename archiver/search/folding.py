@@ -8,7 +8,7 @@ import re
 import string
 import unicodedata
 
-# Scripts that put no spaces between words, or glue endings on. Each character is indexed as a word,
+# Scripts that put no spaces between words, or attach suffixes to them. Each character is indexed as a word,
 # and a query is the phrase of its characters.
 UNSPACED = re.compile(
     "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
@@ -32,6 +32,8 @@ _ASCII = bytes(
 
 
 class _FoldedCharacters(dict[int, str]):
+    """A table for `str.translate` that folds each character when it is first looked up."""
+
     def __missing__(self, code: int) -> str:
         character = chr(code)
         if HANGUL.match(character):

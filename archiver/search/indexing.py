@@ -1,6 +1,7 @@
 """Bringing the search index into line with the archive's pages."""
 
 import json
+import logging
 import unicodedata
 from contextlib import closing
 from typing import NamedTuple
@@ -10,9 +11,11 @@ from archiver.model.outcome import Capture
 from archiver.offline.page_text import Progress, read_each, text_of
 from archiver.search.folding import fold
 from archiver.store import pages
-from archiver.store.search_index import Entry, SearchIndex
+from archiver.store.search_index import IndexEntry, SearchIndex
 from archiver.store.store import Store
 from archiver.version import VERSION
+
+logger = logging.getLogger(__name__)
 
 # Raise the number when the tables, the folding or the reading of a page's text change.
 LAYOUT = f"1 archiver {VERSION} Unicode {unicodedata.unidata_version}"
@@ -44,13 +47,14 @@ def refresh(index: SearchIndex, store: Store, progress: Progress | None) -> None
     if left := indexed.keys() - wanted.keys():
         index.remove(sorted(left))
     if stale := [key for key, digest in wanted.items() if indexed.get(key) != digest]:
+        logger.info("Indexing %d pages", len(stale))
         _add(index, store, stale, progress)
     index.set_mark("pages", version)
 
 
 def _add(index: SearchIndex, store: Store, ids: list[int], progress: Progress | None) -> None:
-    """Commit as it goes, so that an interrupted first search loses little."""
-    batch: list[Entry] = []
+    """Index pages, committing in batches so that an interrupted first search loses little work."""
+    batch: list[IndexEntry] = []
     characters = 0
     with closing(read_each(store, ids, _entry)) as entries:
         for done, (_, entry) in enumerate(entries, 1):
@@ -64,11 +68,11 @@ def _add(index: SearchIndex, store: Store, ids: list[int], progress: Progress | 
     index.put(batch)
 
 
-def _entry(capture: Capture) -> Entry:
+def _entry(capture: Capture) -> IndexEntry:
     page = text_of(capture)
     in_main = set(page.main_text.split("\n"))
     surroundings = "\n".join(line for line in page.text.split("\n") if line not in in_main)
     parts = (page.title, page.description, page.main_text, surroundings)
     texts = [unicodedata.normalize("NFC", text) for text in parts]
     packed = pack(json.dumps(texts).encode())
-    return Entry(capture.url_id, capture.digest, packed, [fold(text) for text in texts])
+    return IndexEntry(capture.url_id, capture.digest, packed, [fold(text) for text in texts])

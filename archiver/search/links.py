@@ -16,6 +16,8 @@ from archiver.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class LinkRow:
+    """One link from a saved document, with its target after any redirects."""
+
     source: str
     target: str
     kind: str  # link, frame or asset
@@ -36,6 +38,8 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Orphan:
+    """A saved page to which no other saved page links."""
+
     url: str
     title: str
     path: str | None
@@ -57,7 +61,7 @@ def links_to(folder: Path, url: str) -> tuple[LinkRow, ...]:
     """The links that arrive at a URL, or where it redirects to."""
     with open_for_reading(folder) as store:
         graph = Graph(store)
-        key = _arrival(store, graph, url)
+        key = _final_id(store, graph, url)
         sources = graph.sources_of([key])[key]
         nodes = graph.nodes([key, *sources])
         found = [_link(nodes[source], nodes[key], roles) for source, roles in sources.items() if key in nodes]
@@ -68,7 +72,7 @@ def links_from(folder: Path, url: str) -> tuple[LinkRow, ...]:
     """The links of a saved document."""
     with open_for_reading(folder) as store:
         graph = Graph(store)
-        key = _arrival(store, graph, url)
+        key = _final_id(store, graph, url)
         if not graph.with_copies([key]):
             raise UsageError(f"The mirror has no copy of {url}, so it has no links. `archiver why` says why.")
         edges = list(graph.edges_from([key]))
@@ -128,7 +132,7 @@ def targets(graph: Graph, nodes: Sequence[Node], most_sources: int | None = None
     )
 
 
-def _arrival(store: Store, graph: Graph, typed: str) -> int:
+def _final_id(store: Store, graph: Graph, typed: str) -> int:
     url = recorded_url(store, typed.partition("#")[0] or typed)
     key = graph.id_of(url)
     if key is None:

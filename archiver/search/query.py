@@ -10,7 +10,7 @@ PHRASE_OR_WORD = re.compile(r'["“„]([^"“”]*)["”“](\*?)|(\S+)')
 
 
 class Term(NamedTuple):
-    """Folded words that must stand together."""
+    """A word or a phrase of a query, folded."""
 
     words: tuple[str, ...]
     is_prefix: bool
@@ -27,7 +27,7 @@ class Term(NamedTuple):
 def terms_of(query: str) -> list[Term]:
     terms = []
     for phrase, star, word in PHRASE_OR_WORD.findall(unicodedata.normalize("NFC", query)):
-        # Elsewhere +word asks for a word that must be there, as every word must here.
+        # Other search engines use +word for a required word. Here every word is required, so drop the +.
         text = phrase or word.lstrip("+") or word
         if words := tuple(fold(text).split()):
             terms.append(Term(words, bool(star) or text.endswith("*")))

@@ -1,5 +1,6 @@
 """Full-text search of an archive's pages."""
 
+import logging
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,8 @@ from archiver.store.folder import open_for_reading
 from archiver.store.pages import pages_by_id
 from archiver.store.search_index import INDEX_NAME, OutdatedIndex, UnwritableIndex, opened_index
 
+logger = logging.getLogger(__name__)
+
 DEFAULT_LIMIT = 20
 
 _Found = dict[int, IndexedText]
@@ -24,6 +27,8 @@ _Found = dict[int, IndexedText]
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A page that matches a search."""
+
     url: str
     title: str
     path: str | None  # from the archive's folder; None if a stopped crawl has not written the file
@@ -34,7 +39,7 @@ class Hit:
 def search(
     folder: Path, query: str, *, limit: int = DEFAULT_LIMIT, progress: Progress | None = None
 ) -> tuple[Hit, ...]:
-    """The pages that hold all of the query's words, the best first. `progress` hears of indexing."""
+    """The pages that hold all of the query's words, the best first. `progress` reports indexing."""
     if not query.strip():
         raise UsageError("There is nothing to search for. Example: archiver search tide tables")
     if limit < 1:
@@ -66,9 +71,10 @@ def search(
 
 def _wherever_writable(path: Path, look_in: Callable[[Path], _Found]) -> _Found:
     """Use the archive's own index or, if that needs a change and cannot be written, a temporary copy."""
-    if not path.is_symlink():  # which could lead a write elsewhere
+    if not path.is_symlink():  # writing through a link could change a file outside the archive
         with suppress(UnwritableIndex):
             return _rebuilding(path, look_in)
+    logger.info("Cannot write %s, so searching a temporary copy", path)
     with TemporaryDirectory(prefix="archiver-search-") as scratch:
         copy = Path(scratch, INDEX_NAME)
         if not path.is_symlink():
@@ -80,6 +86,7 @@ def _wherever_writable(path: Path, look_in: Callable[[Path], _Found]) -> _Found:
 def _rebuilding(path: Path, look_in: Callable[[Path], _Found]) -> _Found:
     with suppress(OutdatedIndex):
         return look_in(path)
+    logger.info("Rebuilding %s, which is outdated or damaged", path)
     try:
         Path(f"{path}-journal").unlink(missing_ok=True)
         path.unlink(missing_ok=True)

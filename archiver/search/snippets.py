@@ -33,7 +33,7 @@ def snippet(texts: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> Snippe
     for text in texts:
         folded = fold(text)
         if matches := _matches(folded, patterns, MATCHES_WEIGHED):
-            best = max(matches, key=lambda match: _richness(match, matches))
+            best = max(matches, key=lambda match: _score(match, matches))
             return _passage(text, _Origins(text, folded).of(best.start), patterns)
     return _passage(next(filter(None, texts), ""), 0, patterns)
 
@@ -46,7 +46,7 @@ def _matches(folded: str, patterns: Sequence[re.Pattern[str]], most: int) -> lis
     )
 
 
-def _richness(first: _Match, matches: list[_Match]) -> tuple[int, int]:
+def _score(first: _Match, matches: list[_Match]) -> tuple[int, int]:
     """How many different terms a passage from this match would show, and how close together."""
     near = matches[bisect_left(matches, first) : bisect_left(matches, (first.start + LENGTH - LEAD,))]
     earliest = {match.term: match.start for match in reversed(near)}
@@ -80,7 +80,7 @@ def _highlights(text: str, patterns: Sequence[re.Pattern[str]]) -> tuple[Span, .
 
 
 class _Origins:
-    """Where the characters of a folded text came from."""
+    """A map from positions in a folded text to positions in the original."""
 
     def __init__(self, text: str, folded: str) -> None:
         self._lines, self._folded = text.split("\n"), folded

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from archiver import pathmap
 from archiver.model.site import Site
 from archiver.store import lookups
-from archiver.store.lookups import KnownUrl, Shown
+from archiver.store.lookups import KnownUrl, MirrorFile
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -17,6 +17,8 @@ PAGE_FILES = (".html", ".htm", ".xhtml")
 
 
 class Catalogue:
+    """The server's view of an archive, in which URLs and files are looked up."""
+
     def __init__(self, store: Store, site: Site) -> None:
         self._db, self._site = store.db, site
         self._top = store.folder.resolve()
@@ -24,12 +26,12 @@ class Catalogue:
     def known(self, url: str) -> KnownUrl | None:
         return lookups.known(self._db, self._site.canonical(url))
 
-    def known_less_cache_busters(self, url: str) -> KnownUrl | None:
+    def known_without_cache_busters(self, url: str) -> KnownUrl | None:
         address, _, query = url.partition("?")
         kept = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] not in CACHE_BUSTERS)
         return self.known(f"{address}?{kept}" if kept else address) if kept != query else None
 
-    def shown(self, path: str) -> Shown | None:
+    def shown(self, path: str) -> MirrorFile | None:
         return lookups.shown(self._db, path)
 
     def file(self, path: str) -> Path | None:
@@ -41,7 +43,7 @@ class Catalogue:
         return real if is_inside and os.path.isfile(real) else None  # noqa: PTH113  # never raises
 
     def address(self, url: str) -> str | None:
-        """Where this server has a URL's copy or redirect. A page keeps its address, unless a file has it."""
+        """The local address of a URL's copy or redirect. A page keeps its own unless a file has it."""
         known = self.known(url)
         if known is None or known.link_target is None:
             return None
@@ -52,7 +54,7 @@ class Catalogue:
         return f"/{known.link_target}"
 
     def own_address(self, known: KnownUrl) -> str | None:
-        """A URL's path and query, if a request for them is answered with that URL."""
+        """A URL's own path and query, unless a request for them would get another file."""
         parts = split(known.url)
         taken_by = None if parts.query else self.shown(path_of(known.url))
         if not self._site.owns(known.url) or (taken_by and taken_by.path != known.path):
@@ -66,12 +68,12 @@ def path_of(url: str) -> str:
 
 
 def rooted(target: str) -> str:
-    """A browser would take what follows two slashes for a host."""
+    """The path as an href. One that starts with // gets a /. first, or a browser would read it as a host."""
     return f"/.{target}" if target.startswith("//") else target
 
 
 def _is_public(names: list[str] | tuple[str, ...]) -> bool:
-    """The crawl changes every name that is private, special or unsafe, so it has written none of those."""
+    """Whether a crawl could have written this path. It renames every private, special or unsafe name."""
     return all(
         name == pathmap.HOSTS_FOLDER or pathmap.fold(pathmap.safe_name(name)) == pathmap.fold(name)
         for name in names

@@ -6,7 +6,10 @@ ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII | re.IGNORECASE)
 
 
 def requested_range(header: str | None, size: int) -> range | None:
-    """Empty if it cannot be met. None for the whole body, as for a malformed header or several ranges."""
+    """The bytes to send. Empty if the range is unsatisfiable.
+
+    None means the whole body: the header is missing or malformed, or has several ranges.
+    """
     found = ONE_RANGE.fullmatch((header or "").strip())
     if found is None or not any(found.groups()):
         return None

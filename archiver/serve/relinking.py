@@ -10,7 +10,7 @@ from archiver.urls import split
 
 
 def for_original(catalogue: Catalogue, site: Site, origin: str) -> Relink:
-    """For a document as the site sent it. Links start at the root, so they outlast a script's pushState."""
+    """Relink a document as the site sent it. Links start with /, so they still work after a pushState."""
 
     def relink(reference: Reference) -> str | None:
         url = site.canonical(reference.url)
@@ -28,7 +28,7 @@ def for_original(catalogue: Catalogue, site: Site, origin: str) -> Relink:
 
 
 def for_written(catalogue: Catalogue, site: Site, origin: str) -> Relink:
-    """For a file of the mirror. What had to stay absolute on disk, as in scripts, can be local here."""
+    """Relink a file of the mirror. URLs that had to stay absolute on disk, as in scripts, become local."""
     as_original = for_original(catalogue, site, origin)
 
     def relink(reference: Reference) -> str | None:

@@ -1,4 +1,4 @@
-"""The answer to one request. A file's path outranks a URL that spells the same: links rely on it."""
+"""Choosing the response to a request. A file's path wins over a URL with that path, as links rely on it."""
 
 import mimetypes
 from dataclasses import dataclass, replace
@@ -18,11 +18,12 @@ from archiver.processing.extract import document_of
 from archiver.processing.rewrite import stored_document
 from archiver.serve import relinking
 from archiver.serve.catalogue import Catalogue, path_of, rooted
-from archiver.store import lookups, probes
+from archiver.store import probes
 from archiver.store.blobs import digest_of
 from archiver.store.folder import saved_settings
-from archiver.store.lookups import KnownUrl, Shown
+from archiver.store.lookups import KnownUrl, MirrorFile
 from archiver.store.metadata import Key
+from archiver.store.pages import contents
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -31,6 +32,8 @@ PLAIN_TEXT = "text/plain; charset=utf-8"
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A response that the local server is about to send."""
+
     status: int = HTTPStatus.OK
     body: bytes | Path = b""
     content_type: str = PLAIN_TEXT
@@ -38,7 +41,7 @@ class Reply:
 
 
 class Responder:
-    """For one client's name for the server, `origin`. The store allows one request at a time."""
+    """The chooser of responses for a client that reaches the server as `origin`. It is not thread-safe."""
 
     def __init__(self, store: Store, site: Site, origin: str) -> None:
         self._store, self._site = store, site
@@ -47,19 +50,19 @@ class Responder:
         self._origin = origin
 
     def to(self, url: str) -> Reply:
-        """`url` is the request's target on the site's origin."""
+        """The response for a URL, which is the request's path and query on the archived site's origin."""
         catalogue, parts = self._catalogue, split(url)
         if not parts.query and (shown := catalogue.shown(path_of(url))):
-            return self._copy(shown, url)
-        known = catalogue.known(url) or catalogue.known_less_cache_busters(url)
-        answer = self._as_recorded(known, url) if known else None
-        if answer is None and not (known and known.state == State.DEAD and parts.query):
-            answer = self._ignoring_query(url) if parts.query else self._unrecorded(url)
-        return answer or self._not_found()
+            return self._from_mirror(shown, url)
+        known = catalogue.known(url) or catalogue.known_without_cache_busters(url)
+        reply = self._as_recorded(known, url) if known else None
+        if reply is None and not (known and known.state == State.DEAD and parts.query):
+            reply = self._ignoring_query(url) if parts.query else self._unrecorded(url)
+        return reply or self._not_found()
 
     def _as_recorded(self, known: KnownUrl, url: str) -> Reply | None:
         if known.path and (shown := self._catalogue.shown(known.path)):
-            return self._copy(shown, url)
+            return self._from_mirror(shown, url)
         if known.redirect is None or known.state == State.DEAD:
             return None
         status = known.status if known.status in redirects.STATUSES else HTTPStatus.MOVED_PERMANENTLY
@@ -72,7 +75,7 @@ class Responder:
         return rooted(split(url).target) if self._site.owns(url) else url
 
     def _ignoring_query(self, url: str) -> Reply | None:
-        """As on a static host, unless the query picks what is shown: other content would pass for it."""
+        """Ignore an unknown query as a static host does, unless the query would select other content."""
         bare = url.partition("?")[0]
         shown = self._catalogue.shown(path_of(url))
         if shown is None and (known := self._catalogue.known(bare)) and known.path:
@@ -85,7 +88,7 @@ class Responder:
             picks_content = not is_static and any(key in mapped_keys for key in parse_qs(split(url).query))
         else:
             picks_content = not is_static or (shown.media_type.endswith("json") and "?" in shown.url)
-        return None if picks_content else self._copy(shown, url)
+        return None if picks_content else self._from_mirror(shown, url)
 
     def _unrecorded(self, url: str) -> Reply | None:
         """Folders' front pages, forwarding pages, and what the user has added."""
@@ -98,21 +101,21 @@ class Responder:
         file = self._catalogue.file(path)
         return Reply(body=file, content_type=_guessed_type(path)) if file else None
 
-    def _copy(self, shown: Shown, url: str) -> Reply:
+    def _from_mirror(self, shown: MirrorFile, url: str) -> Reply:
         file = self._catalogue.file(shown.path)
         if file is None:
             return Reply(HTTPStatus.NOT_FOUND, b"Its file is missing from the mirror. See: archiver verify\n")
-        answer = Reply(body=file, content_type=_content_type(shown))
+        reply = Reply(body=file, content_type=_content_type(shown))
         if shown.is_original or file.stat().st_size > limits.PARSED_BYTES:
-            return answer
+            return reply
         if documents.is_page(shown.media_type):
             is_as_written = path_of(url) == shown.path and not shown.snapshot
             body = None if is_as_written else self._from_original(shown, file) or self._from_file(shown, file)
         else:
             body = self._from_file(shown, file) if self._needs_relinking(shown, file, url) else None
-        return replace(answer, body=body or file)
+        return replace(reply, body=body or file)
 
-    def _needs_relinking(self, shown: Shown, file: Path, url: str) -> bool:
+    def _needs_relinking(self, shown: MirrorFile, file: Path, url: str) -> bool:
         if pathmap.folders_of(path_of(url)) != pathmap.folders_of(shown.path):
             return True
         if format_of(shown.media_type) is not Format.SCRIPT:
@@ -120,14 +123,14 @@ class Responder:
         code = file.read_bytes()
         return any(host.encode() in code for host in self._site.hosts)
 
-    def _from_original(self, shown: Shown, file: Path) -> bytes | None:
-        """The exact way, as a script's strings cannot all be recognised once they are relative."""
+    def _from_original(self, shown: MirrorFile, file: Path) -> bytes | None:
+        """Relink the stored original. It is more exact: a script's relative URLs are hard to recognise."""
         store = self._store
-        capture = lookups.document_capture(store.db, shown.url_id)
-        if capture is None or store.metadata.get(Key.PLUGINS) or digest_of(file) != shown.digest:
+        stored = [capture for capture in contents(store, [shown.url_id]) if capture.packed]
+        if not stored or store.metadata.get(Key.PLUGINS) or digest_of(file) != shown.digest:
             return None
         try:
-            original = stored_document(capture)
+            original = stored_document(stored[0])
         except ZstdError:
             return None
         return self._relinked_original(original)
@@ -136,13 +139,13 @@ class Responder:
         relink = relinking.for_original(self._catalogue, self._site, self._origin)
         return documents.rewrite(original, relink, saved_edits(self._store, self._settings))
 
-    def _from_file(self, shown: Shown, file: Path) -> bytes:
+    def _from_file(self, shown: MirrorFile, file: Path) -> bytes:
         written = references.written_document(file.read_bytes(), shown.path, shown.media_type)
         relink = relinking.for_written(self._catalogue, self._site, self._origin)
         return documents.rewrite(written, relink)
 
     def _not_found(self) -> Reply:
-        """A site that answers every path with its app has that here, so unvisited routes still start."""
+        """The site's own not-found page. For a single-page app that is the app, so unvisited routes work."""
         probe = self._store.probes.get(probes.NOT_FOUND)
         if probe and probe.body:
             media_type = documents.media_type(
@@ -154,7 +157,7 @@ class Responder:
         return Reply(HTTPStatus.NOT_FOUND, b"The archive has nothing at this address.\n")
 
 
-def _content_type(shown: Shown) -> str:
+def _content_type(shown: MirrorFile) -> str:
     """A rewritten document declares its own encoding. Any other file needs the charset that it came with."""
     sent = header(decoded_headers(shown.headers), "content-type") or ""
     is_usable = sent.isascii() and sent.isprintable() and sent.lower().startswith(shown.media_type)

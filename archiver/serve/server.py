@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import logging
 import os
 import socket
 import socketserver
@@ -26,15 +27,18 @@ from archiver.store.folder import open_for_reading
 from archiver.store.store import Store
 from archiver.urls import hostname_of, join, split
 
+logger = logging.getLogger(__name__)
+
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8000, 8020)
-CHUNK_BYTES = 256 * 1024
 IDLE_SECONDS = 300
 URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;=~|^{}`"
 
 
 @dataclass(frozen=True, slots=True)
 class Served:
+    """The address of a running server."""
+
     url: str
     port: int
 
@@ -50,14 +54,18 @@ def serve(folder: Path, *, port: int | None = None) -> Iterator[Served]:
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             try:
                 number = server.server_address[1]
+                logger.info("Serving %s on port %d", folder, number)
                 yield Served(f"http://{LOOPBACK}:{number}/", number)
             finally:
                 server.shutdown()
                 server.release_store()
 
 
-class _Server(socketserver.ThreadingTCPServer):
-    """Not http.server's own, which looks up the machine's name first and can take seconds to start."""
+class _ArchiveServer(socketserver.ThreadingTCPServer):
+    """A threaded server for one archive.
+
+    It is not http.server's own, which looks up the machine's name first and can take seconds to start.
+    """
 
     allow_reuse_address = os.name != "nt"  # Windows would let two servers share a port
     daemon_threads = True
@@ -70,35 +78,37 @@ class _Server(socketserver.ThreadingTCPServer):
         self._lock = threading.Lock()
         super().__init__((LOOPBACK, port), _Handler)
 
-    def answer(self, url: str, origin: str) -> Reply:
+    def reply_to(self, url: str, origin: str) -> Reply:
         with self._lock:
             if self._store is None:
                 return Reply(HTTPStatus.SERVICE_UNAVAILABLE, b"The server has stopped.\n")
             try:
                 with db.clear_errors(self._store.folder):
-                    # Afresh each time, since an update or a rebuild may be changing the archive.
+                    # Make a new Store each time, since an update or a rebuild may be changing the archive.
                     current = Store(self._store.db, self._store.folder)
                     return Responder(current, current.metadata.site or self.site, origin).to(url)
             except ArchiverError as error:
                 return Reply(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error}\n".encode(errors="replace"))
 
     def release_store(self) -> None:
-        """Connections that are still open must not use it once it is closed."""
+        """Stop using the store, which is about to be closed while connections may still be open."""
         with self._lock:
             self._store = None
 
 
-def _listening(store: Store, site: Site, port: int | None) -> _Server:
+def _listening(store: Store, site: Site, port: int | None) -> _ArchiveServer:
     for candidate in (*USUAL_PORTS, 0) if port is None else (port,):
         try:
-            return _Server(store, site, candidate)
+            return _ArchiveServer(store, site, candidate)
         except OSError as error:
             cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
     raise ArchiverError(f"Cannot listen on port {port}: {cause}. Choose another --port, or leave it out.")
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: _Server
+    """The handler of one connection."""
+
+    server: _ArchiveServer
     protocol_version = "HTTP/1.1"
     server_version, sys_version = "archiver", ""
     disable_nagle_algorithm = True
@@ -109,21 +119,21 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self) -> None:
-        answer = self._answer()
+        reply = self._reply()
         try:
-            stream = answer.body.open("rb") if isinstance(answer.body, Path) else BytesIO(answer.body)
+            stream = reply.body.open("rb") if isinstance(reply.body, Path) else BytesIO(reply.body)
         except OSError as error:
             self.send_error(HTTPStatus.INTERNAL_SERVER_ERROR, explain=f"Cannot read it: {error.strerror}")
             return
         with stream:
-            self._send(answer, stream)
+            self._send(reply, stream)
 
     do_HEAD = do_GET
 
     def log_message(self, format: str, *args: object) -> None:
-        pass
+        """Log nothing: a request line can hold a secret in its query."""
 
-    def _answer(self) -> Reply:
+    def _reply(self) -> Reply:
         site = self.server.site
         host = self.headers.get("Host") or f"{LOOPBACK}:{self.server.server_address[1]}"
         here = join(f"http://{host}/", "/")
@@ -133,43 +143,37 @@ class _Handler(BaseHTTPRequestHandler):
         url = join(site.origin, site.origin + quote(target.encode("latin-1"), URL_PUNCTUATION))
         if url is None or not target.startswith("/"):
             return Reply(HTTPStatus.BAD_REQUEST, b"That is not a path.\n")
-        return self.server.answer(url.partition("#")[0], split(here).origin)
+        return self.server.reply_to(url.partition("#")[0], split(here).origin)
 
-    def _send(self, answer: Reply, stream: BinaryIO) -> None:
+    def _send(self, reply: Reply, stream: BinaryIO) -> None:
         size = stream.seek(0, os.SEEK_END)
-        # No validator is ever sent, so none can match.
-        takes_range = answer.status == HTTPStatus.OK and "If-Range" not in self.headers
+        # The server sends no ETag or Last-Modified, so an If-Range can never match.
+        takes_range = reply.status == HTTPStatus.OK and "If-Range" not in self.headers
         part = requested_range(self.headers.get("Range"), size) if takes_range else None
         if part is None:
             part = range(size)
-            self.send_response(answer.status)
+            self.send_response(reply.status)
         elif part:
             self.send_response(HTTPStatus.PARTIAL_CONTENT)
             self.send_header("Content-Range", f"bytes {part.start}-{part.stop - 1}/{size}")
         else:
             self.send_response(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
             self.send_header("Content-Range", f"bytes */{size}")
-        if answer.location:
-            self.send_header("Location", quote(answer.location, URL_PUNCTUATION))
-        self.send_header("Content-Type", answer.content_type)
+        if reply.location:
+            self.send_header("Location", quote(reply.location, URL_PUNCTUATION))
+        self.send_header("Content-Type", reply.content_type)
         self.send_header("Content-Length", str(len(part)))
         self.send_header("Accept-Ranges", "bytes")
         self.send_header("Cache-Control", "no-cache")  # another archive may have this port tomorrow
         self.end_headers()
         if self.command == "GET" and part:
-            self._copy(stream, part)
-
-    def _copy(self, stream: BinaryIO, part: range) -> None:
-        stream.seek(part.start)
-        left = len(part)
-        while left and (chunk := stream.read(min(left, CHUNK_BYTES))):
-            self.wfile.write(chunk)
-            left -= len(chunk)
-        self.close_connection = self.close_connection or bool(left)
+            stream.seek(part.start)
+            if self.connection.sendfile(stream, part.start, len(part)) < len(part):
+                self.close_connection = True  # the file has shrunk, so the Content-Length was wrong
 
 
 def _is_ours(host: str, site: Site) -> bool:
-    """A page elsewhere could point its own name at loopback, and so read a private archive."""
+    """Whether a Host header names this server. Any other could be DNS rebinding, to read the archive."""
     name = hostname_of(host)
     try:
         ipaddress.ip_address(name.strip("[]"))

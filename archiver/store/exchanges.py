@@ -10,8 +10,10 @@ from archiver.store.schema import captures, urls
 
 
 class Exchange(NamedTuple):
+    """One recorded request and its response."""
+
     id: int
-    url: str  # as it was asked for
+    url: str  # as it was requested
     fetched_at: float
     status: int
     headers: str
@@ -23,14 +25,14 @@ class Exchange(NamedTuple):
     snapshot: str | None
     screenshot: str | None
     title: str | None
-    # The first good copy with this body, which may be this one.
+    # The first successful capture with the same body, which may be this one.
     first_id: int | None
     first_url: str | None
     first_fetched_at: float | None
 
 
 def exchanges(db: Database, last_run: int) -> Iterator[Exchange]:
-    # Only good copies repeat each other: replay tools may skip errors when they look for an original.
+    # Only a 2xx capture counts as an original, because replay tools may skip errors when they look for one.
     is_copy = captures.c.status.between(200, 299) & (captures.c.size > 0)
     first_id = case((is_copy, func.min(captures.c.id).over(partition_by=(captures.c.digest, is_copy))))
     order = select(captures.c.id, first_id.label("first_id")).where(captures.c.run_id <= last_run).subquery()

@@ -18,6 +18,8 @@ LONGEST_TRAIL = 1000
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """The result of `archiver why`: what became of a URL, and how the crawl found it."""
+
     url: str
     state: str  # a State's value, or "unknown"
     status: int | None = None
@@ -34,7 +36,7 @@ class Explanation:
 def recorded_url(store: Store, typed: str) -> str:
     """The archive's spelling of a URL, a path, or a URL without its scheme."""
     site = store.metadata.site
-    # A shell may hand over bytes that are not UTF-8. They mean what their escapes do.
+    # A shell may hand over bytes that are not UTF-8. Treat each as its percent escape.
     text = NOT_UTF8.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", typed.strip())
     if site is None:
         return text
@@ -77,7 +79,7 @@ def explain(store: Store, typed: str) -> Explanation:
 
 
 def _trail(store: Store, key: int, parent_id: int | None) -> tuple[str, ...]:
-    if parent_id is None:  # a sitemap had it first
+    if parent_id is None:  # it was first found in a sitemap, so take any page that links to it
         linking = select(links.c.source_id).where(links.c.target_id == key, links.c.source_id != key)
         parent_id = store.db.value(linking.limit(1))
     trail: list[str] = []

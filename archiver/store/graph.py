@@ -1,6 +1,6 @@
-"""The links between recorded URLs, as a reader meets them: through redirects, and from saved copies only.
+"""The links between recorded URLs. Only saved documents are sources, and targets are after any redirects.
 
-`links` has no index by target, so each question here is one scan, never a query for each URL.
+`links` has no index by target, so each method here scans it once and never runs a query for each URL.
 """
 
 from collections import defaultdict
@@ -61,7 +61,7 @@ _IS_REAL = or_(
 )
 _LEADS_TO_PAGE = links.c.roles.bitwise_and(PAGE_ROLES) != 0
 _IS_FROM = links.c.source_id.in_(among("sources"))
-# A page that has moved or was pruned keeps its rows.
+# A page that has moved or was pruned keeps its rows in `links`, so they must be filtered out.
 _IS_FROM_COPY = exists().where(urls.c.id == links.c.source_id, HAS_COPY)
 _LINKS = select(*links.c["source_id", "target_id", "roles"])
 
@@ -72,17 +72,19 @@ def kind_of(roles: int) -> str:
 
 
 class Graph:
+    """The link graph of an archive, whose nodes are URL ids."""
+
     def __init__(self, store: Store) -> None:
         self._db = store.db
         redirects = select(urls.c.id, urls.c.redirect_id).where(urls.c.redirect_id.is_not(None))
         self.next_hops: dict[int, int] = self._db.pairs(redirects)
         # As in the mirror, links stop at a saved copy even if its URL has since begun to redirect.
-        passed = self._db.pairs(redirects.where(~HAS_COPY))
-        ends = {key: _chain(key, passed).end for key in passed}
+        followed = self._db.pairs(redirects.where(~HAS_COPY))
+        ends = {key: _chain(key, followed).end for key in followed}
         self._ends = {key: end for key, end in ends.items() if end is not None}
 
     def end_of(self, key: int) -> int:
-        """Where a link to a URL arrives. A redirect loop is its own, dead, end."""
+        """The URL at which a link ends, after redirects. A link into a redirect loop ends where it starts."""
         return self._ends.get(key, key)
 
     def chain(self, key: int) -> Chain[int]:
@@ -90,7 +92,7 @@ class Graph:
         return _chain(key, self.next_hops)
 
     def self_redirects(self) -> list[Node]:
-        """These are recorded as dead at once, with no next hop."""
+        """The URLs that redirect to themselves. They are recorded as dead, with no next hop."""
         return self._nodes_where(and_(urls.c.reason == "redirect loop", urls.c.redirect_id.is_(None)))
 
     def id_of(self, url: str) -> int | None:
@@ -118,7 +120,7 @@ class Graph:
         return self._nodes_where(func.substr(urls.c.url, 1, len(origin) + 1) != f"{origin}/")
 
     def edges_from(self, sources: Collection[int]) -> Iterator[Edge]:
-        """The links of these URLs, one for each place at which they arrive."""
+        """The links from these URLs. Those with the same source and final target are merged."""
         ordered = sorted(sources)
         for start in range(0, len(ordered), SOURCES_AT_ONCE):
             batch = listed(ordered[start : start + SOURCES_AT_ONCE])
@@ -137,7 +139,7 @@ class Graph:
         if not found:
             return found
         named = [*found, *(key for key, end in self._ends.items() if end in found)]
-        # "+ 0": scan once, and do not look up each target under each source.
+        # "+ 0" makes SQLite scan the table once, instead of looking up each target under each source.
         arriving = _LINKS.where((links.c.target_id + 0).in_(among("ids")), _IS_REAL, _IS_FROM_COPY)
         for source, target, roles in self._db.stream(arriving, ids=listed(named)):
             sources = found.get(self._ends.get(target, target))
@@ -172,7 +174,7 @@ class Graph:
             parents |= dict.fromkeys(level)
             while level:
                 found = {child: key for key in level for child in children.get(key, ())}
-                # A page that a sitemap had first has no recorded parent: the nearest linking page adopts it.
+                # A page first found in a sitemap has no recorded parent, so use the nearest linking page.
                 for target, source in self._first_links(level) if waiting else ():
                     if target in waiting:
                         waiting.remove(target)
@@ -185,7 +187,7 @@ class Graph:
         return {self.end_of(key) for (key,) in self._db.rows(select(urls.c.id).where(urls.c.is_start))}
 
     def _discoveries(self) -> tuple[dict[int, list[int]], set[int]]:
-        """The pages that each page revealed, and those that no page did."""
+        """The pages that were first found on each page, and the pages that were first found on none."""
         recorded = self._db.pairs(select(urls.c.id, urls.c.parent_id).where(urls.c.parent_id.is_not(None)))
         listing = select(urls.c.id).select_from(URLS_WITH_COPIES).where(IS_PAGE)
         pages, starts = {key for (key,) in self._db.rows(listing)}, self.starts()

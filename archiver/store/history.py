@@ -1,4 +1,4 @@
-"""What each run changed, and every answer that a URL has given."""
+"""What each run changed, and every response that a URL has given."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from archiver.store.runs import Change
 from archiver.store.schema import captures, changes, shown_digest, urls
 
 _target = urls.alias("target")
-# Of one URL's changes. One run can both prune and restore it, so their runs do not tell which came last.
+# Whether a URL's changes leave it pruned. They are counted, because one run can both prune and restore it.
 ENDS_PRUNED = func.count().filter(changes.c.kind == Change.PRUNED) > func.count().filter(
     changes.c.kind == Change.RESTORED
 )
@@ -58,7 +58,7 @@ def counts_by_run(db: Database) -> dict[int, Counter[str]]:
 
 
 def responses(db: Database, url: str) -> list[StoredResponse]:
-    """The different answers that are kept for a URL, the oldest first."""
+    """The different responses that are kept for a URL, the oldest first."""
     kept = (
         select(
             *captures.c["run_id", "fetched_at", "status", "headers", "media_type", "size", "is_packed"],

@@ -10,6 +10,7 @@ from archiver.db import Database, among, listed
 from archiver.model.records import State
 from archiver.pathmap import fold
 from archiver.store.files import Kind
+from archiver.store.pages import HAS_COPY
 from archiver.store.schema import captures, files, links, urls
 
 
@@ -26,6 +27,8 @@ class ListedFile(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class DeadLink:
+    """A URL that the site links to but does not have."""
+
     url: str
     reason: str
     pages: tuple[str, ...]  # the first few that link to it, directly or through redirects
@@ -40,7 +43,7 @@ _LISTED = (
     .where(files.c.digest.is_not(None), files.c.kind.in_((Kind.CONTENT, Kind.FORWARD)))
 )
 _WRITTEN_AS = select(files.c.path).where(files.c.fold == bindparam("fold"), files.c.digest.is_not(None))
-_STANDING = select(*urls.c["state", "reason", "is_pruned", "redirect_id"])
+_URL_STATE = select(*urls.c["state", "reason", "is_pruned", "redirect_id"])
 
 
 def written_files(db: Database) -> Iterator[ListedFile]:
@@ -53,11 +56,11 @@ def is_written(db: Database, path: str) -> bool:
 
 def why_unsaved(db: Database, url: str) -> str | None:
     """Why links to a URL lead to the live site. None if it is one of the site's dead links."""
-    row = db.row(_STANDING.where(urls.c.url == url))
-    passed = set()
-    while row and row.state == State.REDIRECT and row.redirect_id not in passed:
-        passed.add(row.redirect_id)
-        row = db.row(_STANDING.where(urls.c.id == row.redirect_id))
+    row = db.row(_URL_STATE.where(urls.c.url == url))
+    seen = set()
+    while row and row.state == State.REDIRECT and row.redirect_id not in seen:
+        seen.add(row.redirect_id)
+        row = db.row(_URL_STATE.where(urls.c.id == row.redirect_id))
     if row is None:
         return "the crawl never considered it"
     if row.state == State.DEAD:
@@ -66,29 +69,28 @@ def why_unsaved(db: Database, url: str) -> str | None:
 
 
 def dead_links(db: Database, most: int, most_pages: int) -> tuple[DeadLink, ...]:
-    is_dead = urls.c.state == State.DEAD
-    is_kept = urls.c.capture_id.is_not(None) & ~urls.c.is_pruned
     dead = db.rows(
-        select(*urls.c["id", "url", "reason"], is_kept)
-        .where(is_dead)
-        .order_by(is_kept, urls.c.url)
+        select(*urls.c["id", "url", "reason"], HAS_COPY)
+        .where(urls.c.state == State.DEAD)
+        .order_by(HAS_COPY, urls.c.url)
         .limit(most)
     )
     if not dead:
         return ()
-    ways = (
+    # Each dead URL, and every URL that redirects to it.
+    aliases = (
         select(urls.c.id, urls.c.id.label("dead_id")).where(urls.c.id.in_(among("ids"))).cte(recursive=True)
     )
-    ways = ways.union(select(urls.c.id, ways.c.dead_id).where(urls.c.redirect_id == ways.c.id))
-    holders = (
-        select(ways.c.dead_id, urls.c.url)
+    aliases = aliases.union(select(urls.c.id, aliases.c.dead_id).where(urls.c.redirect_id == aliases.c.id))
+    linking = (
+        select(aliases.c.dead_id, urls.c.url)
         .distinct()
-        .where(links.c.target_id == ways.c.id, urls.c.id == links.c.source_id, ~urls.c.is_pruned)
-        .order_by(ways.c.dead_id, func.length(urls.c.url), urls.c.url)
+        .where(links.c.target_id == aliases.c.id, urls.c.id == links.c.source_id, ~urls.c.is_pruned)
+        .order_by(aliases.c.dead_id, func.length(urls.c.url), urls.c.url)
     )
     pages: dict[int, list[str]] = {row.id: [] for row in dead}
     counts = dict.fromkeys(pages, 0)
-    for key, page in db.stream(holders, ids=listed(pages)):
+    for key, page in db.stream(linking, ids=listed(pages)):
         counts[key] += 1
         if counts[key] <= most_pages:
             pages[key].append(page)

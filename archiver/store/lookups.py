@@ -1,14 +1,14 @@
-"""Finding one URL or one file, for a server that answers requests for either."""
+"""Looking up one URL or one file of the mirror, for `archiver serve`."""
 
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
 from archiver.db import Database
-from archiver.model.outcome import Capture
 from archiver.pathmap import fold
 from archiver.store.files import Kind
-from archiver.store.schema import bodies, captures, files, shown_digest, urls
+from archiver.store.pages import HAS_COPY
+from archiver.store.schema import captures, files, urls
 
 _target = urls.alias("target")
 
@@ -26,8 +26,8 @@ class KnownUrl(NamedTuple):
     path: str | None  # the file that shows its copy
 
 
-class Shown(NamedTuple):
-    """A file that shows a URL's copy."""
+class MirrorFile(NamedTuple):
+    """A file of the mirror, with the URL and the capture that it was written from."""
 
     path: str
     digest: str | None
@@ -39,11 +39,10 @@ class Shown(NamedTuple):
     snapshot: str | None
 
 
-_SHOWS = (files.c.id == urls.c.file_id) & urls.c.capture_id.is_not(None) & ~urls.c.is_pruned
 _KNOWN = (
     select(*urls.c["id", "url", "state", "status", "link_target", "fragment"], _target.c.url, files.c.path)
     .outerjoin_from(urls, _target, _target.c.id == urls.c.redirect_id)
-    .outerjoin(files, _SHOWS)
+    .outerjoin(files, (files.c.id == urls.c.file_id) & HAS_COPY)
     .where(urls.c.url == bindparam("url"))
 )
 _SHOWN = (
@@ -53,13 +52,6 @@ _SHOWN = (
     .join(captures, captures.c.id == urls.c.capture_id)
     .where(files.c.fold == bindparam("fold"), files.c.path == bindparam("path"), files.c.kind == Kind.CONTENT)
 )
-_CONTENT = (
-    select(*urls.c["id", "url", "encoding"], *captures.c["digest", "size", "media_type", "headers"])
-    .add_columns(bodies.c.packed)
-    .join_from(urls, captures, captures.c.id == urls.c.capture_id)
-    .join(bodies, bodies.c.digest == shown_digest)
-    .where(urls.c.id == bindparam("id"))
-)
 
 
 def known(db: Database, url: str) -> KnownUrl | None:
@@ -67,11 +59,6 @@ def known(db: Database, url: str) -> KnownUrl | None:
     return KnownUrl(*row) if row else None
 
 
-def shown(db: Database, path: str) -> Shown | None:
+def shown(db: Database, path: str) -> MirrorFile | None:
     row = db.row(_SHOWN, fold=fold(path), path=path)
-    return Shown(*row) if row else None
-
-
-def document_capture(db: Database, url_id: int) -> Capture | None:
-    row = db.row(_CONTENT, id=url_id)
-    return Capture(*row) if row else None
+    return MirrorFile(*row) if row else None

@@ -14,6 +14,8 @@ from archiver.store.store import Store
 
 
 class Pass(NamedTuple):
+    """The totals of one pass of a crawl."""
+
     number: int
     run_id: int
     started_at: float
@@ -28,7 +30,7 @@ class TypeTotal(NamedTuple):
     bytes: int
 
 
-class Skipped(NamedTuple):
+class SkippedUrl(NamedTuple):
     url: str
     reason: str | None
 
@@ -56,16 +58,16 @@ def type_totals(store: Store) -> list[TypeTotal]:
 
 
 def status_counts(store: Store) -> dict[int | None, int]:
-    """How many URLs last got each HTTP status. None stands for no answer."""
-    was_asked = urls.c.status.is_not(None) | urls.c.state.in_((State.FAILED, State.DEAD))
+    """How many URLs last got each HTTP status. None stands for no response."""
+    was_fetched = urls.c.status.is_not(None) | urls.c.state.in_((State.FAILED, State.DEAD))
     return store.db.pairs(
-        select(urls.c.status, func.count()).where(was_asked, IS_COUNTED).group_by(urls.c.status)
+        select(urls.c.status, func.count()).where(was_fetched, IS_COUNTED).group_by(urls.c.status)
     )
 
 
-def skipped_for(store: Store, rule: str, most: int) -> list[Skipped]:
+def skipped_for(store: Store, rule: str, most: int) -> list[SkippedUrl]:
     skipped = select(urls.c.url, urls.c.reason).where(urls.c.state == State.SKIPPED, urls.c.rule == rule)
-    return [Skipped(*row) for row in store.db.rows(skipped.order_by(urls.c.id).limit(most))]
+    return [SkippedUrl(*row) for row in store.db.rows(skipped.order_by(urls.c.id).limit(most))]
 
 
 def changed_in(store: Store, run: Run, kind: Change, most: int) -> list[ListedPage]:

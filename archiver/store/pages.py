@@ -17,12 +17,19 @@ from archiver.store.store import Store
 
 HAS_COPY = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
 IS_PAGE = and_(HAS_COPY, captures.c.media_type.in_((HTML, XHTML)))
-# Each URL beside its good copy and its file, if it has them.
+# Each URL joined to its current capture and its file, if it has them.
 URLS_WITH_COPIES = urls.outerjoin(captures, captures.c.id == urls.c.capture_id).outerjoin(
     files, files.c.id == urls.c.file_id
 )
-# None until a stopped crawl has written the file.
+# A URL's path in the mirror. It is NULL if the crawl stopped before it wrote the file.
 WRITTEN_PATH = case((and_(HAS_COPY, files.c.digest.is_not(None)), files.c.path))
+# The fields of a `Capture`, for the body that the mirror shows. `packed` is NULL if it is not in `bodies`.
+SHOWN_CAPTURES = (
+    select(*urls.c["id", "url", "encoding"], shown_digest, *captures.c["size", "media_type", "headers"])
+    .add_columns(bodies.c.packed)
+    .join_from(urls, captures, captures.c.id == urls.c.capture_id)
+    .outerjoin(bodies, bodies.c.digest == shown_digest)
+)
 
 
 class SavedPage(NamedTuple):
@@ -46,18 +53,7 @@ _PAGES = (
     .select_from(URLS_WITH_COPIES)
     .where(IS_PAGE)
 )
-_CONTENTS = (
-    select(
-        *urls.c["id", "url", "encoding"],
-        shown_digest,
-        *captures.c["size", "media_type", "headers"],
-        bodies.c.packed,
-    )
-    .join(captures, captures.c.id == urls.c.capture_id)
-    .outerjoin(bodies, bodies.c.digest == shown_digest)
-    .where(urls.c.id.in_(among("ids")))
-    .order_by(urls.c.id)
-)
+_CAPTURES_BY_ID = SHOWN_CAPTURES.where(urls.c.id.in_(among("ids"))).order_by(urls.c.id)
 
 
 def saved_pages(store: Store) -> Iterator[SavedPage]:
@@ -81,12 +77,12 @@ def count_kept(store: Store) -> int:
 
 
 def contents(store: Store, ids: Collection[int]) -> list[Capture]:
-    """The bodies that the mirror shows for these pages."""
-    return [Capture(*row) for row in store.db.rows(_CONTENTS, ids=listed(ids))]
+    """The captures that the mirror shows for these URL ids, with their compressed bodies."""
+    return [Capture(*row) for row in store.db.rows(_CAPTURES_BY_ID, ids=listed(ids))]
 
 
 def distinct_digests(store: Store) -> dict[int, str]:
-    """Each page's shown digest. Of the URLs that share a file, only its owner is there."""
+    """The digest of each page's shown body, by URL id. URLs that share a file count once."""
     is_owner = or_(urls.c.file_id.is_(None), files.c.owner_id == urls.c.id)
     return store.db.pairs(
         select(urls.c.id, shown_digest).select_from(URLS_WITH_COPIES).where(IS_PAGE, is_owner)
@@ -94,7 +90,7 @@ def distinct_digests(store: Store) -> dict[int, str]:
 
 
 def version_mark(store: Store) -> str | None:
-    """A text that stays the same while the pages do. None while a crawl may be changing them."""
+    """A string that changes whenever the pages do. None while a crawl may be changing them."""
     if store.metadata.get(Key.WRITING_SINCE):
         return None
     last_run = store.db.row(select(runs.c.started_at, runs.c.ended_at).order_by(runs.c.id.desc()).limit(1))

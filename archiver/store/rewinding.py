@@ -1,4 +1,4 @@
-"""Turning a passing copy of the database back to an earlier run. Never for an archive's own database."""
+"""Turning a temporary copy of the database back to an earlier run. Never use it on an archive's own."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,22 +15,26 @@ from archiver.store.blobs import Blobs
 from archiver.store.files import Kind
 from archiver.store.history import ENDS_PRUNED
 from archiver.store.integrity import DOCUMENTS_AT_ONCE, damaged_documents, damaged_files
+from archiver.store.pages import SHOWN_CAPTURES
 from archiver.store.runs import Change
-from archiver.store.schema import bodies, captures, changes, files, links, runs, shown_digest, urls
+from archiver.store.schema import bodies, captures, changes, files, links, runs, urls
 from archiver.store.store import Store
 
 _OF_URL = captures.c.url_id == urls.c.id
 
 
 class BorrowedBlobs(Blobs):
-    """For a copy of the database: files are found in the real archive, and so are copied and never moved."""
+    """The blobs of a temporary copy of the database.
+
+    Its files are looked up in the real archive, so the mirror's writer copies them and never moves them.
+    """
 
     def __init__(self, copy: Store, archive: Store) -> None:
         super().__init__(copy.db, copy.folder)
-        self._lender = archive.blobs
+        self._archive_blobs = archive.blobs
 
     def file(self, digest: str, size: int) -> Path | None:
-        return self._lender.file(digest, size)
+        return self._archive_blobs.file(digest, size)
 
 
 def copy_database(archive: Store, folder: Path) -> None:
@@ -39,7 +43,7 @@ def copy_database(archive: Store, folder: Path) -> None:
 
 
 def forget_the_disk(copy: Store) -> None:
-    """Every file is still to be written, and no URL is still to be visited."""
+    """Mark every file as not yet written, and empty the queue of URLs."""
     db = copy.db
     db.run(delete(files).where(files.c.kind.in_((Kind.FOREIGN, Kind.FOREIGN_FOLDER))))
     unwritten = dict.fromkeys(("written_at", "digest", "replaced_digest", "size", "mtime"))
@@ -49,7 +53,7 @@ def forget_the_disk(copy: Store) -> None:
 
 
 def rewind(db: Database, run_id: int) -> None:
-    """Give each URL the copy, the redirect and the place in the mirror that it had after a run."""
+    """Restore the capture, the redirect and the pruned flag that each URL had after a run."""
     db.run(delete(captures).where(captures.c.run_id > run_id))
     db.run(delete(changes).where(changes.c.run_id > run_id))
     _rewind_copies(db)
@@ -67,20 +71,17 @@ def leave_out(db: Database, url_ids: Iterable[int]) -> None:
 
 
 def leave_out_lost(copy: Store) -> list[str]:
-    """Leave out the URLs whose bodies are missing or damaged, and give them."""
+    """Leave out the URLs whose bodies are missing or damaged, and return those URLs."""
     lost = dict([*damaged_documents(copy.db), *damaged_files(copy)])
     leave_out(copy.db, lost)
     return list(lost.values())
 
 
 def unlinked_documents(db: Database) -> Iterator[Capture]:
-    """The documents whose links `rewind` took away, as those were a later version's."""
-    shown = (
-        select(*urls.c["id", "url", "encoding"], *captures.c["digest", "size", "media_type", "headers"])
-        .add_columns(bodies.c.packed)
-        .join(captures, captures.c.id == urls.c.capture_id)
-        .join(bodies, bodies.c.digest == shown_digest)
-        .where(captures.c.is_packed, ~urls.c.is_pruned, ~exists().where(links.c.source_id == urls.c.id))
+    """The documents whose links `rewind` deleted, because those belonged to a later version."""
+    has_links = exists().where(links.c.source_id == urls.c.id)
+    shown = SHOWN_CAPTURES.where(
+        captures.c.is_packed, bodies.c.id.is_not(None), ~urls.c.is_pruned, ~has_links
     )
     return (Capture(*row) for page in db.pages(shown, DOCUMENTS_AT_ONCE) for row in page)
 
@@ -108,15 +109,13 @@ def _rewind_copies(db: Database) -> None:
 
 
 def _rewind_redirects(db: Database) -> None:
-    last_answer = select(captures.c.redirect_id).where(_OF_URL).order_by(captures.c.id.desc()).limit(1)
-    was_answered = exists().where(_OF_URL)
+    last_response = select(captures.c.redirect_id).where(_OF_URL).order_by(captures.c.id.desc()).limit(1)
+    was_fetched = exists().where(_OF_URL)
     # A shortlink is recorded without a request, and leads nowhere until its post is saved.
-    is_implied = and_(urls.c.state == State.REDIRECT, urls.c.status.is_(None), ~was_answered)
-    db.run(update(urls).where(~is_implied).values(redirect_id=last_answer.scalar_subquery(), fragment=None))
-    last_headers = last_answer.with_only_columns(captures.c.headers).scalar_subquery()
-    for page in db.pages(
-        select(urls.c.id, last_headers).where(urls.c.redirect_id.is_not(None), was_answered)
-    ):
+    is_implied = and_(urls.c.state == State.REDIRECT, urls.c.status.is_(None), ~was_fetched)
+    db.run(update(urls).where(~is_implied).values(redirect_id=last_response.scalar_subquery(), fragment=None))
+    last_headers = last_response.with_only_columns(captures.c.headers).scalar_subquery()
+    for page in db.pages(select(urls.c.id, last_headers).where(urls.c.redirect_id.is_not(None), was_fetched)):
         db.update(urls, ({"id": key, "fragment": _fragment(headers)} for key, headers in page))
 
 

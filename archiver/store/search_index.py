@@ -15,7 +15,7 @@ INDEX_NAME = "search.db"
 _COLUMNS = "title, description, main, surroundings"
 _WEIGHTS = "10.0, 4.0, 1.0, 0.2"
 
-# `words` keeps no text: it is given folded words, and `pages` has the real ones, compressed.
+# `words` indexes folded words and stores no text. `pages` holds each page's real text, compressed.
 _TABLES = (
     "CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT)",
     "CREATE TABLE pages (id INTEGER PRIMARY KEY, digest TEXT NOT NULL, packed BLOB NOT NULL)",
@@ -30,14 +30,14 @@ _MOST_ROWS = 2**63 - 1
 
 
 class OutdatedIndex(Exception):
-    """The file is damaged, or another version wrote it."""
+    """The error for an index file that is damaged, or that another version wrote."""
 
 
 class UnwritableIndex(Exception):
-    """The file needs a change that its disk or its permissions refuse."""
+    """The error for an index file that needs a change and cannot be written."""
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     id: int
     digest: str
     packed: bytes
@@ -45,6 +45,8 @@ class Entry(NamedTuple):
 
 
 class SearchIndex:
+    """An open full-text index. Its marks are named strings that say what it was built from."""
+
     def __init__(self, connection: sqlite3.Connection, columns_of: Callable[[bytes], Sequence[str]]) -> None:
         self._connection, self._columns_of = connection, columns_of
 
@@ -70,7 +72,7 @@ class SearchIndex:
     def digests(self) -> dict[int, str]:
         return dict(self._connection.execute("SELECT id, digest FROM pages"))
 
-    def put(self, entries: Iterable[Entry]) -> None:
+    def put(self, entries: Iterable[IndexEntry]) -> None:
         with self._transaction():
             for key, digest, packed, columns in entries:
                 self._drop(key)

@@ -3,31 +3,36 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, null, select
+from sqlalchemy import null, select
 
 from archiver.db import Database
 from archiver.model.outcome import Capture
 from archiver.store.files import Kind
+from archiver.store.pages import HAS_COPY
 from archiver.store.schema import bodies, captures, files, shown_digest, urls
 
-_IS_SHOWN = urls.c.capture_id.is_not(None) & ~urls.c.is_pruned
 _FILES = (
-    select(files.c.path)
-    .select_from(urls)
-    .join(files, (files.c.id == urls.c.file_id) & (files.c.owner_id == urls.c.id))
+    select(files.c.path, bodies.c.digest, *urls.c["id", "url", "encoding"])
+    .add_columns(*captures.c["digest", "size", "media_type", "headers"], null())
+    .join_from(urls, files, (files.c.id == urls.c.file_id) & (files.c.owner_id == urls.c.id))
     .join(captures, captures.c.id == urls.c.capture_id)
-    .where(_IS_SHOWN, files.c.kind == Kind.CONTENT)
+    .outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == shown_digest))
+    .where(HAS_COPY, files.c.kind == Kind.CONTENT)
     .order_by(urls.c.url)
 )
 
 
 class ShownFile(NamedTuple):
+    """A file of the mirror, with the capture that it was written from."""
+
     path: str
     capture: Capture  # without its body
     document: str | None  # the digest of its body, if that is in the database
 
 
 class OldAddress(NamedTuple):
+    """A URL of the archived site that should still work once the site is exported."""
+
     url: str
     written: str | None
     link_target: str
@@ -36,12 +41,13 @@ class OldAddress(NamedTuple):
 
 
 def shown_files(db: Database) -> Iterator[ShownFile]:
-    """In URL order, which puts a post before its parts and comment pages."""
-    return _shown(db, files.c.path.is_not(None))
+    """The mirror's files in URL order, which puts a post before its later parts and its comment pages."""
+    return (ShownFile(path, Capture(*capture), document) for path, document, *capture in db.stream(_FILES))
 
 
 def shown_file(db: Database, path: str) -> ShownFile | None:
-    return next(iter(list(_shown(db, files.c.path == path))), None)
+    row = db.row(_FILES.where(files.c.path == path))
+    return ShownFile(path, Capture(*row[2:]), row[1]) if row else None
 
 
 def old_addresses(db: Database) -> Iterator[OldAddress]:
@@ -49,17 +55,6 @@ def old_addresses(db: Database) -> Iterator[OldAddress]:
     rows = (
         select(*urls.c["url", "written", "link_target", "status"], captures.c.media_type)
         .outerjoin(captures, (captures.c.id == urls.c.capture_id) & ~urls.c.is_pruned)
-        .where(urls.c.link_target.is_not(None), _IS_SHOWN | urls.c.redirect_id.is_not(None))
+        .where(urls.c.link_target.is_not(None), HAS_COPY | urls.c.redirect_id.is_not(None))
     )
     return (OldAddress(*row) for row in db.stream(rows.order_by(urls.c.url)))
-
-
-def _shown(db: Database, which: ColumnElement[bool]) -> Iterator[ShownFile]:
-    rows = _FILES.add_columns(
-        bodies.c.digest,
-        *urls.c["id", "url", "encoding"],
-        *captures.c["digest", "size", "media_type", "headers"],
-        null(),
-    ).outerjoin(bodies, captures.c.is_packed & (bodies.c.digest == shown_digest))
-    for path, document, *capture in db.stream(rows.where(which)):
-        yield ShownFile(path, Capture(*capture), document)

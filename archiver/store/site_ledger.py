@@ -29,6 +29,8 @@ _ENTRY = select(_written).where(
 
 
 class Ledger:
+    """The list of the paths and digests that site exports have written."""
+
     def __init__(self, db: Database, *, lasts: bool) -> None:
         self.db = db
         self.lasts = lasts  # False for an archive on a read-only disk

@@ -1,4 +1,4 @@
-"""A site export's working notes. They are in a passing database, so that memory stays flat."""
+"""The names, rules and notes of one site export, in a temporary database so that memory stays flat."""
 
 import re
 import tempfile
@@ -16,15 +16,17 @@ from archiver.pathmap import FRONT_PAGE, fold, folders_of
 
 
 class Action(StrEnum):
+    """The kind of a `HostRule`."""
+
     MOVED = "moved"
     FOUND = "found"  # a temporary redirect
-    SERVE = "serve"  # answer with the target's file, as feed readers expect
+    SERVE = "serve"  # respond with the target's file, as feed readers expect
     TYPE = "type"  # give the file at this path its media type
     SEARCH = "search"  # hand any value of `s` to the search page
 
 
 class HostRule(NamedTuple):
-    """What a host should do with an old address. It applies if a request has every pair of `query`."""
+    """A rule that tells a host what to do with an old address. A request must have every pair of `query`."""
 
     path: str  # percent-encoded, from the top of the new host
     query: str
@@ -41,14 +43,14 @@ class HostRule(NamedTuple):
         return [pair for pair in self.query.split("&") if pair]
 
     @property
-    def place(self) -> str:
-        """The same text for all spellings of the path that a server takes for one."""
+    def location(self) -> str:
+        """The path as a server compares it: decoded, and with doubled slashes merged."""
         return re.sub("//+", "/", unquote(self.path, "latin-1"))
 
     @property
     def page(self) -> str:
-        """The same text for all paths that a host answers with one file."""
-        return self.place.removesuffix(f"/{FRONT_PAGE}").rstrip("/")
+        """The key shared by paths for which a host serves one file, such as /a and /a/index.html."""
+        return self.location.removesuffix(f"/{FRONT_PAGE}").rstrip("/")
 
     @property
     def status(self) -> int:
@@ -75,7 +77,7 @@ _rules = Table(
     _metadata,
     Column("id", Integer, primary_key=True),
     Column("key", Text, unique=True),
-    Column("place", Text),
+    Column("location", Text),
     Column("page", Text),
     Column("precedence", Integer),
     Column("is_for_host", Boolean),
@@ -91,11 +93,13 @@ SEARCH_PRECEDENCE = 10_000
 
 
 class SitePlan:
+    """The file names that an export has taken, its redirect rules, and notes by topic."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def holder(self, path: str) -> PlannedName | None:
-        """What has this name on a disk that ignores case."""
+        """The file or folder that has this name, ignoring case."""
         row = self._db.row(_NAME, fold=fold(path))
         return PlannedName(*row) if row else None
 
@@ -114,22 +118,25 @@ class SitePlan:
         self._db.insert_tuples(_names, ("fold", *PlannedName._fields), rows, on_clash="IGNORE")
 
     def add(self, rule: HostRule, *, is_for_host: bool) -> None:
-        """Of two rules for one address, the first stays."""
-        key = f"{rule.place}?{'&'.join(sorted(rule.pairs))}"
+        """Add a rule, unless there is one for that address already."""
+        key = f"{rule.location}?{'&'.join(sorted(rule.pairs))}"
         precedence = len(rule.pairs)
         if rule.action == Action.SEARCH:
             precedence = SEARCH_PRECEDENCE
         elif any(pair.startswith("s=") for pair in rule.pairs):
             precedence += SEARCH_PRECEDENCE
-        row = (key, rule.place, rule.page, precedence, is_for_host, *rule)
+        row = (key, rule.location, rule.page, precedence, is_for_host, *rule)
         self._db.insert_tuples(_rules, _rules.c.keys()[1:], [row], on_clash="IGNORE")
 
-    def settle(self, most_for_host: int | None) -> None:
-        """Take rules from the host that pass its limit, or that would act before a script could."""
+    def limit_host_rules(self, most_for_host: int | None) -> None:
+        """Leave to forwarding pages the rules that exceed the host's limit.
+
+        Likewise a rule without a query, if it would redirect before a script could look at the query.
+        """
         take = update(_rules).values(is_for_host=False)
         is_redirect = _rules.c.action != Action.TYPE
-        scripted = select(_rules.c.place).where(~_rules.c.is_for_host, _rules.c.query != "")
-        self._db.run(take.where(is_redirect, _rules.c.query == "", _rules.c.place.in_(scripted)))
+        scripted = select(_rules.c.location).where(~_rules.c.is_for_host, _rules.c.query != "")
+        self._db.run(take.where(is_redirect, _rules.c.query == "", _rules.c.location.in_(scripted)))
         if most_for_host is not None:
             # Feeds come first: their readers cannot follow a forwarding page.
             ranked = select(_rules.c.id).where(_rules.c.is_for_host, is_redirect)
@@ -137,11 +144,15 @@ class SitePlan:
             self._db.run(take.where(_rules.c.id.in_(ranked.offset(most_for_host))))
 
     def rules(self, *, for_host: bool) -> Iterator[HostRule]:
-        """In the order in which to try them, grouped by place for the host and by page for forwarding."""
+        """In the order in which to try them, grouped by location for the host and by page for forwarding."""
         rows = select(*_rules.c[HostRule._fields]).where(_rules.c.is_for_host == for_host)
-        group = _rules.c.place if for_host else _rules.c.page
+        group = _rules.c.location if for_host else _rules.c.page
         ordered = rows.order_by(group, _rules.c.precedence.desc(), _rules.c.id)
         return (HostRule(*row) for row in self._db.stream(ordered))
+
+    def redirects(self, *, for_host: bool) -> Iterator[HostRule]:
+        """Like `rules`, without those that only set a media type."""
+        return (rule for rule in self.rules(for_host=for_host) if rule.action != Action.TYPE)
 
     def note(self, topic: str, name: str, value: str = "") -> bool:
         """Remember a value. False if the name has one already."""

@@ -7,14 +7,16 @@ from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
 from archiver.export.hosts.patterns import path_pattern, query_pattern
 from archiver.store.site_plan import Action, HostRule
 
-LONGEST_LINE = 8000  # one above 8 KiB makes every request fail
+LONGEST_LINE = 8000  # a line above 8 KiB makes every request fail
 
 
 class Apache(Host):
+    """Apache httpd, which reads rewrite rules from the published folder."""
+
     rules_file = ".htaccess"
 
     def can_hold(self, rule: HostRule) -> bool:
-        # Apache answers 404 to these escapes before it reads any rule.
+        # Apache responds with 404 to these escapes before it reads any rule.
         is_refused = "%00" in rule.path or "%2F" in rule.path.upper()
         return not is_refused and all(len(line.encode()) < LONGEST_LINE for line in self._lines(rule))
 

@@ -3,22 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from archiver.export.hosts.headers import HEADERS_FILE, media_type_lines
-from archiver.export.hosts.host import Host
-from archiver.store.site_plan import Action, HostRule, SitePlan
+from archiver.export.hosts.redirects_file import RedirectsFileHost
+from archiver.store.site_plan import Action, HostRule
 
 PATTERN_IN_PATH = re.compile(r"\*|:[A-Za-z]")
 LONGEST_RULE = 1000
-MOST_HEADER_RULES = 100
 
 
-class Cloudflare(Host):
-    rules_file = "_redirects"
-    other_files = (HEADERS_FILE,)
+class Cloudflare(RedirectsFileHost):
+    """Cloudflare Pages, whose rules cannot match a query."""
+
     most_rules = 2000
+    most_header_rules = 100
     most_files = 20_000
     largest_file = 25 * 1024 * 1024
-    reads_top_folder_only = True
 
     def can_hold(self, rule: HostRule) -> bool:
         # Cloudflare itself sends /a.html to /a.
@@ -29,9 +27,6 @@ class Cloudflare(Host):
     def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield "# Written by archiver."
         yield from (_line(rule) for rule in rules if rule.action != Action.TYPE)
-
-    def other_lines(self, name: str, plan: SitePlan) -> Iterator[str]:
-        return media_type_lines(plan, MOST_HEADER_RULES)
 
 
 def _line(rule: HostRule) -> str:

@@ -4,4 +4,6 @@ from archiver.export.hosts.host import Host
 
 
 class GitHub(Host):
+    """GitHub Pages, where forwarding pages do all the work."""
+
     other_files = (".nojekyll",)  # without it, folders that start with "_" are not published

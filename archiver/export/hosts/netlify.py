@@ -3,19 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from archiver.export.hosts.headers import HEADERS_FILE, media_type_lines
-from archiver.export.hosts.host import Host
-from archiver.store.site_plan import Action, HostRule, SitePlan
+from archiver.export.hosts.redirects_file import RedirectsFileHost
+from archiver.store.site_plan import Action, HostRule
 
 PATTERN_IN_PATH = re.compile(r"\*|/:")
 # How Netlify compares escapes in a query is not documented, so such rules are left to the script.
 PLAIN_PAIR = re.compile(r"[\w.-]+=[\w.-]+", re.ASCII)
 
 
-class Netlify(Host):
-    rules_file = "_redirects"
-    other_files = (HEADERS_FILE,)
-    reads_top_folder_only = True
+class Netlify(RedirectsFileHost):
+    """Netlify, whose rules can match a plain query."""
 
     def can_hold(self, rule: HostRule) -> bool:
         if PATTERN_IN_PATH.search(rule.path):
@@ -37,6 +34,3 @@ class Netlify(Host):
                 yield f"{rule.path} {' '.join(rule.pairs)} {rule.target} {status}!"
             elif rule.action != Action.TYPE:
                 yield f"{rule.path} {rule.target} {rule.status}"
-
-    def other_lines(self, name: str, plan: SitePlan) -> Iterator[str]:
-        return media_type_lines(plan)

@@ -8,12 +8,14 @@ from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
 from archiver.export.hosts.patterns import path_pattern, query_pattern
 from archiver.store.site_plan import Action, HostRule
 
-LONGEST_WORD = 4000  # nginx refuses a file in which one does not fit its 4 KiB buffer
+LONGEST_WORD = 4000  # nginx refuses a file in which a word does not fit its 4 KiB buffer
 LONGEST_EXACT_LOCATION = 255  # in bytes; nginx 1.22 never matches a longer one
 UNQUOTABLE = frozenset('"\\$\ufffd')
 
 
 class Nginx(Host):
+    """nginx, whose configuration must include the rules file."""
+
     rules_file = ".nginx.conf"
 
     def can_hold(self, rule: HostRule) -> bool:
@@ -23,7 +25,7 @@ class Nginx(Host):
     def rule_lines(self, rules: Iterable[HostRule]) -> Iterator[str]:
         yield "# Written by archiver. Include this file in the site's server block."
         # nginx refuses two blocks for one location.
-        for _, group in groupby(rules, lambda rule: rule.place):
+        for _, group in groupby(rules, lambda rule: rule.location):
             for number, rule in enumerate(group):
                 if number == 0:
                     yield f"location {_location(rule.path)} {{"

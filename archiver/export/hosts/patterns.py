@@ -1,5 +1,4 @@
-"""URLs as PCRE patterns for nginx and Apache. No character of a site's text gets through as itself,
-except letters, digits and a few marks that mean nothing to either."""
+"""URLs as PCRE patterns for nginx and Apache. Every character that either could act on is escaped."""
 
 import re
 from urllib.parse import unquote_to_bytes
