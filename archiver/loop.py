@@ -1,6 +1,7 @@
 """Passes: claim, visit, commit, stop."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,17 +17,18 @@ from archiver.store.frontier import Frontier
 from archiver.store.names import QueuePosition
 from archiver.visit.visitor import SPARE_VISITS, Visitor
 
+logger = logging.getLogger(__name__)
+
 COMMIT_SIZE = 50
 COMMIT_SECONDS = 0.2
 LEAST_COMMIT_SECONDS = 0.03
-SECONDS_TO_SEND_REQUESTS = 0.002
 # A pass leaves its last visits behind once nothing has arrived for this long, and for several usual visits.
 PATIENCE_SECONDS = 1.0
 PATIENCE_VISITS = 4
 
 
 class Loop:
-    """`window` visits are under way at once. Most of them wait for a connection or are being read."""
+    """The crawl loop. It keeps `window` visits under way, most of which wait for a connection or a parser."""
 
     def __init__(
         self,
@@ -67,6 +69,7 @@ class Loop:
 
     async def _pass(self, number: int) -> None:
         self._number = number
+        logger.info("Pass %d begins", number)
         waiting = self._frontier.urls_of_pass(number)
         self._next = next(waiting, None)
         self._recorder.begin_pass(number, self._frontier.size(number))
@@ -104,9 +107,6 @@ class Loop:
         timer = asyncio.get_running_loop().call_later(COMMIT_SECONDS / 4, self._wake.set)
         await self._wake.wait()
         timer.cancel()
-        if len(self._visits) > len(self._ended) and self._is_time_to_commit():
-            # Answers come in bursts. The requests that follow one go out first.
-            await asyncio.sleep(SECONDS_TO_SEND_REQUESTS)
         self._wake.clear()
 
     async def _collect(self) -> None:
@@ -125,7 +125,7 @@ class Loop:
             self._commit()
 
     def _is_time_to_commit(self) -> bool:
-        """No request is sent during a commit, so commits are short: about one answer for each connection."""
+        """Whether to commit now. No request is sent meanwhile, so each commit is kept short."""
         waited = time.monotonic() - self._committed_at
         has_a_round = len(self._ready) + len(self._ended) >= min(self._window - SPARE_VISITS, COMMIT_SIZE)
         return waited >= (LEAST_COMMIT_SECONDS if has_a_round else COMMIT_SECONDS)
@@ -163,7 +163,7 @@ class Loop:
         )
 
     def _watermark(self) -> QueuePosition:
-        """Everything before this place has been committed, or has outlasted its pass, and can be named."""
+        """The position before which every URL is committed or left behind, and so can be named."""
         under_way = (queued for queued, _ in self._visits.values())
         held = (outcome.queued for outcome in self._guard.held if outcome.queued.copy is None)
         open_ = [

@@ -1,5 +1,6 @@
 """What happens to outcomes once they have arrived: they are counted, reported, committed and named."""
 
+import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,12 +16,16 @@ from archiver.store.names import QueuePosition
 from archiver.store.runs import Run
 from archiver.store.store import Store
 
+logger = logging.getLogger(__name__)
+
 PAUSE_FILE = "pause"
 # Sees each outcome, and gives what is to be recorded in its place.
 OutcomeFilter = Callable[[Outcome], Outcome]
 
 
 class Recorder:
+    """The receiver of a run's outcomes, which reports them and commits them to the store."""
+
     def __init__(
         self,
         store: Store,
@@ -63,6 +68,7 @@ class Recorder:
             else outcome.reason
         )
         url, state = outcome.queued.url, outcome.state.value
+        logger.debug("%s: %s (%s)", url, state, detail or outcome.status)
         self._watcher.visited(
             VisitReport(url, state, outcome.status, outcome.size, outcome.media_type or None, detail)
         )

@@ -33,7 +33,6 @@ from archiver.recorder import OutcomeFilter, Recorder
 from archiver.settings import Settings
 from archiver.store import probes, status
 from archiver.store.captures import CaptureWriter
-from archiver.store.link_targets import LinkTargets
 from archiver.store.metadata import Key
 from archiver.store.runs import Run
 from archiver.store.store import Store
@@ -239,7 +238,7 @@ class Crawler:
             while not stop.ending and sitemaps.is_due:
                 await stop.unless_stopped(sitemaps.read(run, loop.next_pass))
                 await loop.run()
-            if not stop.ending and (hops := LinkTargets(store).cookie_loops()):
+            if not stop.ending and (hops := store.frontier.cookie_loops()):
                 store.frontier.queue(hops, loop.next_pass)
                 await loop.run()
         if stop.ending is Ending.LIMIT and store.frontier.next_pass() is None:
@@ -248,7 +247,7 @@ class Crawler:
             return
         if guard.site_has_answered or (await health_check()).state is not State.FAILED:
             with store.db.transaction():
-                LinkTargets(store).count_failures(self._started_at)
+                store.frontier.count_failures(self._started_at)
 
     def _speculative_writer(self, run: Run) -> SpeculativeWriter | None:
         """Drafts are for plain first visits: anything else would throw most of them away."""

@@ -29,6 +29,8 @@ HEAD_BYTES = 1024
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """The result of a search for files."""
+
     urls: tuple[str, ...]
     visited: int
     seconds: float

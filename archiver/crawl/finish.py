@@ -27,7 +27,7 @@ async def finish(
         with store.db.transaction():
             store.metadata.set(Key.LINKS_NOT_FINAL, True)
             mirror.name_the_rest()
-            _judge(store, mirror, settings, stop, watcher)
+            _conclude(store, mirror, settings, stop, watcher)
             mirror.finalise_links(thoroughly=not is_hasty or store.files.count() < FILES_RELINKED_IN_HASTE)
     if not is_hasty:
         await stop.unless_interrupted(mirror.write_all())
@@ -45,7 +45,7 @@ async def finish(
         store.metadata.set(Key.LINKS_NOT_FINAL, False)
 
 
-def _judge(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher) -> None:
+def _conclude(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher) -> None:
     run = store.runs.last()
     if run is None or stop.ending or store.frontier.next_pass():
         if settings.prune:

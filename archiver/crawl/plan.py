@@ -17,18 +17,20 @@ from archiver.scope.rules import Scope
 from archiver.settings import Settings
 from archiver.store import rereading
 from archiver.store.enqueue import Enqueuer
-from archiver.store.link_targets import RUNS_BEFORE_DEAD
+from archiver.store.frontier import RUNS_BEFORE_DEAD
 from archiver.store.metadata import Key
 from archiver.store.requeue import Requeuer, note_installations
 from archiver.store.runs import Run
 from archiver.store.store import Store
 
-# --update goes on with an interrupted update, and asks again for what that checked longer ago than this.
+# When --update continues an interrupted update, it skips the URLs that were checked within this time.
 FRESH_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """The rules of a run and its place in the store, once its first URLs are queued."""
+
     rules: ExtractOptions
     policy: UrlPolicy
     enqueuer: Enqueuer
@@ -44,7 +46,7 @@ class Plan:
 def make_plan(
     store: Store, settings: Settings, seeds: Seeds, site_info: SiteInfo, hooks: Hooks, to_refetch: list[int]
 ) -> Plan:
-    """Queue a run's work, in one transaction. `to_refetch` are URLs whose files must be fetched again."""
+    """Queue a run's work in one transaction. `to_refetch` has the ids of URLs whose saved bytes are lost."""
     metadata, site = store.metadata, site_info.site
     with store.db.transaction():
         starts = [site.link(url, Role.LINK.value) for url in seeds.starts]
@@ -53,7 +55,7 @@ def make_plan(
             for o in site.separate
             if o not in seeds.other_sites and _is_named(o, settings)
         ]
-        # Where a known start URL leads today may be a passing redirect, which must not widen the scope.
+        # A known start URL may redirect only for a while, so where it leads must not widen the scope.
         landed = () if store.frontier.is_start(starts[0].url) else site_info.folders
         folders = {*metadata.get(Key.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
         _remember(store, site_info, starts[0].url, folders)
@@ -140,7 +142,7 @@ def _run(store: Store, settings: Settings, requeuer: Requeuer, number: int) -> R
 
 
 def _older_than(settings: Settings, unfinished: Run | None) -> float | None:
-    """What an update asks again. After an outage or a block, that is everything."""
+    """The age from which an update checks a URL again. None means every URL, as after an outage."""
     given, limits = settings.update.older_than, settings.limits
     if unfinished is None or unfinished.ending == Ending.STOPPED:
         return given

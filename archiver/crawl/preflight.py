@@ -30,7 +30,7 @@ INTERCHANGEABLE_SECRETS = {"cookie": "cookies_file", "cookies_file": "cookie"}
 
 @contextmanager
 def open_target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -> Iterator[Store]:
-    """The store that a run works on. A dry run gets a passing copy."""
+    """Open the store that a run works on. A dry run gets a temporary copy."""
     site, update = given.site, given.update
     if site.delete_target_folder and (site.reuse_target_folder or update.update):
         raise UsageError(
@@ -111,7 +111,7 @@ def check_site(store: Store, seeds: Seeds) -> None:
 
 
 def check_plugins(store: Store, hooks: Hooks, *, forgets: bool = False) -> None:
-    """A plugin shapes names and pages, so going on without it would make a mixed archive."""
+    """Refuse to go on without an earlier run's plugin, because it shaped the archive's names and pages."""
     missing = [name for name in store.metadata.get(Key.PLUGINS, []) if name not in hooks.names]
     if missing and not forgets:
         raise PluginError(

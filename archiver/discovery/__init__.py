@@ -1,1 +1,1 @@
-"""What a run asks before its passes: the front page, further hostnames, a missing path and sitemaps."""
+"""What a run fetches before its passes: the front page, further hostnames, a missing path and sitemaps."""

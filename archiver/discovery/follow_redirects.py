@@ -15,6 +15,8 @@ Fetch = Callable[[Request], Awaitable[Response | Failure]]
 
 @dataclass(frozen=True, slots=True)
 class Landing:
+    """The redirects that a URL led through, and the response at their end."""
+
     hops: tuple[Response, ...]  # the redirects on the way
     end: Response | Failure  # itself a redirect if it leads to `elsewhere` or nowhere
     elsewhere: str | None = None
@@ -47,15 +49,15 @@ async def land(
 ) -> Landing:
     hops: list[Response] = []
     while True:
-        answer = await fetch(Request(url, is_health_check=is_health_check))
-        target = redirects.target_of(url, answer.location) if isinstance(answer, Response) else None
-        if isinstance(answer, Failure) or target is None:
-            return Landing(tuple(hops), answer)
+        response = await fetch(Request(url, is_health_check=is_health_check))
+        target = redirects.target_of(url, response.location) if isinstance(response, Response) else None
+        if isinstance(response, Failure) or target is None:
+            return Landing(tuple(hops), response)
         url = target[0]
         if not may_contact(split(url).host):
-            return Landing(tuple(hops), answer, url)
-        sets_cookie = any(header(hop.headers, "set-cookie") for hop in (*hops, answer))
-        times_asked = sum(hop.url == url for hop in (*hops, answer))
-        if times_asked > sets_cookie or len(hops) >= limits.REDIRECT_HOPS:
-            return Landing(tuple(hops), answer)
-        hops.append(answer)
+            return Landing(tuple(hops), response, url)
+        sets_cookie = any(header(hop.headers, "set-cookie") for hop in (*hops, response))
+        times_fetched = sum(hop.url == url for hop in (*hops, response))
+        if times_fetched > sets_cookie or len(hops) >= limits.REDIRECT_HOPS:
+            return Landing(tuple(hops), response)
+        hops.append(response)

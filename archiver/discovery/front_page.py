@@ -26,6 +26,8 @@ REFUSALS = {
 
 @dataclass(frozen=True, slots=True)
 class FrontPage:
+    """The page that the first start URL leads to."""
+
     landing: Landing
     info: PageInfo
     end: Response
@@ -89,7 +91,7 @@ def located(front: FrontPage, known: Site | None) -> Site:
 async def with_further_names(
     site: Site, origins: Collection[str], front: FrontPage, fetch: Fetch, notice: Callable[[str], None]
 ) -> Site:
-    """Ask each new name for its front page. Only one that is plainly another site is kept apart."""
+    """Fetch each new hostname's front page. Only one that is plainly another site is kept apart."""
     further = [origin for origin in origins if split(origin).host not in site.hosts]
     if not further:
         return site
@@ -98,11 +100,11 @@ async def with_further_names(
         ours = await land(fetch, f"{site.live_origin}/", site.names.__contains__)
     our_text = _text(ours)
 
-    async def ask(origin: str) -> Landing:
+    async def fetch_front(origin: str) -> Landing:
         host = split(origin).host
         return await land(fetch, f"{origin}/", host.__eq__, is_health_check=True)
 
-    for origin, theirs in zip(further, await asyncio.gather(*map(ask, further)), strict=True):
+    for origin, theirs in zip(further, await asyncio.gather(*map(fetch_front, further)), strict=True):
         host = split(origin).host
         if theirs.is_found and _differ(our_text, _text(theirs)):
             site = replace(site, separate=(*site.separate, split(theirs.end.url).origin))

@@ -10,6 +10,8 @@ from archiver.settings.files import read_lines
 
 @dataclass(frozen=True, slots=True)
 class Seeds:
+    """The start URLs and the hosts that the user named."""
+
     starts: tuple[str, ...]  # absolute; the first is the entry
     origins: tuple[str, ...]  # one for each named host, the entry's first
     other_sites: tuple[
@@ -56,7 +58,7 @@ def seeds_of(settings: Settings, saved_entry: str | None = None) -> Seeds:
 
 
 def folder_of(url: str, is_folder: bool = True) -> str:
-    """The folder that a start URL covers. `is_folder` settles a last name without a slash or an extension."""
+    """The folder that a start URL covers. `is_folder` says whether a path such as /docs names one."""
     parts = urls.split(url)
     if is_folder and not parts.extension and not parts.path.endswith("/"):
         return f"{parts.origin}{parts.path}/"

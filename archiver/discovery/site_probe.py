@@ -1,5 +1,6 @@
 """A run's first contact with the site."""
 
+import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,11 +21,15 @@ from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.urls import split
 
+logger = logging.getLogger(__name__)
+
 MISSING_PATH = "/no-such-page-7c1e5b9d"
 
 
 @dataclass(frozen=True, slots=True)
 class SiteInfo:
+    """What the front page showed about the site."""
+
     site: Site
     folders: frozenset[str] = frozenset()  # that the first start URL covers
     prefetched: dict[str, Response] = field(default_factory=dict)
@@ -32,6 +37,8 @@ class SiteInfo:
 
 
 class SiteProbe:
+    """The first requests of a run, which find out where the site lives and whether it is still there."""
+
     def __init__(
         self,
         store: Store,
@@ -45,7 +52,7 @@ class SiteProbe:
         self._known = store.metadata.site
 
     async def probe(self, seeds: Seeds) -> SiteInfo:
-        """Ask for the front page and further names. SiteError if the site will not do."""
+        """Fetch the front page and further hostnames. Raises SiteError if the site cannot be archived."""
         has_new_names = self._known is None or not self._known.hosts.issuperset(seeds.hosts)
         fetch = self._robots.probe if has_new_names else self._if_changed
         front = await fetch_front_page(self._fetcher, self._robots, seeds, fetch)
@@ -54,6 +61,7 @@ class SiteProbe:
         new_sites = [origin for origin in seeds.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")
+        logger.info("The site is at %s; engines: %s", site.live_origin, sorted(names))
         site = await with_further_names(site, seeds.origins, front, self._robots.probe, self._notice)
         if self._known and front.end.status != 304:
             await fetch_missing_path(
@@ -94,7 +102,7 @@ class SiteProbe:
             return False
         if (
             missing.hops and site.canonical(missing.end.url) == page.url
-        ):  # the site sends strays to its front page
+        ):  # the site redirects unknown paths to its front page
             return False
         return now.text_hash == there.text_hash or (bool(now.title) and now.title == there.title)
 

@@ -16,6 +16,8 @@ NOTICES_SHOWN = 10
 
 
 class SitemapQueue:
+    """The step of a run that reads the sitemaps and queues their pages."""
+
     def __init__(
         self,
         store: Store,

@@ -1,6 +1,7 @@
 """Reading a site's sitemaps for further starting points."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
@@ -13,12 +14,16 @@ from archiver.model.site import Site
 from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.urls import join, split
 
+logger = logging.getLogger(__name__)
+
 USUAL_PLACE = "/sitemap.xml"
 AT_ONCE = 8
 Pages = Sequence[tuple[str, float | None]]
 
 
 class Sitemaps:
+    """A reader of one site's sitemaps, which hands each batch of pages to `take`."""
+
     def __init__(
         self, site: Site, robots: RobotsCache, pool: ProcessPool, take: Callable[[Pages], None]
     ) -> None:
@@ -70,6 +75,7 @@ class Sitemaps:
                 )
                 await asyncio.sleep(0)
             has_pages, further = bool(sitemap.pages), sitemap.sitemaps
+            logger.info("The sitemap %s lists %d pages", url, len(sitemap.pages))
             del sitemap
         await asyncio.gather(*(self._read(child, is_promised=True) for child in further))
         return has_pages or bool(further)

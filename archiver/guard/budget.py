@@ -6,6 +6,8 @@ from archiver.settings import LimitSettings
 
 
 class Budget:
+    """The files and bytes that a run has saved, against its limits."""
+
     def __init__(self, limits: LimitSettings) -> None:
         self._limits = limits
         self.files = 0
@@ -19,7 +21,10 @@ class Budget:
 
     @property
     def bytes_left(self) -> int | None:
-        """None until a file has been saved: every run gets on, even past a file larger than the limit."""
+        """The bytes that may still be saved.
+
+        None before the first file, so that a large file cannot stall every run.
+        """
         most = self._limits.max_bytes
         return most - self.bytes if most is not None and self.files else None
 

@@ -1,6 +1,7 @@
-"""Asking a page again, only to see how the site is doing."""
+"""Fetching a page again, only to see how the site is doing."""
 
 import asyncio
+import logging
 from dataclasses import replace
 
 from archiver.model.outcome import Outcome, QueuedUrl
@@ -8,6 +9,8 @@ from archiver.model.records import Cause, State
 from archiver.store.metadata import Key
 from archiver.store.store import Store
 from archiver.visit.visitor import Visitor
+
+logger = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 
@@ -23,6 +26,7 @@ async def check_health(store: Store, visitor: Visitor, queued: QueuedUrl | None 
         await asyncio.sleep(attempt / 2)
         outcome = await visitor.visit(replace(queued, is_health_check=True))
         outcome.discard()
+        logger.info("Health check of %s: %s", queued.url, outcome.reason or outcome.state)
         if outcome.state is State.DEAD and queued.id != fallback.id:  # the start may lead elsewhere now
             queued = fallback
         elif outcome.state is not State.FAILED or outcome.rule == Cause.TIMEOUT:

@@ -12,11 +12,11 @@ from archiver.model.outcome import Outcome
 from archiver.urls import split
 
 LOOK_ALIKES = 3
-REMEMBERED_ANSWERS = 10_000
+REMEMBERED_RESPONSES = 10_000
 
 
 class SameContent:
-    """`original` gives a stored document by its digest."""
+    """A count of the pages that now share one response. `original` gives a stored document by its digest."""
 
     def __init__(self, original: Callable[[str], bytes | None], entry: str) -> None:
         self._original, self._entry = original, entry
@@ -45,34 +45,34 @@ class SameContent:
         ) != self._text_before(other)
 
     def look_alikes(self, outcomes: list[Outcome]) -> set[int]:
-        """The tickets' ids of those that give the same answer as several other pages of this run."""
-        if len(self._former_texts) > REMEMBERED_ANSWERS:
+        """The URL ids of the outcomes that have the same response as several other pages of this run."""
+        if len(self._former_texts) > REMEMBERED_RESPONSES:
             kept = {
-                answer: texts for answer, texts in self._former_texts.items() if len(texts) >= LOOK_ALIKES
+                response: texts for response, texts in self._former_texts.items() if len(texts) >= LOOK_ALIKES
             }
             self._former_texts = defaultdict(set, kept)
-        answers = {outcome.queued.id: self._note(outcome) for outcome in outcomes}
+        responses = {outcome.queued.id: self._note(outcome) for outcome in outcomes}
         return {
             key
-            for key, answer in answers.items()
-            if answer and len(self._former_texts[answer]) >= LOOK_ALIKES
+            for key, response in responses.items()
+            if response and len(self._former_texts[response]) >= LOOK_ALIKES
         }
 
     def _note(self, outcome: Outcome) -> str | None:
         copy, info = outcome.queued.copy, outcome.extracted.info
         if copy is None or not copy.text_hash:
             return None
-        answer, before = info.text_hash, copy.text_hash
+        response, before = info.text_hash, copy.text_hash
         if outcome.redirect:
-            answer = redirects.landing(outcome.queued.url, outcome.redirect.url)
+            response = redirects.landing(outcome.queued.url, outcome.redirect.url)
             # Those are how sites say that a page is gone.
-            if outcome.status in redirects.PERMANENT or answer == self._entry:
+            if outcome.status in redirects.PERMANENT or response == self._entry:
                 return None
-        elif answer and (not info.title or info.title != copy.title) and self._quotes_its_address(outcome):
-            answer, before = self._text_now(outcome), self._text_before(outcome)
-        if answer and len(self._former_texts[answer]) < LOOK_ALIKES:
-            self._former_texts[answer].add(before)
-        return answer
+        elif response and (not info.title or info.title != copy.title) and self._quotes_its_address(outcome):
+            response, before = self._text_now(outcome), self._text_before(outcome)
+        if response and len(self._former_texts[response]) < LOOK_ALIKES:
+            self._former_texts[response].add(before)
+        return response
 
     def _quotes_its_address(self, outcome: Outcome) -> bool:
         path = split(outcome.queued.url).path

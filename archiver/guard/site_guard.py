@@ -1,7 +1,7 @@
 """Keeping an outage, a block or a parking page from being recorded as the site.
 
-Outcomes that would replace a good copy, and refusals, are held back until the front page, asked as a witness,
-shows that the site is still itself.
+Outcomes that would replace a good copy, and refusals, are held back until a health check of the front page
+shows that the site is working.
 """
 
 from collections.abc import Awaitable, Callable
@@ -19,12 +19,12 @@ from archiver.store.store import Store
 from archiver.urls import split
 
 HELD_AT_MOST = 25
-# Refusals in a row: witnesses are asked after the first number, and the last is a block whatever they say.
+# After this many refusals in a row the site's health is checked. The last number is a block in any case.
 REFUSALS_IN_A_ROW = 8
 REFUSALS_AFTER_THE_FRONT_PAGE = 30
 REFUSALS_OF_A_BLOCK = 50
 OVERRULE = "If the site has really changed so, add --accept-changes."
-# Asks a URL again, or the front page.
+# Fetches a URL again, or for None the front page.
 HealthCheck = Callable[[QueuedUrl | None], Awaitable[Outcome]]
 
 
@@ -33,6 +33,8 @@ class SiteUnavailable(Exception):
 
 
 class SiteGuard:
+    """A filter that holds outcomes back while it is unclear whether the site is working."""
+
     def __init__(
         self, store: Store, site: Site, run: Run, health_check: HealthCheck, *, trusts_changes: bool
     ) -> None:
@@ -98,7 +100,7 @@ class SiteGuard:
         return released
 
     async def review(self, *, is_last: bool) -> list[Outcome]:
-        """Release what is held, or raise SiteIsNotItself. Refusals wait for the end of a streak or pass."""
+        """Release what is held, or raise SiteUnavailable. Refusals wait for the end of a streak or pass."""
         if self._replacing or self._outage or self._is_streak or any(o.queued.copy for o in self._refused):
             front = await self._health_check(None)
             self._check_for_outage(front)

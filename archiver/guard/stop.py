@@ -1,6 +1,7 @@
 """The one way in which a run is told to stop early."""
 
 import asyncio
+import logging
 import os
 import signal
 import threading
@@ -10,10 +11,14 @@ from typing import Any, TypeVar
 
 from archiver.model.progress import Ending
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 
 class Stop:
+    """A request to end the run early, with its reason."""
+
     def __init__(self) -> None:
         self.ending: Ending | None = None
         self.reason: str | None = None
@@ -25,14 +30,15 @@ class Stop:
         return self.ending is Ending.INTERRUPTED
 
     def request(self, ending: Ending, reason: str, *, finish_visits: bool = False) -> None:
-        """The first reason stands."""
+        """Ask the run to stop. If it was asked before, the earlier reason is kept."""
         if self.ending is None:
             self.ending, self.reason = ending, reason
+            logger.info("The run stops: %s", reason)
         if not finish_visits:
             self.at_once.set()
 
     def withdraw(self) -> None:
-        """A limit that was reached with the last URL has stopped nothing."""
+        """Take the request back, as when a limit was reached with the very last URL."""
         self.ending = self.reason = None
         self.at_once.clear()
 

@@ -1,1 +1,1 @@
-"""The target folder: naming, writing, checking and serving its files. It is written from the store alone."""
+"""The target folder: naming, writing and verifying its files. It is written from the store alone."""

@@ -1,5 +1,6 @@
 """Changing files in the target folder without losing what is there or leaving the folder."""
 
+import logging
 import os
 import shutil
 import stat
@@ -14,12 +15,14 @@ from archiver.pathmap import STATE_FOLDER
 from archiver.store.blobs import Blobs, digest_of
 from archiver.store.files import Written
 
+logger = logging.getLogger(__name__)
+
 REMEMBERED_FOLDERS = 4096
 EDITS_NAMED = 10
 
 
 class Disk:
-    """Paths are text here: at a hundred thousand files pathlib's cost shows."""
+    """The files of the target folder. Paths are strings here, because pathlib is slow for 100,000 files."""
 
     def __init__(self, folder: Path, blobs: Blobs, notice: Callable[[str], None]) -> None:
         self.folder = folder
@@ -63,6 +66,7 @@ class Disk:
     def put(self, source: str, path: str) -> None:
         self._make_folder(path.rpartition("/")[0])
         os.replace(source, self._top + path)  # noqa: PTH105
+        logger.debug("Wrote %s", path)
 
     def remove(self, path: str) -> None:
         """Remove a file, and the folders that it leaves empty."""

@@ -17,7 +17,7 @@ FORWARDED_ROLES = PAGE_ROLES | Role.MENTION.value
 
 
 def plan_forwarding_pages(store: Store, naming: Naming, site: Site) -> None:
-    wanted: dict[str, str] = {}  # the ending that each path forwards to
+    wanted: dict[str, str] = {}  # the link target that each path forwards to
     for url, roles, link_target, old_path in forwards.redirected(store.db):
         is_page = roles & FORWARDED_ROLES and pathmap.expected_type(url, is_page_link=True) == HTML
         if is_page and split(url).host in site.hosts:

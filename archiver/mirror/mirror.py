@@ -23,7 +23,7 @@ from archiver.store.names import LAST_POSITION, QueuePosition
 from archiver.store.store import Store
 
 BATCH_FILES = 32
-BATCH_BYTES = 600_000  # of documents; a page that waits to be read is held up by one batch at most
+BATCH_BYTES = 600_000  # of documents; a page that waits for the pool is held up by one batch at most
 
 
 def saved_edits(store: Store, settings: Settings) -> Edits:
@@ -33,6 +33,8 @@ def saved_edits(store: Store, settings: Settings) -> Edits:
 
 
 class Mirror:
+    """The target folder during a run: it names saved URLs, and writes their files in the background."""
+
     def __init__(
         self, store: Store, site: Site, settings: Settings, pool: ProcessPool, hooks: Hooks, watcher: Watcher
     ) -> None:
@@ -59,7 +61,7 @@ class Mirror:
         return [dirty for dirty in self._writer.unwritable.values() if dirty.capture]
 
     def audit(self) -> None:
-        """Mark the files that were deleted, edited or cut short as due."""
+        """Mark the files that were deleted, edited or cut short as dirty."""
         files = self._store.files
         for batch in files.on_disk():
             damaged, touched = [], {}
@@ -78,7 +80,7 @@ class Mirror:
                     files.note_times(touched)
 
     def urls_without_blobs(self) -> list[int]:
-        """The URLs whose files are due and cannot be written from what is on disk."""
+        """The ids of the URLs whose files are dirty and whose saved bytes are not on disk."""
         blobs = self._store.blobs
         dirty = self._store.files.dirty_originals()
         return [url_id for url_id, digest, size in dirty if blobs.file(digest, size) is None]
@@ -105,7 +107,7 @@ class Mirror:
         self._naming.note_foreign_files(ours_between)
 
     def offer(self, outcome: Outcome) -> None:
-        """Take the draft of a page that is being committed."""
+        """Keep the speculative file of a page that is being committed."""
         if (
             outcome.extracted.speculative
             and outcome.is_new_version
@@ -122,12 +124,12 @@ class Mirror:
     def name_the_rest(self) -> None:
         with self._store.db.transaction():
             self._naming.name_out_of_turn()
-            if self._store.frontier.next_pass() is None:  # until then, a sharer may yet change too
+            if self._store.frontier.next_pass() is None:  # a URL that shares a file may still change
                 LinkTargets(self._store).part_shared_files()
                 self.name(LAST_POSITION)
 
     def finalise_links(self, *, thoroughly: bool = True) -> None:
-        """Work out where every link ends, now that nothing more is fetched, and mark what that outdates."""
+        """Work out every link's target now that fetching is over, and mark the files that this outdates."""
         store, link_targets = self._store, LinkTargets(self._store)
         with store.db.transaction():
             if thoroughly:
@@ -139,7 +141,7 @@ class Mirror:
                 store.files.mark_outdated_links_dirty()
 
     def write_in_background(self) -> None:
-        """Start on the due files. An error from earlier writing is raised here."""
+        """Start writing the dirty files. An error from earlier writing is raised here."""
         for task in [task for task in self._writer_tasks if task.done()]:
             self._writer_tasks.remove(task)
             task.result()
@@ -157,7 +159,7 @@ class Mirror:
             self._watcher.writing(done, total)
 
         self._on_progress = report
-        self._pool.enough_to_do = BATCH_BYTES * 3 // 2  # no connection waits for this process any more
+        self._pool.enough_to_do = BATCH_BYTES * 3 // 2  # fetching is over, so this process shares the work
         try:
             self.write_in_background()
             while self._writer_tasks:
@@ -168,7 +170,7 @@ class Mirror:
         self._store.files.forget_removed()
 
     async def halt(self) -> None:
-        """Stop writing. What was not written stays due."""
+        """Stop writing. Files that were not written stay dirty."""
         tasks, self._writer_tasks = self._writer_tasks, set()
         for task in tasks:
             task.cancel()

@@ -48,6 +48,8 @@ class _Expected:
 
 
 class Naming:
+    """The rules that give each saved URL a free path, and resolve clashes in a fixed order."""
+
     def __init__(
         self, store: Store, disk: Disk, site: Site, mapped_keys: tuple[str, ...], hooks: Hooks
     ) -> None:
@@ -55,7 +57,7 @@ class Naming:
         self._mapped_keys, self._hooks = mapped_keys, hooks
 
     def name_until(self, watermark: QueuePosition, expected: _Expected | None = None) -> None:
-        """Name, in their order, the saved URLs before a place."""
+        """Name, in their order, the saved URLs before a position in the queue."""
         store, after = self._store, FIRST_POSITION
         while waiting := unnamed(store.db, after, watermark):
             with store.db.transaction():
@@ -74,7 +76,7 @@ class Naming:
             after = waiting[-1].position
 
     def name_out_of_turn(self) -> None:
-        """When a run stops, name all that it saved, but for what may clash with an earlier URL."""
+        """When a run stops, name what it saved, except where an earlier, queued URL may clash."""
         expected = _Expected()
         for url, roles in overtaken(self._store.db):
             expected.add(self.usual_path(url, pathmap.expected_type(url, bool(roles & PAGE_ROLES))))
@@ -129,7 +131,7 @@ class Naming:
             if holder is None:
                 return names.add(candidate, Kind.CONTENT, url)
             if holder.path == candidate and holder.owner_id == url.id and holder.kind == Kind.ABSENT:
-                return holder  # the URL is of its earlier type again
+                return holder  # the URL has its earlier type again, so it gets its earlier name back
             if holder.path == candidate and _can_share(holder, url):
                 return holder
         raise AssertionError("the candidates never end")
@@ -148,7 +150,7 @@ class Naming:
         raise AssertionError("the candidates never end")
 
     def _evict(self, names: Names, holder: Name) -> Name | None:
-        """Forwarding pages reserve no name. Gives what then holds it: nothing."""
+        """Remove the forwarding pages at a name that content wants. The name then has no holder."""
         for page in names.evict(holder):
             self._disk.make_way(page)
             self._disk.remove(page.path)

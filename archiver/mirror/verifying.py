@@ -66,7 +66,7 @@ def verify_archive(folder: Path) -> Verification:
 
 
 def verify(store: Store) -> Verification:
-    if faults := integrity.page_faults(store.db):  # nothing that it says can then be trusted
+    if faults := integrity.page_faults(store.db):  # the rest of a damaged database cannot be trusted
         return Verification(tuple(faults), len(faults))
     standing = status.status(store)
     check = _MirrorCheck(store, standing)
@@ -92,6 +92,8 @@ def verify(store: Store) -> Verification:
 
 
 class _MirrorCheck:
+    """A check of each written file and its references, which counts what it sees."""
+
     def __init__(self, store: Store, standing: Status) -> None:
         self._store, self._site = store, store.metadata.site
         self._hosts = self._site.hosts if self._site else frozenset()

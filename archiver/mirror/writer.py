@@ -1,4 +1,4 @@
-"""Writing the files that are due. Each is staged, recorded, and then renamed into place."""
+"""Writing the dirty files. Each is staged, recorded, and then renamed into place."""
 
 import shutil
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ class _Replacement(NamedTuple):
 
 
 class Writer:
+    """The writer of batches of dirty files."""
+
     def __init__(
         self,
         store: Store,
@@ -105,7 +107,7 @@ class Writer:
         except (ProcessDied, MemoryError):
             if len(jobs) > 1:
                 return [result for job in jobs for result in await self._stage([job], link_targets)]
-            # Better the page as it came than no page.
+            # The page cannot be rewritten, so it is saved as it came.
             return [
                 stage(unpack(job.capture.packed or b""), job.temporary, job.digest_on_disk) for job in jobs
             ]

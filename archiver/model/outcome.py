@@ -24,7 +24,7 @@ class StoredCopy:
 
 
 class Capture(NamedTuple):
-    """The good copy that a file is to show."""
+    """A stored response that a file is to show, with its body if that is a document."""
 
     url_id: int
     url: str
@@ -49,7 +49,7 @@ class QueuedUrl:
     encoding: str | None = None  # of the page that named it, which a stylesheet or script falls back on
     copy: StoredCopy | None = None
     max_size: int | None = None  # what is left of the run's --max-bytes
-    is_health_check: bool = False  # asked only to see how the site is doing
+    is_health_check: bool = False  # fetched only to see how the site is doing
 
     @property
     def position(self) -> tuple[int, int, str]:
@@ -94,6 +94,8 @@ class Extracted:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """The result of visiting one URL."""
+
     queued: QueuedUrl
     state: State  # PENDING means that the run's byte limit left no room for it
     response: Response | None = None

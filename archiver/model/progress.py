@@ -24,7 +24,7 @@ class VisitReport:
 
 
 class Watcher:
-    """Hears of a run's progress. This one is silent; a display overrides what it shows."""
+    """A receiver of a run's progress. This one is silent; a display overrides what it shows."""
 
     def pass_started(self, report: PassReport) -> None:
         """A pass begins."""
@@ -47,6 +47,8 @@ class Watcher:
 
 
 class Ending(StrEnum):
+    """Why a run ended."""
+
     FINISHED = "finished"  # nothing is pending, though URLs may have failed
     LIMIT = "limit"
     STOPPED = "stopped"  # an outage, a block or a parking page
@@ -56,6 +58,8 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A URL that something is wrong with."""
+
     url: str
     reason: str
     found_on: str | None = None

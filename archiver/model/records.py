@@ -65,7 +65,7 @@ class PageInfo:
     text_hash: str = ""  # of the visible text and the images; pages only
     shape_hash: str = ""  # the same with the text's numbers and date words left out
     installations: tuple[Installation, ...] = ()  # of the engines that recognise the page
-    locked: bool = False  # a post behind a password
+    locked: bool = False  # a page behind a password
     challenge: str | None = None  # whose bot check this page is
     uses_modules: bool = False
     is_app_shell: bool = False  # scripts, and next to no text or links
@@ -111,7 +111,7 @@ class Body:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """An answer that asking again would not change: 2xx, 3xx, or 4xx other than 408 and 429."""
+    """A response that a retry would not change: 2xx, 3xx, or 4xx other than 408 and 429."""
 
     url: str
     status: int
@@ -124,6 +124,8 @@ class Response:
 
 
 class Cause(StrEnum):
+    """Why a fetch failed. The values are stored in archives."""
+
     DNS = "dns"
     TLS = "tls"
     CONNECTION = "connection"
@@ -135,7 +137,7 @@ class Cause(StrEnum):
     CHALLENGE = "challenge"
     WRONG_TYPE = "wrong-type"
     PLUGIN = "plugin"
-    # Asking again cannot help with these.
+    # A retry cannot help with these.
     TOO_LARGE = "too-large"
     BOMB = "compression-bomb"
     PRIVATE_ADDRESS = "private-address"
@@ -144,7 +146,7 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """No usable answer, after the retries."""
+    """A fetch that got no usable response, after its retries."""
 
     url: str
     cause: Cause

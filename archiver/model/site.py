@@ -19,8 +19,10 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Site:
+    """A site's hostnames, and the rules that give each of its URLs one recorded spelling."""
+
     origin: str  # the site's URLs are recorded here for good, wherever it moves
-    live_origin: str  # and asked for here
+    live_origin: str  # and fetched from here
     names: frozenset[str]  # every host that means this site
     separate: tuple[str, ...] = ()  # origins of named hosts that hold a different site
     dead_names: frozenset[str] = frozenset()

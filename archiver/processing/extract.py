@@ -18,6 +18,8 @@ from archiver.urls import join
 
 @dataclass(frozen=True, slots=True)
 class ExtractOptions:
+    """What reading a document needs to know of the run."""
+
     site: Site
     engines: tuple[Engine, ...] = ()
     word_filter: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from archiver.model.records import Reference, Role
 from archiver.model.site import Site
 from archiver.urls import split
 
-# Where the links to a recorded URL end: an href from the top of the mirror, another URL, or None.
+# Gives a recorded URL's link target: an href from the top of the mirror, another URL, or None.
 LinkTargetOf = Callable[[str], str | None]
 FOLDER, GUESS = Role.FOLDER.value, Role.GUESS.value
 

@@ -20,13 +20,15 @@ _numbers = itertools.count()
 
 @dataclass(frozen=True, slots=True)
 class SpeculativeWriter:
+    """A writer of pages whose links are not yet fetched. Its files are used if its guesses hold."""
+
     scratch: str  # a folder on the mirror's disk
     mapped_keys: tuple[str, ...]
-    # The endings of the links that last spoilt a draft. One dead link in a site's menu would spoil them all.
+    # The link targets that were last guessed wrong. Otherwise one dead link in a menu would spoil every page.
     corrections: dict[str, str | None] = field(default_factory=dict)
 
     def holds(self, speculative: SpeculativeFile, link_targets: Mapping[str, str]) -> bool:
-        """Whether the links end where a draft assumed. Later drafts learn from those that do not."""
+        """Whether a file's guessed link targets are the real ones. Wrong guesses correct later pages."""
         wrong = [
             url
             for url, link_target in speculative.link_targets.items()

@@ -19,6 +19,8 @@ ACCEPTED = UrlVerdict(State.PENDING)
 
 
 class UrlPolicy:
+    """The scope's rules together with the plugins, which may overrule them."""
+
     def __init__(self, scope: Scope, hooks: Hooks, mapped_keys: tuple[str, ...]) -> None:
         self.scope = scope
         self._hooks = hooks
@@ -29,7 +31,7 @@ class UrlPolicy:
         return self.scope.site
 
     def verdict(self, candidate: Candidate, page: str | None, cut: str | None = None) -> UrlVerdict:
-        """`cut` is the trap guard's reason not to follow the links of `page`."""
+        """Judge a URL found on `page`. `cut` is the trap guard's reason not to follow that page's links."""
         skip = self.scope.skip(candidate)
         if skip is None and cut:
             skip = Skip(Rule.TRAP, cut)

@@ -62,6 +62,8 @@ class Skip(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """A found URL, with what the rules need to know of the way to it."""
+
     url: str
     roles: int
     depth: int = 0
@@ -154,7 +156,7 @@ class Scope:
         self._outside_hosts.update(split(url).host for url in contacted if not self.is_inside(url))
 
     def rank(self, url: str) -> int:
-        """A URL's place inside its pass: the lowest goes first."""
+        """A URL's priority inside its pass: the lowest goes first."""
         if not self._priorities:
             return 0
         parts = split(url)

@@ -64,6 +64,8 @@ class Descent(NamedTuple):
 
 
 class TrapGuard:
+    """A counter of look-alike pages, which says when to stop following their links."""
+
     def __init__(self) -> None:
         self._deep_texts: Counter[int] = Counter()
         self._deep_shapes: Counter[int] = Counter()

@@ -31,6 +31,8 @@ def digest_of(path: Path) -> str:
 
 
 class Blobs:
+    """The stored bodies, by their digests."""
+
     def __init__(self, db: Database, folder: Path) -> None:
         self._db, self._folder = db, folder
         self._blob_folder = folder / STATE_FOLDER / "files"

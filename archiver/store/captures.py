@@ -46,7 +46,7 @@ _MARK_DIRTY = update(files).where(files.c.id.in_(among("ids"))).values(dirty_at=
 class _Batch:
     """The rows that one commit writes."""
 
-    number: int  # the pass that waits
+    number: int  # the pass for which new URLs are queued
     sequence: int
     last_capture: int
     ids: dict[str, int]
@@ -61,6 +61,8 @@ class _Batch:
 
 
 class CaptureWriter:
+    """The writer of outcomes to the store, a batch at a time."""
+
     def __init__(self, store: Store, enqueuer: Enqueuer, policy: UrlPolicy, run: Run) -> None:
         self._store, self._db, self._enqueuer, self._run = store, store.db, enqueuer, run
         self._site, self._scope = policy.site, policy.scope
@@ -132,7 +134,7 @@ class CaptureWriter:
         batch.urls.append(row)
         if outcome.state is not State.FAILED:
             row["failures"] = 0
-        # A redirect outlasts errors as a copy does, so that its links still reach what is kept.
+        # An error keeps an earlier redirect, as it keeps a copy, so that links still reach the saved page.
         if outcome.state is State.SAVED or not (before.link_target or outcome.state is State.FAILED):
             row["redirect_id"] = None
         link_target = (
@@ -150,13 +152,13 @@ class CaptureWriter:
             row["gone_in"] = self._run.id
             batch.changes.append((self._run.id, before.id, Change.GONE.value))
         elif outcome.state is State.SKIPPED and before.capture_id:
-            row["state"] = State.SAVED.value  # a rule takes no copy away
+            row["state"] = State.SAVED.value  # the earlier copy stays when a rule skips the new version
         elif outcome.extracted.links:
             self._link(outcome, batch, replaces=before.state != State.PENDING)
-        is_news = outcome.status != before.status or (
+        is_changed = outcome.status != before.status or (
             outcome.redirect and row["redirect_id"] != before.redirect_id
         )
-        if outcome.state in (State.REDIRECT, State.DEAD) and outcome.response and is_news:
+        if outcome.state in (State.REDIRECT, State.DEAD) and outcome.response and is_changed:
             self._capture(outcome, batch, row.get("redirect_id"))
         outcome.discard()
         if link_target != before.link_target:

@@ -1,4 +1,4 @@
-"""Taking found URLs into the store: new ones are judged, and known ones learn of a better way to them."""
+"""Taking found URLs into the store: new ones are judged, and known ones may get a new depth or role."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -34,7 +34,7 @@ FoundLinks = tuple[Referrer, Sequence[Link]]
 
 @dataclass(slots=True)
 class UrlRow:
-    """The columns of a URL that admission reads and sets."""
+    """The columns of a URL that enqueueing reads and sets."""
 
     id: int
     url: str
@@ -60,10 +60,10 @@ class UrlRow:
 
 
 COLUMNS = tuple(field.name for field in fields(UrlRow))
-_KNOWN = select(*urls.c[COLUMNS])
-_BY_URL = _KNOWN.where(urls.c.url.in_(among("urls")))
-# Most links lead to URLs that they tell nothing new about, and these columns are enough to see that.
-_GLANCE = select(*urls.c["url", "id", "roles", "depth", "external_depth", "rule"]).where(
+_ROWS = select(*urls.c[COLUMNS])
+_BY_URL = _ROWS.where(urls.c.url.in_(among("urls")))
+# Most links add nothing to what is known of their URL, and these columns are enough to see that.
+_BRIEF = select(*urls.c["url", "id", "roles", "depth", "external_depth", "rule"]).where(
     urls.c.url.in_(among("urls"))
 )
 _LAST_ID = select(func.max(urls.c.id))
@@ -76,6 +76,8 @@ _URL = select(urls.c.url).where(urls.c.id == bindparam("id"))
 
 
 class Enqueuer:
+    """The writer of found URLs to the store and the queue."""
+
     def __init__(self, db: Database, metadata: Metadata, policy: UrlPolicy) -> None:
         self._db, self._metadata, self._policy = db, metadata, policy
         self._scope = policy.scope
@@ -88,7 +90,7 @@ class Enqueuer:
         return ids
 
     def add_starts(self, starts: Sequence[Link], number: int) -> None:
-        """Start URLs pass no rule."""
+        """Queue start URLs, which no rule may skip."""
         self.enqueue([(Referrer(depth=-1), starts)], number)
         rows = self._known(link.url for link in starts).values()
         for row in rows:
@@ -99,7 +101,7 @@ class Enqueuer:
 
     def reconsider(self, which: ColumnElement[bool], number: int) -> None:
         """Judge known URLs by today's rules, and queue those that pass."""
-        for page in self._db.pages(_KNOWN.where(which)):
+        for page in self._db.pages(_ROWS.where(which)):
             changed = []
             for row in (UrlRow(*values) for values in page):
                 before = row.values()
@@ -131,16 +133,18 @@ class Enqueuer:
         found = {link[0] for _, named in findings for link in named}
         if not found:
             return {}, []
-        seen = {row[0]: tuple(row) for row in self._db.rows(_GLANCE, urls=listed(found))}
-        news = [(source, link) for source, named in findings for link in self._news(source, named, seen)]
+        seen = {row[0]: tuple(row) for row in self._db.rows(_BRIEF, urls=listed(found))}
+        informative = [
+            (source, link) for source, named in findings for link in self._informative(source, named, seen)
+        ]
         ids = {url: row[1] for url, row in seen.items()}
-        if not news:
+        if not informative:
             return ids, []
-        known = self._known({link.url for _, link in news if link.url in seen})
+        known = self._known({link.url for _, link in informative if link.url in seen})
         changed, further = list(known.values()), []
         created: list[tuple[UrlRow, Referrer]] = []
         last_id = self._db.value(_LAST_ID) or 0
-        for source, link in news:
+        for source, link in informative:
             row = known.get(link.url)
             if row is None:
                 row = known[link.url] = self._create(last_id + len(created) + 1, source, link, number)
@@ -152,10 +156,12 @@ class Enqueuer:
         self._db.insert(urls, [row.values() | _inherited(source) for row, source in created])
         return ids, further
 
-    def _news(self, source: Referrer, named: Sequence[Link], seen: dict[str, tuple[Any, ...]]) -> list[Link]:
+    def _informative(
+        self, source: Referrer, named: Sequence[Link], seen: dict[str, tuple[Any, ...]]
+    ) -> list[Link]:
         """The links that may change a row."""
         counts_steps = self._scope.counts_steps
-        news = []
+        informative = []
         for link in named:
             url, roles, written = link
             if url in seen and written is None:
@@ -166,8 +172,8 @@ class Enqueuer:
                     is_nearer = self._steps(source, link)[1] not in (0, external_depth)
                 if not (roles & ~had_roles or is_freed or is_nearer):
                     continue
-            news.append(link)
-        return news
+            informative.append(link)
+        return informative
 
     def _steps(self, source: Referrer, link: Link) -> tuple[int, int]:
         depth = source.depth + (0 if source.hops or link.roles & LOADED_ROLES else 1)
@@ -193,7 +199,7 @@ class Enqueuer:
         )
 
     def _improve(self, row: UrlRow, source: Referrer, link: Link, number: int) -> bool:
-        """Take in another way to a known URL. True if the URLs that it leads to gain from that too."""
+        """Record another link to a known URL. True if the URLs that it leads to must be judged again."""
         depth, external_depth = self._steps(source, link)
         is_wider = bool(link.roles & ~row.roles)
         is_nearer = depth < row.depth or 0 < external_depth < (row.external_depth or external_depth + 1)
@@ -222,7 +228,7 @@ class Enqueuer:
         return [(source, [Link(*link) for link in self._db.rows(_LINKS, source=row.id)])]
 
     def _apply(self, row: UrlRow, verdict: UrlVerdict, number: int) -> None:
-        has_answer = row.capture_id is not None or row.redirect_id is not None
+        has_response = row.capture_id is not None or row.redirect_id is not None
         link_target = row.link_target
         if verdict is ACCEPTED:
             row.queued_for = row.queued_for or number
@@ -232,7 +238,7 @@ class Enqueuer:
                 link_target = self._policy.expected_link_target(row.url, row.roles)
         else:
             row.queued_for = None
-            if not has_answer:
+            if not has_response:
                 row.state, row.rule, row.reason, link_target = (
                     verdict.state.value,
                     verdict.rule,

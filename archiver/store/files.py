@@ -75,6 +75,8 @@ _CAUGHT_UP = (
 
 
 class Files:
+    """The records of the target folder's files."""
+
     def __init__(self, db: Database, metadata: Metadata) -> None:
         self._db, self._metadata = db, metadata
 
@@ -93,7 +95,7 @@ class Files:
         return batch
 
     def dirty_originals(self) -> list[tuple[int, str, int]]:
-        """The URL's id, the digest and the size of each due file that is not a document."""
+        """The URL's id, the digest and the size of each dirty file that is not a document."""
         dirty = select(urls.c.id, captures.c.digest, captures.c.size).where(
             files.c.dirty_at.is_not(None),
             files.c.kind == Kind.CONTENT,
@@ -158,7 +160,7 @@ class Files:
         self._db.run(rewritten.values(dirty_at=self._metadata.next_sequence()))
 
     def mark_outdated_links_dirty(self) -> None:
-        """Find the files that were written before one of their links came to end somewhere else."""
+        """Mark the files that were written before one of their links got another target."""
         moved = select(urls.c.id).where(urls.c.moved_at.is_not(None))
         if self._db.row(moved.limit(1)) is None:
             return

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from sqlalchemy import bindparam, func, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
-from archiver.limits import REDIRECT_HOPS
 from archiver.model.outcome import QueuedUrl, StoredCopy
-from archiver.model.records import State
+from archiver.model.records import Cause, State
+from archiver.redirects import Chain, follow
 from archiver.store.schema import captures, urls
 
 CLAIMED_AT_ONCE = 256
+RUNS_BEFORE_DEAD = 3
 
 _QUEUED_URLS = select(
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
@@ -26,10 +27,16 @@ _CLAIM = (
 )
 _NEXT_PASS = select(func.min(urls.c.queued_for)).where(urls.c.queued_for > bindparam("after"))
 _SIZE = select(func.count()).where(urls.c.queued_for == bindparam("number"))
+_target = urls.alias("target")
+_NEXT_HOP = select(_target.c.url).where(urls.c.url == bindparam("url"), _target.c.id == urls.c.redirect_id)
+_IS_AMONG = urls.c.url.in_(among("urls"))
+_SETS_COOKIE = select(captures.c.id).where(
+    _IS_AMONG, captures.c.url_id == urls.c.id, func.lower(captures.c.headers).contains('["set-cookie"')
+)
 
 
 class Frontier:
-    """A URL stays queued until its outcome is committed, so a kill loses no claim."""
+    """The queue of URLs. A URL stays in it until its outcome is committed, so a kill loses none."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -57,13 +64,32 @@ class Frontier:
 
     def page_behind(self, url: str) -> QueuedUrl | None:
         """The URL at the end of another's recorded redirects."""
-        for _ in range(REDIRECT_HOPS):
-            found = self.find(url)
-            target = select(urls.c.redirect_id).where(urls.c.url == url).scalar_subquery()
-            url = self._db.value(select(urls.c.url).where(urls.c.id == target))
-            if url is None:
-                return found
-        return None
+        end = self.chain(url).end
+        return self.find(end) if end else None
+
+    def cookie_loops(self) -> set[int]:
+        """The ids of URLs in redirect loops that set a cookie, and so may end when followed again."""
+        hops: set[str] = set()
+        for page in self._db.pages(select(urls.c.id, urls.c.url).where(urls.c.state == State.REDIRECT)):
+            for chain in (self.chain(url) for _, url in page if url not in hops):
+                if chain.end is None and self._db.row(_SETS_COOKIE, urls=listed(chain.hops)):
+                    hops.update(chain.hops)
+        return {key for (key,) in self._db.rows(select(urls.c.id).where(_IS_AMONG), urls=listed(hops))}
+
+    def count_failures(self, since: float) -> None:
+        """Failures in a run in which the site answered bring a URL nearer to being listed as dead."""
+        failed = update(urls).where(
+            urls.c.state == State.FAILED, urls.c.checked_at >= since, urls.c.rule != Cause.PLUGIN
+        )
+        self._db.run(failed.values(failures=urls.c.failures + 1))
+        reason = f"failed in {RUNS_BEFORE_DEAD} runs: " + urls.c.reason
+        self._db.run(
+            failed.where(urls.c.failures >= RUNS_BEFORE_DEAD).values(state=State.DEAD, reason=reason)
+        )
+
+    def chain(self, url: str) -> Chain[str]:
+        """The recorded redirects from a URL."""
+        return follow(url, lambda here: (there := self._db.value(_NEXT_HOP, url=here)) and (there, ""))
 
     def queue(self, ids: Collection[int], number: int, *, whole_body: bool = False) -> None:
         """Visit URLs again. `whole_body` forgets the validators that would get a 304."""

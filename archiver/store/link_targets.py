@@ -1,4 +1,4 @@
-"""Working out, once the visits are over, where each URL's links end."""
+"""Working out, once the visits are over, where the links to each URL lead."""
 
 from collections import Counter
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 from sqlalchemy import and_, bindparam, exists, func, or_, select, update
 
 from archiver.db import Record
-from archiver.model.records import Cause, State
+from archiver.model.records import State
 from archiver.pathmap import href
 from archiver.redirects import PERMANENT, Chain, follow, landing, with_fragment
 from archiver.scope.rules import Rule
@@ -15,17 +15,12 @@ from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, files, urls
 from archiver.store.store import Store
 
-RUNS_BEFORE_DEAD = 3
-
 _HOP = select(
     *urls.c["id", "url", "state", "rule", "redirect_id", "fragment", "capture_id", "gone_in", "link_target"],
     *urls.c["queued_for", "is_pruned", "status"],
 )
 _BY_ID = _HOP.where(urls.c.id == bindparam("id"))
 _REDIRECTS = _HOP.where(urls.c.redirect_id.is_not(None))
-_SETS_COOKIE = select(captures.c.id).where(
-    captures.c.url_id == bindparam("id"), func.lower(captures.c.headers).contains('["set-cookie"')
-)
 _FIRST_SAVED_IN = select(func.min(captures.c.run_id)).where(
     captures.c.url_id == bindparam("id"), captures.c.status.between(200, 299)
 )
@@ -36,30 +31,11 @@ _IS_SHOWN = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
 
 
 class LinkTargets:
+    """The steps that bring every URL's link target up to date."""
+
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.db
         self._row = lru_cache(maxsize=4096)(self._read)
-
-    def cookie_loops(self) -> set[int]:
-        """The URLs of redirect loops that set a cookie, and so may end if they are followed again."""
-        self._row.cache_clear()
-        hops: set[int] = set()
-        for page in self._db.pages(_REDIRECTS.where(urls.c.state == State.REDIRECT)):
-            for chain in (self._chain(row.id) for row in page if row.id not in hops):
-                if chain.end is None and any(self._db.row(_SETS_COOKIE, id=hop) for hop in chain.hops):
-                    hops.update(chain.hops)
-        return hops
-
-    def count_failures(self, since: float) -> None:
-        """Failures in a run in which the site answered bring a URL nearer to being listed as dead."""
-        failed = update(urls).where(
-            urls.c.state == State.FAILED, urls.c.checked_at >= since, urls.c.rule != Cause.PLUGIN
-        )
-        self._db.run(failed.values(failures=urls.c.failures + 1))
-        reason = f"failed in {RUNS_BEFORE_DEAD} runs: " + urls.c.reason
-        self._db.run(
-            failed.where(urls.c.failures >= RUNS_BEFORE_DEAD).values(state=State.DEAD, reason=reason)
-        )
 
     def judge_moves(self, run: Run) -> None:
         """A saved page that now redirects has moved if it leads to a page that is new, and is gone if not."""
@@ -111,7 +87,7 @@ class LinkTargets:
                 elif kind == Kind.CONTENT:
                     rows.append({"id": key, "kind": Kind.ABSENT.value, "dirty_at": sequence})
             self._db.update(files, rows)
-        # A file's ending is its path; a query tells most that agree, and `href` the rest.
+        # A saved URL's link target is its escaped path. The query passes over those that need no escapes.
         named = select(urls.c.id, urls.c.link_target, files.c.path).join(files, files.c.id == urls.c.file_id)
         for page in self._db.pages(named.where(_IS_SHOWN, urls.c.link_target.is_distinct_from(files.c.path))):
             wrong = [(key, href(path)) for key, link_target, path in page if link_target != href(path)]
@@ -141,7 +117,7 @@ class LinkTargets:
             self._db.update(urls, rows)
 
     def _is_successor(self, old: int, new: int, run: Run) -> bool:
-        """A passing redirect is believed only if it leads to the same text."""
+        """Whether `new` replaces `old`. A temporary redirect counts only if it leads to the same text."""
         was, now = self._row(old), self._row(new)
         if now.capture_id is None or self._db.value(_FIRST_SAVED_IN, id=new) != run.id:
             return False

@@ -1,4 +1,4 @@
-"""Single values that an archive remembers, and the clock that orders its changes."""
+"""Single values that an archive remembers, and the sequence numbers that order its changes."""
 
 import json
 from dataclasses import asdict
@@ -13,6 +13,8 @@ from archiver.store.schema import facts
 
 
 class Key(StrEnum):
+    """The name of a remembered value. These names are stored in archives."""
+
     SETTINGS = "settings"
     SECRETS = "secrets"  # the names of the options, never their values
     PLUGINS = "plugins"
@@ -28,10 +30,12 @@ class Key(StrEnum):
     READING_CHANGED = "reading_changed"  # stored documents are to be read again
     LINKS_NOT_FINAL = "unsettled"  # redirects, forwarding pages and links are to be worked out again
     WRITING_SINCE = "writing_since"  # set while a process writes, so it outlasts a kill
-    SEQUENCE_EPOCH = "openings"
+    SEQUENCE_EPOCH = "openings"  # raised by each process that writes; the high bits of its sequence numbers
 
 
 class Metadata:
+    """The remembered values, cached in memory and written through to the database."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._values = {name: json.loads(value) for name, value in db.rows(select(facts))}

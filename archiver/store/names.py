@@ -19,6 +19,8 @@ LAST_POSITION: QueuePosition = (2**62, 0, "")
 
 
 class Unnamed(NamedTuple):
+    """A saved URL that has no file yet."""
+
     id: int
     url: str
     roles: int
@@ -36,6 +38,8 @@ class Unnamed(NamedTuple):
 
 @dataclass(slots=True)
 class Name:
+    """A path that is taken, and the URL that owns it."""
+
     id: int
     path: str
     kind: str

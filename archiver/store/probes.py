@@ -1,4 +1,4 @@
-"""Answers that are kept for later use and never mirrored."""
+"""Responses that are kept for later use and never mirrored."""
 
 from dataclasses import dataclass
 
@@ -24,6 +24,8 @@ class Probe:
 
 
 class Probes:
+    """The kept responses, such as robots.txt, by name."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -12,7 +12,7 @@ FEW_PAGES = 8
 
 
 def too_much(store: Store) -> str | None:
-    """How many pages `prune` would take, if that is most of them: a broken front page unlinks them all."""
+    """How many pages `prune` would take, if that is most of them, as after a broken front page."""
     pages = select(func.count()).select_from(urls.join(captures, captures.c.id == urls.c.capture_id))
     pages = pages.where(captures.c.text_hash.is_not(None), ~urls.c.is_pruned)
     total, unwanted = store.db.value(pages), store.db.value(pages.where(_is_unwanted(store)))

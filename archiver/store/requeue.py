@@ -9,7 +9,7 @@ from archiver.db import Database, among, listed
 from archiver.model.records import Installation, Role, State
 from archiver.model.site import Link, Site
 from archiver.store.enqueue import Enqueuer, Referrer
-from archiver.store.link_targets import RUNS_BEFORE_DEAD
+from archiver.store.frontier import RUNS_BEFORE_DEAD
 from archiver.store.metadata import Key, Metadata
 from archiver.store.runs import Run
 from archiver.store.schema import urls
@@ -39,6 +39,8 @@ def note_installations(metadata: Metadata, site: Site, installations: Iterable[I
 
 
 class Requeuer:
+    """The choice of which known URLs a run visits again."""
+
     def __init__(self, db: Database, enqueuer: Enqueuer) -> None:
         self._db, self._enqueuer = db, enqueuer
 
@@ -56,7 +58,10 @@ class Requeuer:
         self._enqueuer.reconsider(and_(_CAN_BE_ASKED, is_old), number)
 
     def take_sitemap(self, pages: Sequence[tuple[str, float | None]], run: Run, number: int) -> None:
-        """Admit a sitemap's pages, given as recorded URLs. An update also visits those said to be newer."""
+        """Queue a sitemap's new pages, given as recorded URLs.
+
+        An update also visits those said to be newer.
+        """
         ids = self._enqueuer.enqueue([(Referrer(), [Link(url, Role.LINK.value) for url, _ in pages])], number)
         self._db.run(_LISTED, ids=listed(ids.values()), run=run.id)
         if run.is_update:

@@ -30,7 +30,7 @@ def documents(store: Store) -> Iterator[tuple[Capture, Referrer]]:
 
 
 def add_links(store: Store, enqueuer: Enqueuer, source: Referrer, found: Sequence[Link], number: int) -> None:
-    """The earlier links stay, because some may have come from a browser and not from the document."""
+    """Add a document's links. Earlier ones stay, because some may have come from a browser."""
     ids = enqueuer.enqueue([(source, found)], number)
     rows = [(source.id, ids[link.url], link.roles) for link in found]
     store.db.insert_tuples(links, ("source_id", "target_id", "roles"), rows, on_clash="REPLACE")

@@ -25,6 +25,8 @@ class Change(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """One crawl or update, which may take several commands to finish."""
+
     id: int
     is_update: bool
     first_pass: int
@@ -47,6 +49,8 @@ _END = update(runs).where(runs.c.id == bindparam("run"))
 
 
 class Runs:
+    """The records of runs and their passes."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

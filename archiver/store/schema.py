@@ -74,7 +74,7 @@ urls = Table(
     _count("rank"),
     Column("queued_for", Integer),  # a pass
     Column("unnamed_in", Integer),  # the pass that saved it, until it has a file
-    # The site's last answer.
+    # The site's last response.
     Column("state", Text, nullable=False),
     Column("status", Integer),  # None for a redirect that a shortlink implies
     Column("rule", Text),
@@ -92,7 +92,7 @@ urls = Table(
     _flag("is_pruned"),
     # Where links to it lead: an href from the top of the mirror, another URL, or None for the live URL.
     Column("ending", Text, key="link_target"),
-    Column("moved_at", Integer),  # the tick at which the ending changed, until its pages are marked due
+    Column("moved_at", Integer),  # the sequence number of the target's change, until its pages are dirty
     _partial("urls_queue", "queued_for IS NOT NULL", "queued_for", "rank", "url"),
     _partial("urls_unnamed", "unnamed_in IS NOT NULL", "unnamed_in", "rank", "url"),
     _partial("urls_moved", "moved_at IS NOT NULL", "moved_at"),
@@ -100,7 +100,7 @@ urls = Table(
     _partial("urls_file", "file_id IS NOT NULL", "file_id"),
 )
 
-# One row for each different answer: versions, redirects and errors.
+# One row for each different response: versions, redirects and errors.
 captures = Table(
     "captures",
     metadata,
@@ -158,8 +158,8 @@ files = Table(
     Column("kind", Text, nullable=False),
     Column("owner_id", Integer),  # the URL that was given this name, for good
     Column("forward_to", Text),
-    Column("due_at", Integer, key="dirty_at"),  # the tick since which it needs writing
-    Column("written_at", Integer),  # the tick whose endings it was written with
+    Column("due_at", Integer, key="dirty_at"),  # the sequence number since which it needs writing
+    Column("written_at", Integer),  # the sequence number whose link targets it was written with
     Column("digest", Text),
     Column("replaced_digest", Text),  # still on disk if a kill came between the commit and the rename
     Column("size", Integer),
@@ -178,7 +178,7 @@ changes = Table(
     sqlite_with_rowid=False,
 )
 
-# Answers that are kept but not mirrored, such as the site's not-found page.
+# Responses that are kept but not mirrored, such as the site's not-found page.
 probes = Table(
     "probes",
     metadata,

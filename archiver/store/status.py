@@ -74,7 +74,7 @@ def cut_by_trap_guard(store: Store) -> tuple[Problem, ...]:
 
 
 def refused_as_input(store: Store) -> tuple[Problem, ...]:
-    """Documents that were saved unread, and URLs that were refused, for passing a limit on input."""
+    """Documents that were saved unread, and URLs that were skipped, for exceeding a limit on input."""
     unread = _COPIES.add_columns(captures.c.unparsed).where(captures.c.unparsed.is_not(None))
     saved = tuple(Problem(*row) for row in store.db.rows(unread.limit(LISTED)))
     return (saved + _problems(store, urls.c.rule.in_((Rule.INPUT_LIMIT, Rule.URL_LENGTH))))[:LISTED]

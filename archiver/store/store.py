@@ -12,6 +12,8 @@ from archiver.store.runs import Runs
 
 
 class Store:
+    """An open archive: its database and the accessors of its tables."""
+
     def __init__(self, db: Database, folder: Path) -> None:
         self.db = db
         self.folder = folder
