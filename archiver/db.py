@@ -2,6 +2,7 @@
 
 import errno
 import json
+import logging
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,20 +11,36 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Executable, NullPool, Row, Select, Table, bindparam, create_engine, func, select
+from sqlalchemy import (
+    Executable,
+    MetaData,
+    NullPool,
+    Row,
+    Select,
+    Table,
+    bindparam,
+    create_engine,
+    func,
+    select,
+)
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from archiver.errors import FolderError, StateError
+
+logger = logging.getLogger(__name__)
 
 REVISION = "0001"
 DATABASE_NAME = "state.db"
 PAGE_ROWS = 2000
+# The table in which Alembic keeps a database's revision.
+VERSION_TABLE = "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
 
 Record = Row[*tuple[Any, ...]]
 
 
 def among(name: str) -> Select[Any]:
-    """The values of a list parameter, made by `listed`. One statement then serves lists of any length."""
+    """A subquery over a list that `listed` has encoded, so that one statement serves lists of any length."""
     return select(func.json_each(bindparam(name)).table_valued("value").c.value)
 
 
@@ -32,7 +49,7 @@ def listed(values: Iterable[int | str]) -> str:
 
 
 class Database:
-    """One connection. Only the holder of the folder's lock may open it for writing."""
+    """A connection to one SQLite file. Only the holder of the folder's lock may write."""
 
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
@@ -103,7 +120,7 @@ class Database:
     def insert_tuples(
         self, table: Table, columns: Sequence[str], rows: list[tuple[Any, ...]], *, on_clash: str = "ABORT"
     ) -> None:
-        # Core's handling of each row's parameters would cost several times what SQLite does.
+        # This goes straight to the driver: SQLAlchemy's work on each row costs several times SQLite's.
         if rows:
             names = ", ".join(table.c[column].name for column in columns)
             marks = ", ".join("?" * len(columns))
@@ -139,35 +156,58 @@ class Database:
             self._driver.backup(copy)
         unfinished.replace(path)
 
-    def migrate(self) -> None:
-        """Bring the schema up to date."""
+    def migrate(self, tables: MetaData, *, backs_up: bool = True) -> None:
+        """Bring the schema up to date, all or nothing. `tables` is the present schema."""
         stored = self.revision()
         if stored == REVISION:
             return
+        logger.info("Bringing %s from format %s to %s", self.path, stored, REVISION)
         if stored is None:
-            # The revisions' result, ready made: loading Alembic would take longer than a small site does.
-            self._driver.executescript((migrations_folder() / "head.sql").read_text())
+            self._create(tables)
         else:
+            self.refuse_newer()
+            if backs_up:
+                self.copy_to(self.path.with_name(f"state-{stored}.backup.db"))
             self.run_revisions()
         self._driver.execute("PRAGMA wal_checkpoint").fetchall()
 
+    def _create(self, tables: MetaData) -> None:
+        """Make the schema without Alembic, which takes longer to load than a small site takes to crawl."""
+        with self.transaction():
+            for table in tables.sorted_tables:
+                self.run(CreateTable(table))
+                # `create_all` makes indexes in a random order, and SQLite breaks ties between plans by it.
+                for index in sorted(table.indexes, key=lambda index: str(index.name)):
+                    self.run(CreateIndex(index))
+            self._driver.execute(VERSION_TABLE)
+            self._driver.execute("INSERT INTO alembic_version VALUES (?)", (REVISION,))
+
+    def refuse_newer(self) -> None:
+        from alembic.script import ScriptDirectory
+
+        known = {one.revision for one in ScriptDirectory(migrations_folder()).walk_revisions()}
+        if (stored := self.revision()) and stored not in known:
+            raise StateError(
+                f"{self.path} was written by a newer archiver (format {stored}; this one knows "
+                f"{REVISION}). Upgrade archiver. Nothing was changed."
+            )
+
     def run_revisions(self) -> None:
-        """Run the Alembic revisions that the database lacks, after a backup, all or nothing."""
+        """Run the Alembic revisions that the database lacks, in one transaction."""
         from alembic import command
         from alembic.config import Config
-        from alembic.script import ScriptDirectory
 
         config = Config(attributes={"connection": self.connection})
         config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
-        if (stored := self.revision()) is not None:
-            if stored not in {one.revision for one in ScriptDirectory.from_config(config).walk_revisions()}:
-                raise StateError(
-                    f"{self.path} was written by a newer archiver (format {stored}; this one knows "
-                    f"{REVISION}). Upgrade archiver. Nothing was changed."
-                )
-            self.copy_to(self.path.with_name(f"state-{stored}.backup.db"))
+        # SQLite alters a table by copying it and dropping the old one, which foreign keys would forbid.
+        self._driver.execute("PRAGMA foreign_keys = OFF")
         with self.transaction():
             command.upgrade(config, "head")
+            if broken := self._driver.execute("PRAGMA foreign_key_check").fetchall():
+                raise StateError(
+                    f"Cannot bring the archive to format {REVISION}: rows of {broken[0][0]} refer to "
+                    "missing ones. Nothing was changed. Go on with the archiver that wrote it."
+                )
 
     @property
     def _driver(self) -> sqlite3.Connection:
@@ -184,7 +224,8 @@ def migrations_folder() -> Path:
 def _connect(path: Path, writable: bool) -> sqlite3.Connection:
     address = path.absolute().as_uri()
     if not writable:
-        # On a read-only disk SQLite cannot make its index of the log, and nobody can be writing.
+        # On a read-only disk SQLite cannot create the index of its write-ahead log. Where there is no log,
+        # nobody is writing, so the file can be opened as immutable, which needs no index.
         is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         address += "?mode=ro&immutable=1" if is_frozen else "?mode=rw"
     connection = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
@@ -203,7 +244,7 @@ def _connect(path: Path, writable: bool) -> sqlite3.Connection:
 def _prepare_for_writing(connection: sqlite3.Connection) -> None:
     try:
         has_log = connection.execute("PRAGMA journal_mode = WAL").fetchall()[0][0] == "wal"
-    except sqlite3.OperationalError:  # network shares refuse the shared memory
+    except sqlite3.OperationalError:  # network shares lack the shared memory that the log needs
         connection.execute("PRAGMA journal_mode = DELETE")
         has_log = False
     connection.execute(f"PRAGMA synchronous = {'NORMAL' if has_log else 'FULL'}")
@@ -215,21 +256,20 @@ def locked(state_folder: Path) -> Iterator[None]:
     """Be the only process that writes to an archive. The system lifts the lock if we are killed."""
     lock = FileLock(state_folder / "lock", blocking=False, thread_local=False)
     try:
-        lock.acquire()
+        held = lock.acquire()
     except Timeout:
         raise FolderError(
             f"Another archiver is working in {state_folder.parent}. Wait for it to end, or stop it."
         ) from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager
-def clear_errors(folder: Path) -> Iterator[None]:
+def clear_errors(folder: Path, *, writes_to: Path | None = None) -> Iterator[None]:
     """Turn the disk's and SQLite's errors into ones that name the cause and the fix."""
-    full = f"The disk that holds {folder} is full. Free some space, then resume with --reuse-target-folder."
+    disk = writes_to or folder
+    full = f"The disk that holds {disk} is full. Free some space, then resume with --reuse-target-folder."
     read_only = f"Cannot write to {folder}: it is read-only. Change its permissions, or copy it elsewhere."
     try:
         yield
@@ -242,7 +282,7 @@ def clear_errors(folder: Path) -> Iterator[None]:
             raise FolderError(read_only) from error
         if code == sqlite3.SQLITE_IOERR:
             raise FolderError(
-                f"The disk that holds {folder} is full or failing ({cause}). "
+                f"The disk that holds {disk} is full or failing ({cause}). "
                 "Check it, then resume with --reuse-target-folder."
             ) from error
         if code == sqlite3.SQLITE_BUSY:

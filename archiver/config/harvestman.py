@@ -1,4 +1,4 @@
-"""Reading a HarvestMan project. Whatever no translation below takes is listed as having no equivalent."""
+"""Reading a HarvestMan project. Elements that are not translated are listed as having no equivalent."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ TYPES = {
     "javaapplet": "class",
 }
 # Values that ask for what archiver always does.
-ALREADY_SO = {"html": "1", "cookies": "1", "forms": "0", "imagelinks": "1", "tidyhtml": "0", "localise": "2"}
+BUILT_IN = {"html": "1", "cookies": "1", "forms": "0", "imagelinks": "1", "tidyhtml": "0", "localise": "2"}
 HINTS = {
     "depth": "it counts folders; --depth counts links",
     "extdepth": "it counts folders; --external-depth counts links",
@@ -51,7 +51,8 @@ HINTS = {
     "wordfilter": "only words joined by | carry over; see --word-filter",
     "serverfilter": "exceptions do not carry over; see --exclude-hosts",
 }
-# A sign starts a pattern after a wildcard, a space or a slash, or before a path; elsewhere it is a hyphen.
+# A filter is a run of patterns that each begin with + or -. A sign begins a pattern only after a wildcard,
+# a space or a slash, or before a path. Anywhere else it is part of the pattern, as in a hyphenated word.
 SIGN = re.compile(r"(?:^|(?<=[*\s,]))(?=[+-])|(?=[+-](?:[/*.]|https?:))|(?<=/)(?=[+-])")
 
 
@@ -81,7 +82,7 @@ def read_harvestman(text: str, file: Path) -> Project:
     elements = Elements(_parse(text, file), file)
     translations = (_site, _simple_values, _skipped_types, _filters, _proxy)
     options = {name: value for translate in translations for name, value in translate(elements)}
-    left = [name for name, value in elements.values.items() if ALREADY_SO.get(name) != value]
+    left = [name for name, value in elements.values.items() if BUILT_IN.get(name) != value]
     notes = [f"  {name}" + (f" ({HINTS[name]})" if name in HINTS else "") for name in left]
     heading = [f"These settings in {file} have no equivalent and are ignored:"] if notes else []
     return Project(checked(options, file), (*heading, *notes))

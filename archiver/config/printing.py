@@ -1,10 +1,11 @@
 """Settings as commented TOML that can be read back. Secrets are never printed."""
 
-import json
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+
+import tomli_w
 
 from archiver.settings import OPTIONS, Declaration, Settings
 
@@ -49,19 +50,10 @@ def _example(declared: Declaration) -> str:
 
 
 def _literal(value: object) -> str:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple):  # on one line, so that a single # comments it out
         return f"[{', '.join(map(_literal, value))}]"
-    if isinstance(value, Path):
-        # Absolute, because a relative path would start wherever this output is saved.
-        return _literal(str(value.absolute()))
-    if isinstance(value, float):
+    if isinstance(value, float):  # without an exponent, which the options' parsers do not read
         return f"{value:.9f}".rstrip("0").rstrip(".")
-    if isinstance(value, str):
-        return '"' + "".join(map(_escaped, value)) + '"'
-    return json.dumps(value)
-
-
-def _escaped(character: str) -> str:
-    if character in '"\\':
-        return "\\" + character
-    return character if character.isprintable() else f"\\U{ord(character):08X}"
+    if isinstance(value, Path):  # absolute, because a relative path would start wherever this is saved
+        value = str(value.absolute())
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")

@@ -10,12 +10,14 @@ from archiver.settings import OPTIONS
 
 @dataclass(frozen=True)
 class Project:
+    """The options that a config file sets."""
+
     options: dict[str, object]  # by field name, checked
     notes: tuple[str, ...] = ()  # what the user should know about how the file was read
 
 
 def checked(options: Mapping[str, object], file: Path) -> dict[str, object]:
-    """The options, once each has a valid value, with relative paths starting at the file's folder."""
+    """Check each option's value, and make relative paths start at the file's folder."""
     return {name: _checked(name, value, file) for name, value in options.items()}
 
 
@@ -38,4 +40,4 @@ def _checked(name: str, value: object, file: Path) -> object:
         return [
             str(file.parent / Path(each).expanduser()) if _is_plugin_file(each) else each for each in read
         ]
-    return value  # as written, so that "none" still takes a saved value away
+    return value  # as written, so that "none" still clears a saved value

@@ -52,8 +52,8 @@ def _option_name(key: str, file: Path) -> str:
 
 def _syntax_advice(text: str, error: str) -> str:
     """The likely fix. It never quotes the line, which may hold a password."""
-    place = re.search(r"at line (\d+)", error)
-    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    position = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(position[1]) - 1] if position else text.rstrip().rpartition("\n")[2]
     if any(quote in line for quote in CURLY_QUOTES):
         return "Use straight quotes, not curly ones."
     if "\xa0" in line:

@@ -16,10 +16,21 @@ T = TypeVar("T")
 MAPPED_KEYS = (
     *("page_id", "page", "cat", "feed", "author", "p", "post", "tag", "paged", "m", "attachment_id", "cpage"),
 )
+# The options that decide a recorded URL or a file's name. An archive always saves them, so that a change
+# of a default cannot rename its files. The first release left out those that had their default, so an
+# archive that lacks one is read with the value here. Never change these values.
+NAMING_OPTIONS = {
+    "query_mapped_keys": "page_id,page,cat,feed,author,p,post,tag,paged,m,attachment_id,cpage",
+    "ignore_query_keys": "",
+    "request_protocol": "https",
+    "wordpress": True,
+}
 
 
 @dataclass(frozen=True)
 class Option:
+    """What an option declares besides its name and default."""
+
     help: str
     read: Callable[[object], object]
     example: str
@@ -39,6 +50,7 @@ def option(
     return field(default=default, metadata={"option": Option(help, read, example, saved, secret)})
 
 
+# A section's docstring is the title of its help panel.
 # fmt: off
 @dataclass(frozen=True)
 class SiteSettings:
@@ -104,7 +116,7 @@ class LimitSettings:
 
     max_files: int | None = option(None, "Stop after saving this many files in this run.", whole(1), "1000")
     max_bytes: int | None = option(None, "Stop after saving this much in this run.", parsers.size, "1.5GiB")
-    time_limit: float | None = option(None, "Stop after this long.", parsers.lasting, "2h")
+    time_limit: float | None = option(None, "Stop after this long.", parsers.positive_duration, "2h")
     max_file_size: int | None = option(None, "Skip files larger than this.", parsers.size, "50MB", saved=True)
 
 
@@ -116,7 +128,7 @@ class PolitenessSettings:
     max_rate: float | None = option(None, "Requests a second, for each host.", parsers.rate, "2", saved=True)
     max_bandwidth: int | None = option(None, "Bytes a second, over all connections.", parsers.size, "500kb", saved=True)
     delay: float = option(0.0, "Wait this long between requests to a host.", parsers.duration, "1.5s", saved=True)
-    timeout: float = option(30.0, "Give up on a connection that is silent for this long.", parsers.lasting, "90s", saved=True)
+    timeout: float = option(30.0, "Give up on a connection that is silent for this long.", parsers.positive_duration, "90s", saved=True)
     retries: int = option(3, "Further attempts at a URL that fails.", whole(0, 100), "5", saved=True)
     robots: bool = option(True, "Obey robots.txt. Turn it off for your own site.", saved=True)
     user_agent: str = option(f"archiver/{VERSION} (website archiver)", "The User-Agent header.", parsers.user_agent, "'archiver (me@a.org)'", saved=True)
@@ -170,6 +182,8 @@ class OutputSettings:
 
 @dataclass(frozen=True)
 class Settings:
+    """The value of every option, by section."""
+
     site: SiteSettings = field(default_factory=SiteSettings)
     update: UpdateSettings = field(default_factory=UpdateSettings)
     scope: ScopeSettings = field(default_factory=ScopeSettings)
@@ -193,9 +207,13 @@ class Settings:
         return getattr(getattr(self, OPTIONS[name].section), name)
 
     def to_save(self) -> dict[str, object]:
-        """What an archive remembers: the saved options that differ from their defaults."""
-        kept = (d for d in OPTIONS.values() if d.option.saved)
-        return {d.name: self.value(d.name) for d in kept if self.value(d.name) != d.default}
+        """What an archive remembers: the naming options, and other saved ones that are not at their default."""
+        changed = (d.name for d in OPTIONS.values() if d.option.saved and self.value(d.name) != d.default)
+        return {name: self.value(name) for name in (*NAMING_OPTIONS, *changed)}
+
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, object]) -> "Settings":
+        return cls().with_options({**NAMING_OPTIONS, **saved})
 
     def secrets_given(self) -> list[str]:
         return [d.name for d in OPTIONS.values() if d.option.secret and self.value(d.name)]
@@ -203,7 +221,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Declaration:
-    """An option with its place in the settings."""
+    """An option with its name, section and default."""
 
     name: str
     section: str
@@ -217,7 +235,7 @@ class Declaration:
 
     @property
     def can_be_unset(self) -> bool:
-        """Whether `none` takes a saved value away again."""
+        """Whether the value `none` clears what the archive has saved."""
         return self.default is None and self.option.saved
 
     def read(self, value: object) -> object:

@@ -1,4 +1,4 @@
-"""Reading option values as people write them. Each reader raises ValueError with what is wrong."""
+"""Reading option values as people write them. Each parser raises ValueError with what is wrong."""
 
 import math
 import re
@@ -101,14 +101,14 @@ def duration(value: object) -> float:
     return seconds
 
 
-def lasting(value: object) -> float:
+def positive_duration(value: object) -> float:
     if not (seconds := duration(value)):
         raise ValueError("it must be longer than zero")
     return seconds
 
 
 def each(read: Callable[[str], str] = text, *, commas: bool = False) -> Callable[[object], tuple[str, ...]]:
-    """A reader of one value or a list of them. Empty values are dropped, so '' clears a saved list."""
+    """A parser of one value or a list of them. Empty values are dropped, so '' clears a saved list."""
 
     def read_all(value: object) -> tuple[str, ...]:
         items = [

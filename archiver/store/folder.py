@@ -1,7 +1,9 @@
-"""Opening a target folder: to look at its archive, or to change it under the lock."""
+"""Opening a target folder: to read its archive, or to change it under the lock."""
 
+import logging
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -10,14 +12,16 @@ from archiver import db
 from archiver.errors import FolderError
 from archiver.pathmap import STATE_FOLDER
 from archiver.settings import Settings
+from archiver.store import schema
 from archiver.store.metadata import Key
 from archiver.store.store import Store
 
-GUARDS = {
-    ".gitignore": "*\n",
-    ".htaccess": "Require all denied\n",
-}
-# Written once the database has its tables, so an empty database beside it is a damaged one.
+logger = logging.getLogger(__name__)
+
+# These keep git and Apache from publishing the state folder along with the mirror.
+GUARDS = {".gitignore": "*\n", ".htaccess": "Require all denied\n"}
+# This file is written only after the database has its tables. So if it exists, a missing or empty database
+# is a damaged one. If it does not, the first run was killed early, and the database can be made again.
 README = "README.txt"
 README_TEXT = (
     "This folder is archiver's record of the site: keep it with the mirror, and do not publish it.\n"
@@ -36,20 +40,32 @@ def has_content(folder: Path) -> bool:
 
 
 def saved_settings(store: Store) -> Settings:
-    return Settings().with_options(store.metadata.get(Key.SETTINGS, {}))
+    saved = store.metadata.get(Key.SETTINGS)
+    return Settings() if saved is None else Settings.from_saved(saved)
 
 
 @contextmanager
 def open_for_reading(folder: Path) -> Iterator[Store]:
-    """The archive in a folder, which a crawl may be changing meanwhile."""
-    with db.clear_errors(folder):
-        path = _existing_database(folder)
-        with closing(db.Database(path, writable=False)) as database:
-            if database.revision() == db.REVISION:
-                yield Store(database, folder)
-                return
-        with open_for_writing(folder) as store:  # migrates it
-            yield store
+    """The archive in a folder, which a crawl may be changing meanwhile. It takes no lock."""
+    with (
+        db.clear_errors(folder),
+        closing(db.Database(_existing_database(folder), writable=False)) as database,
+    ):
+        if _revision(database, folder) == db.REVISION:
+            yield Store(database, folder)
+            return
+        # An older format is migrated in a copy. The archive may be read-only or in use, and the release
+        # that wrote it could no longer open it once it was migrated.
+        database.refuse_newer()
+        with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
+            path = Path(scratch, db.DATABASE_NAME)
+            logger.info("Reading %s through a temporary copy of its database", folder)
+            with db.clear_errors(folder, writes_to=path.parent.parent):
+                database.copy_to(path)
+                with closing(db.Database(path, writable=True)) as copy:
+                    copy.migrate(schema.metadata, backs_up=False)
+            with closing(db.Database(path, writable=False)) as copy:
+                yield Store(copy, folder)
 
 
 @contextmanager
@@ -67,10 +83,10 @@ def open_for_writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
             raise PermissionError(13, "read-only")
         _refuse_links(state)
         with db.locked(state), closing(db.Database(state / db.DATABASE_NAME, writable=True)) as database:
-            if database.revision() is None and (state / README).exists():
-                raise db.damaged(folder, "it is empty")
+            revision = _revision(database, folder)
+            logger.debug("Opened %s, of format %s, for writing", folder, revision)
             _write_missing(state, GUARDS)
-            database.migrate()
+            database.migrate(schema.metadata)
             _write_missing(state, {README: README_TEXT})
             _empty_scratch(state)
             (state / "files").mkdir(exist_ok=True)
@@ -94,6 +110,7 @@ def delete_archive(folder: Path, confirm: Callable[[str], bool]) -> None:
             raise FolderError(
                 f"Nothing was deleted in {folder}. To keep the archive, use --reuse-target-folder."
             )
+        logger.info("Deleting the archive in %s", folder)
         top = folder.resolve()
         for path in (top / file.path for batch in store.files.on_disk() for file in batch):
             if path.parent.resolve() == path.parent and not path.is_dir():
@@ -113,7 +130,7 @@ def remove_state(folder: Path) -> None:
 
 
 def state_size(store: Store) -> int:
-    """The bytes in `.archiver` once SQLite has folded its log into the database."""
+    """The bytes in `.archiver` once SQLite has moved its write-ahead log into the database."""
     paths = (Path(top, name) for top, _, names in os.walk(store.folder / STATE_FOLDER) for name in names)
     return store.db.size() + sum(p.lstat().st_size for p in paths if not p.name.startswith(db.DATABASE_NAME))
 
@@ -125,6 +142,14 @@ def _existing_database(folder: Path) -> Path:
     if (folder / STATE_FOLDER / README).exists():
         raise db.damaged(folder, "it is missing")
     raise FolderError(f"There is no archive in {folder}. Give its folder to --target-folder.")
+
+
+def _revision(database: db.Database, folder: Path) -> str | None:
+    has_been_made = (folder / STATE_FOLDER / README).exists()  # asked first: a crawl may be making it now
+    revision = database.revision()
+    if revision is None and has_been_made:
+        raise db.damaged(folder, "it is empty")
+    return revision
 
 
 def _refuse_links(state: Path) -> None:

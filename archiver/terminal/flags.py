@@ -15,13 +15,13 @@ METAVARS: dict[Callable[[object], object], str] = {
     parsers.path: "PATH",
     parsers.size: "SIZE",
     parsers.duration: "TIME",
-    parsers.lasting: "TIME",
+    parsers.positive_duration: "TIME",
     parsers.rate: "N",
 }
 
 
 def with_flags(names: Iterable[str]) -> Callable[[Command], Command]:
-    """Give a command's `**flags` these options. One that is not typed arrives as None."""
+    """Declare these options as a command's `**flags`. One that the user leaves out arrives as None."""
 
     def add(command: Command) -> Command:
         signature = inspect.signature(command)
@@ -35,19 +35,11 @@ def with_flags(names: Iterable[str]) -> Callable[[Command], Command]:
 
 def options_from(flags: Mapping[str, object], config: Path | None) -> dict[str, object]:
     """The typed flags, laid over the options of the config file."""
-    typed = {name: value for name, value in flags.items() if value is not None}
     if config is None:
-        return typed
-    from archiver.config import read_config
+        return {name: value for name, value in flags.items() if value is not None}
+    from archiver.config import over_config
 
-    project = read_config(config)
-    for note in project.notes:
-        tell(note)
-    # Either of a pair replaces the other too, or a file that resumes could never be told to start again.
-    for pair in ({"reuse_target_folder", "delete_target_folder"}, {"update", "delete_target_folder"}):
-        if pair & typed.keys():
-            typed = dict.fromkeys(pair & project.options.keys(), False) | typed
-    return {**project.options, **typed}
+    return over_config(flags, config, tell)
 
 
 def spelling(declared: Declaration) -> str:
@@ -87,7 +79,7 @@ def _parameter(declared: Declaration) -> inspect.Parameter:
         switch = typer.Option(spelling(declared), help=explanation, rich_help_panel=declared.title)
         annotation = Annotated[bool | None, switch]
     else:
-        # Values stay text here, so that flags, config files and Python calls all meet the same readers.
+        # Values stay text here, so that flags, config files and Python calls all go through the same parsers.
         flag = typer.Option(
             declared.flag, metavar=metavar(declared), help=explanation, rich_help_panel=declared.title
         )

@@ -1,10 +1,19 @@
 """The site of the archives in tests/fixtures. It is served by a proxy, so that it has a fixed address."""
 
+import tarfile
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.lab.site import NOT_FOUND, Reply, Request, Route, css, leaf, link, moved, page, png
 
 ORIGIN = "http://fixture.test"
+ARCHIVES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.tar.gz"))
+
+
+def unpack(archive: Path, folder: Path) -> Path:
+    with tarfile.open(archive) as bundle:
+        bundle.extractall(folder, filter="data")
+    return folder
 
 
 def routes(revision: int) -> dict[str, Route]:

@@ -37,7 +37,7 @@ def test_times_are_read_as_people_write_them(written, seconds):
         *[(parsers.duration, bad) for bad in ("", "soon", "-1s", "1 30m", "1:30", "1,5s")],
         *[(parsers.whole(1, 9), bad) for bad in ("0", "10", "1.5", "many", True)],
         *[(parsers.rate, bad) for bad in ("0", "2kb", "nan")],
-        (parsers.lasting, "0s"),
+        (parsers.positive_duration, "0s"),
         (parsers.switch, "false"),
         (parsers.path, " "),
         (parsers.pattern, "!re:("),

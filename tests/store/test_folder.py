@@ -1,18 +1,11 @@
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
-from archiver import db
 from archiver.archive import Archive
 from archiver.errors import FolderError, SiteError, StateError, UsageError
 from archiver.model.progress import Watcher
 from archiver.store.folder import open_for_writing
-from archiver.store.schema import metadata
-from scripts import schema_sql
 from tests.lab.copies import asked, clicked, crawl, mirror, resume, times, update
 from tests.lab.site import Reply, leaf, link, menu, page, png
 
@@ -160,51 +153,3 @@ def test_a_damaged_database_is_named_and_nothing_is_lost(site, tmp_path, damage)
         with pytest.raises(StateError, match="damaged"):
             command()
     assert mirror(tmp_path) == before
-
-
-def test_a_database_from_a_newer_version_is_left_alone(site, tmp_path):
-    path = tmp_path / ".archiver/state.db"
-    with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    before = path.read_bytes()
-    with pytest.raises(StateError, match="newer archiver"):
-        resume(tmp_path)
-    assert path.read_bytes() == before
-
-
-def test_the_migrations_make_the_declared_schema(tmp_path):
-    with open_for_writing(tmp_path, create=True) as store:
-        assert store.db.revision() == db.REVISION
-        assert compare_metadata(MigrationContext.configure(store.db.connection), metadata) == []
-
-
-def test_a_new_database_is_what_the_revisions_make():
-    assert (db.migrations_folder() / "head.sql").read_text() == schema_sql.dump(), "run scripts/schema_sql.py"
-
-
-LATER_REVISION = """
-from alembic import op
-revision, down_revision = "later", {!r}
-def upgrade():
-    op.execute("DELETE FROM links")
-    {}
-"""
-
-
-@pytest.mark.parametrize("fails", [False, True])
-def test_a_migration_is_backed_up_and_all_or_nothing(site, tmp_path, tmp_path_factory, monkeypatch, fails):
-    folder = shutil.copytree(db.migrations_folder(), tmp_path_factory.mktemp("later") / "migrations")
-    (folder / "versions/later.py").write_text(
-        LATER_REVISION.format(db.REVISION, "1 / 0" if fails else "pass")
-    )
-    backup = tmp_path / f".archiver/state-{db.REVISION}.backup.db"
-    monkeypatch.setattr(db, "migrations_folder", lambda: folder)
-    monkeypatch.setattr(db, "REVISION", "later")
-    if fails:
-        with pytest.raises(ZeroDivisionError):
-            Archive(tmp_path).status()
-    else:
-        assert Archive(tmp_path).status().written == 3
-    for path, links in ((backup, 2), (tmp_path / ".archiver/state.db", 2 if fails else 0)):
-        with closing(sqlite3.connect(path)) as connection:
-            assert connection.execute("SELECT count(*) FROM links").fetchone() == (links,)

@@ -1,15 +1,16 @@
 """Every released format opens, resumes and updates. Never change a fixture: add a migration."""
 
-import tarfile
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
 from archiver import Archive, cli, db
+from archiver.settings import OPTIONS, FilterSettings
 from tests.lab import fixture_site
-from tests.lab.copies import clicked, mirror, resume, update
+from tests.lab.copies import clicked, crawl, mirror, resume, update
+from tests.lab.site import leaf, menu
 
-FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.tar.gz"))
+FIXTURES = fixture_site.ARCHIVES
 
 
 def test_the_present_format_has_a_fixture():
@@ -18,9 +19,7 @@ def test_the_present_format_has_a_fixture():
 
 @pytest.fixture(params=FIXTURES, ids=lambda path: path.name)
 def folder(request, tmp_path):
-    with tarfile.open(request.param) as bundle:
-        bundle.extractall(tmp_path / "archive", filter="data")
-    return tmp_path / "archive"
+    return fixture_site.unpack(request.param, tmp_path / "archive")
 
 
 def test_it_opens_whole_with_its_history(folder, tmp_path):
@@ -55,3 +54,36 @@ def test_it_resumes_and_updates(folder, serve):
         "cat=1": "ok-category",
     }
     assert all(text in clicked(folder, "index.html", name) for name, text in shown.items())
+
+
+def change_defaults(monkeypatch):
+    """Play a later release, which maps other query keys to folders and drops `id` from every URL."""
+    for name, value in {"query_mapped_keys": ("other",), "ignore_query_keys": ("id",)}.items():
+        monkeypatch.setitem(OPTIONS, name, replace(OPTIONS[name], default=value))
+    defaults = tuple(declared.default for declared in OPTIONS.values() if declared.section == "filters")
+    monkeypatch.setattr(FilterSettings.__init__, "__defaults__", defaults)
+
+
+NEW_PAGES = menu({"/?cat=2": "category", "/?id=3": "item"})
+OLD_NAMES = {"cat/2.html", "index@id=3.html"}
+
+
+def test_a_later_default_does_not_change_how_a_released_archive_names_files(folder, serve, monkeypatch):
+    change_defaults(monkeypatch)
+    resume(folder, proxy=serve(fixture_site.through_proxy(2)).url)
+    routes = {fixture_site.ORIGIN + target: reply for target, reply in NEW_PAGES.items()}
+    update(folder, proxy=serve(routes | fixture_site.through_proxy(3)).url)
+    assert mirror(folder).keys() >= OLD_NAMES
+
+
+def test_an_archive_keeps_the_naming_defaults_that_it_was_made_with(serve, tmp_path, monkeypatch):
+    site = serve({"/": leaf("front")})
+    crawl(site, tmp_path / "before")
+    with monkeypatch.context() as later:
+        change_defaults(later)
+        crawl(site, tmp_path / "after")
+        site.routes = NEW_PAGES
+        update(tmp_path / "before")
+    update(tmp_path / "after")
+    assert mirror(tmp_path / "before").keys() == {"index.html", *OLD_NAMES}
+    assert mirror(tmp_path / "after").keys() == {"index.html", "index@cat=2.html"}
