@@ -1,5 +1,6 @@
 """Archive a website as plain files that work offline and on any static host."""
 
+import logging
 from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,17 @@ from archiver.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from archiver.archive import Archive
+    from archiver.export.elasticsearch import ElasticsearchExport
+    from archiver.export.graph import GraphExport
+    from archiver.export.jsonl import JsonlExport
+    from archiver.export.neo4j import Neo4jExport
+    from archiver.export.records import Page, Redirect
+    from archiver.export.redirects import RedirectExport
+    from archiver.export.site.exporting import SiteExport
+    from archiver.export.warc import WebArchive
+    from archiver.history.changes import Changes, Move
+    from archiver.history.rebuilding import Rebuilt
+    from archiver.mirror.verifying import LiveLink, Verification
     from archiver.model.progress import Ending, PassReport, Problem, Status, Summary, VisitReport, Watcher
     from archiver.plugins.hooks import (
         IGNORE_EXCEPTION,
@@ -28,7 +40,39 @@ if TYPE_CHECKING:
         ErrorPolicy,
         Plugin,
     )
+    from archiver.search.search import Hit
     from archiver.settings import Settings
+    from archiver.store.explain import Explanation
+    from archiver.store.inventory import DeadLink
+
+# These are loaded on first use, because `archiver --help` and the pool processes need none of them.
+_LAZY_NAMES = {
+    "archive": ("Archive",),
+    "export.elasticsearch": ("ElasticsearchExport",),
+    "export.graph": ("GraphExport",),
+    "export.jsonl": ("JsonlExport",),
+    "export.neo4j": ("Neo4jExport",),
+    "export.records": ("Page", "Redirect"),
+    "export.redirects": ("RedirectExport",),
+    "export.site.exporting": ("SiteExport",),
+    "export.warc": ("WebArchive",),
+    "history.changes": ("Changes", "Move"),
+    "history.rebuilding": ("Rebuilt",),
+    "mirror.verifying": ("LiveLink", "Verification"),
+    "model.progress": ("Ending", "PassReport", "Problem", "Status", "Summary", "VisitReport", "Watcher"),
+    "plugins.hooks": (
+        "IGNORE_EXCEPTION",
+        "IMMEDIATE_STOP",
+        "REGULAR_STOP",
+        "Decision",
+        "ErrorPolicy",
+        "Plugin",
+    ),
+    "search.search": ("Hit",),
+    "settings": ("Settings",),
+    "store.explain": ("Explanation",),
+    "store.inventory": ("DeadLink",),
+}
 
 __all__ = [
     "IGNORE_EXCEPTION",
@@ -36,28 +80,47 @@ __all__ = [
     "REGULAR_STOP",
     "Archive",
     "ArchiverError",
+    "Changes",
+    "DeadLink",
     "Decision",
+    "ElasticsearchExport",
     "Ending",
     "ErrorPolicy",
+    "Explanation",
     "ExportError",
     "FolderError",
+    "GraphExport",
+    "Hit",
+    "JsonlExport",
+    "LiveLink",
     "MissingExtraError",
     "MissingFilesError",
+    "Move",
+    "Neo4jExport",
+    "Page",
     "PassReport",
     "Plugin",
     "PluginError",
     "Problem",
+    "Rebuilt",
+    "Redirect",
+    "RedirectExport",
     "Settings",
     "SiteError",
+    "SiteExport",
     "StateError",
     "Status",
     "Summary",
     "UsageError",
+    "Verification",
     "VisitReport",
     "Watcher",
+    "WebArchive",
     "__version__",
     "run",
 ]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 
 def run(callbacks: object, argv: Sequence[str]) -> int:
@@ -68,9 +131,7 @@ def run(callbacks: object, argv: Sequence[str]) -> int:
 
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use: `archiver --help` and the worker processes need none of them.
-    if name in __all__:
-        for module in ("progress", "settings", "hooks", "archive"):
-            if name in (members := vars(import_module(f"archiver.{module}"))):
-                return members[name]
+    for module, names in _LAZY_NAMES.items():
+        if name in names:
+            return getattr(import_module(f"archiver.{module}"), name)
     raise AttributeError(f"module 'archiver' has no attribute {name!r}")

@@ -1,11 +1,13 @@
-"""The public Python API. Methods import what they need, so that a quick command stays quick."""
+"""The public Python API. Each method imports what it needs, so that a quick command loads little."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import archiver
 from archiver.errors import UsageError
 from archiver.model.progress import Status, Summary, Watcher
 from archiver.processing.run_sync import run_sync
@@ -13,22 +15,9 @@ from archiver.settings import Settings
 from archiver.settings.parsers import at_home
 from archiver.store.folder import is_archive, open_for_reading, saved_settings
 
-if TYPE_CHECKING:
-    from archiver.export.elasticsearch import ElasticsearchExport
-    from archiver.export.graph import GraphExport
-    from archiver.export.jsonl import JsonlExport
-    from archiver.export.neo4j import Neo4jExport
-    from archiver.export.records import Page, Redirect
-    from archiver.export.redirects import RedirectExport
-    from archiver.export.site.exporting import SiteExport
-    from archiver.export.warc import WebArchive
-    from archiver.history.changes import Changes
-    from archiver.history.rebuilding import Rebuilt
-    from archiver.mirror.verifying import Verification
-    from archiver.search.search import Hit
-    from archiver.store.explain import Explanation
-
 PathName = str | PathLike[str]
+RunOrDate = int | str | date
+Progress = Callable[[int, int], None]  # called with the pages done and their total
 
 
 class Archive:
@@ -43,6 +32,7 @@ class Archive:
     def crawl(
         self,
         *,
+        config: PathName | None = None,
         plugins: Sequence[object] = (),
         watcher: Watcher | None = None,
         handle_signals: bool = False,
@@ -50,12 +40,15 @@ class Archive:
     ) -> Summary:
         """Archive a site, or go on with `reuse_target_folder=True`."""
         return run_sync(
-            self.crawl_async(plugins=plugins, watcher=watcher, handle_signals=handle_signals, **options)
+            self.crawl_async(
+                config=config, plugins=plugins, watcher=watcher, handle_signals=handle_signals, **options
+            )
         )
 
     async def crawl_async(
         self,
         *,
+        config: PathName | None = None,
         plugins: Sequence[object] = (),
         watcher: Watcher | None = None,
         handle_signals: bool = False,
@@ -64,19 +57,16 @@ class Archive:
         """`crawl`, inside a running event loop. Cancelling it leaves the archive resumable."""
         from archiver.processing.pool import ProcessPool
 
-        options = self._with_folder(options)
+        watcher = watcher or Watcher()
+        options = self._run_options(options, config, watcher)
         async with ProcessPool() as pool:
             if handle_signals and not is_archive(self.folder):
-                await pool.start_ahead()  # the command's first crawl: they load while the rest of us does
+                # On the command's first crawl, the pool's processes start while this one imports the crawler.
+                await pool.start_ahead()
             from archiver.crawl import runner
 
             return await runner.run(
-                self.folder,
-                options,
-                plugins or (),
-                watcher or Watcher(),
-                handle_signals=handle_signals,
-                pool=pool,
+                self.folder, options, plugins or (), watcher, handle_signals=handle_signals, pool=pool
             )
 
     def update(self, **arguments: Any) -> Summary:
@@ -90,107 +80,200 @@ class Archive:
         with open_for_reading(self.folder) as store:
             return status(store)
 
-    def why(self, url: str) -> Explanation:
+    def why(self, url: str) -> archiver.Explanation:
         """What became of a URL or a path, and how the crawl came to it."""
         from archiver.store.explain import explain
 
         with open_for_reading(self.folder) as store:
             return explain(store, url)
 
-    def settings(self, **options: Any) -> Settings:
+    def settings(self, *, config: PathName | None = None, **options: Any) -> Settings:
         """The settings that a run with these options would use."""
         saved = Settings()
         if is_archive(self.folder):
             with open_for_reading(self.folder) as store:
                 saved = saved_settings(store)
-        return saved.with_options(self._with_folder(options))
+        return saved.with_options(self._run_options(options, config, Watcher()))
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self) -> Iterator[archiver.Page]:
         """Each saved page with its text, one at a time."""
         from archiver.export.records import pages
 
         return pages(self.folder)
 
-    def redirects(self) -> Iterator[Redirect]:
+    def redirects(self) -> Iterator[archiver.Redirect]:
         from archiver.export.records import redirects
 
         return redirects(self.folder)
 
-    def search(self, query: str, *, limit: int = 20) -> tuple[Hit, ...]:
+    def search(self, query: str, *, limit: int = 20) -> tuple[archiver.Hit, ...]:
         """The pages that best match, best first."""
         from archiver.search.search import search
 
         return search(self.folder, query, limit=limit)
 
-    def changes(self, *, run: int | None = None) -> Changes:
+    def changes(self, *, run: int | None = None) -> archiver.Changes:
         """What the last run, or another, added, changed and lost."""
         from archiver.history.changes import changes
 
         return changes(self.folder, run=run)
 
-    def verify(self) -> Verification:
+    def verify(self) -> archiver.Verification:
         """Check every file and local reference, offline."""
         from archiver.mirror.verifying import verify_archive
 
         return verify_archive(self.folder)
 
-    def rebuild(self, *, output: PathName | None = None, **options: Any) -> Rebuilt:
+    def rebuild(
+        self,
+        *,
+        output: PathName | None = None,
+        as_of: RunOrDate | None = None,
+        remove: Sequence[str] | None = None,
+        banner: str | None = None,
+        clear_edits: bool = False,
+        allow_gaps: bool = False,
+        plugin: Sequence[str] = (),
+        plugins: Sequence[object] = (),
+        forget_plugins: bool = False,
+    ) -> archiver.Rebuilt:
         """Write the mirror again from the store, in place or into `output`."""
         from archiver.history.rebuilding import rebuild
 
-        return rebuild(self.folder, output=None if output is None else at_home(output), **options)
+        return rebuild(
+            self.folder,
+            output=None if output is None else at_home(output),
+            as_of=as_of,
+            remove=remove,
+            banner=banner,
+            clear_edits=clear_edits,
+            allow_gaps=allow_gaps,
+            plugin=plugin,
+            plugins=plugins,
+            forget_plugins=forget_plugins,
+        )
 
-    def export_site(self, output: PathName, **options: Any) -> SiteExport:
+    def export_site(
+        self,
+        output: PathName,
+        *,
+        base_url: str | None = None,
+        host: str | None = None,
+        search: bool = False,
+        remove: Sequence[str] = (),
+        banner: str | None = None,
+        overwrite: bool = False,
+        plugin: Sequence[str] = (),
+        plugins: Sequence[object] = (),
+        forget_plugins: bool = False,
+    ) -> archiver.SiteExport:
         from archiver.export.site.exporting import export_site
 
-        return export_site(self.folder, output=output, **options)
+        return export_site(
+            self.folder,
+            output=output,
+            base_url=base_url,
+            host=host,
+            search=search,
+            remove=remove,
+            banner=banner,
+            overwrite=overwrite,
+            plugin=plugin,
+            plugins=plugins,
+            forget_plugins=forget_plugins,
+        )
 
     def export_redirects(
         self, output: PathName, *, format: str, base_url: str | None = None
-    ) -> RedirectExport:
+    ) -> archiver.RedirectExport:
         from archiver.export.redirects import export_redirects
 
         return export_redirects(self.folder, format=format, output=output, base_url=base_url)
 
-    def export_warc(self, output: PathName, **options: Any) -> WebArchive:
+    def export_warc(
+        self, output: PathName, *, as_of: RunOrDate | None = None, allow_gaps: bool = False
+    ) -> archiver.WebArchive:
         from archiver.export.warc import export_warc
 
-        return export_warc(self.folder, output=at_home(output), **options)
+        return export_warc(self.folder, output=at_home(output), as_of=as_of, allow_gaps=allow_gaps)
 
-    def export_wacz(self, output: PathName, **options: Any) -> WebArchive:
+    def export_wacz(
+        self, output: PathName, *, as_of: RunOrDate | None = None, allow_gaps: bool = False
+    ) -> archiver.WebArchive:
         from archiver.export.wacz import export_wacz
 
-        return export_wacz(self.folder, output=at_home(output), **options)
+        return export_wacz(self.folder, output=at_home(output), as_of=as_of, allow_gaps=allow_gaps)
 
-    def export_jsonl(self, output: PathName, *, split: bool = False) -> JsonlExport:
+    def export_jsonl(self, output: PathName, *, split: bool = False) -> archiver.JsonlExport:
         from archiver.export.jsonl import export_jsonl
 
         return export_jsonl(self.folder, output=at_home(output), split=split)
 
     def export_graph(
         self, output: PathName, *, format: str | None = None, pages_only: bool = False
-    ) -> GraphExport:
+    ) -> archiver.GraphExport:
         from archiver.export.graph import export_graph
 
         return export_graph(self.folder, output=at_home(output), format=format, pages_only=pages_only)
 
     def export_elasticsearch(
-        self, url: str, *, index: str, ca_file: PathName | None = None, **options: Any
-    ) -> ElasticsearchExport:
+        self,
+        url: str,
+        *,
+        index: str,
+        user: str | None = None,
+        password: str | None = None,
+        api_key: str | None = None,
+        ca_file: PathName | None = None,
+        keep_gone: bool = False,
+        progress: Progress | None = None,
+    ) -> archiver.ElasticsearchExport:
         from archiver.export.elasticsearch import export_elasticsearch
 
-        certificates = None if ca_file is None else at_home(ca_file)
-        return export_elasticsearch(self.folder, url=url, index=index, ca_file=certificates, **options)
+        return export_elasticsearch(
+            self.folder,
+            url=url,
+            index=index,
+            user=user,
+            password=password,
+            api_key=api_key,
+            ca_file=None if ca_file is None else at_home(ca_file),
+            keep_gone=keep_gone,
+            progress=progress,
+        )
 
-    def export_neo4j(self, url: str, **options: Any) -> Neo4jExport:
+    def export_neo4j(
+        self,
+        url: str,
+        *,
+        user: str = "neo4j",
+        password: str | None = None,
+        database: str | None = None,
+        keep_gone: bool = False,
+        progress: Progress | None = None,
+    ) -> archiver.Neo4jExport:
         from archiver.export.neo4j import export_neo4j
 
-        return export_neo4j(self.folder, url=url, **options)
+        return export_neo4j(
+            self.folder,
+            url=url,
+            user=user,
+            password=password,
+            database=database,
+            keep_gone=keep_gone,
+            progress=progress,
+        )
 
-    def _with_folder(self, options: dict[str, Any]) -> dict[str, Any]:
+    def _run_options(
+        self, options: dict[str, Any], config: PathName | None, watcher: Watcher
+    ) -> dict[str, Any]:
         given = options.get("target_folder")
         if given is not None and at_home(given) != self.folder:
             raise UsageError(
                 f"This is the archive in {self.folder}. For another, use Archive({str(given)!r})."
             )
+        if config is not None:
+            from archiver.config import over_config
+
+            options = over_config(options, at_home(config), watcher.notice)
         return options | {"target_folder": self.folder}

@@ -1,12 +1,17 @@
 import asyncio
+import inspect
 import json
+import logging
 import signal
+import subprocess
+import sys
 import threading
 
 import pytest
 
 import archiver
 from archiver import Archive
+from tests.lab import surface
 from tests.lab.copies import crawl, mirror, resume
 from tests.lab.site import leaf, menu, moved
 
@@ -86,3 +91,76 @@ def test_odd_bytes_and_unknown_users_are_no_crash(serve, tmp_path):
         Archive("~no-such-user").status()
     with pytest.raises(archiver.UsageError, match="not UTF-8"):
         resume(tmp_path, exclude="\udce9")
+
+
+def test_every_type_that_a_method_returns_is_exported():
+    classes = [line.split()[1] for line in surface.python_api({}) if line.startswith("class ")]
+    names = {path.rpartition(".")[2] for path in classes if not path.startswith("archiver.settings.")}
+    assert "DeadLink" in names
+    assert names - set(archiver.__all__) == set()
+
+
+def test_importing_the_package_loads_none_of_its_parts():
+    script = (
+        "import archiver, sys; print(*sorted(name for name in sys.modules if name.startswith('archiver.')))"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert loaded.split() == ["archiver.errors", "archiver.version"]
+
+
+def test_logging_is_silent_until_it_is_turned_on(site, tmp_path, caplog):
+    script = "import archiver, logging; logging.getLogger('archiver.any').warning('loud')"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
+    (tmp_path / "site.toml").write_text('cookie = "a=hunter2"')
+    with caplog.at_level(logging.DEBUG, "archiver"):
+        crawl(site, tmp_path / "copy", config=tmp_path / "site.toml")
+    assert {"archiver.config", "archiver.store.folder"} <= {record.name for record in caplog.records}
+    assert "hunter2" not in caplog.text
+
+
+def test_a_config_file_lies_between_the_saved_settings_and_the_keywords(site, tmp_path):
+    archive, file = Archive(tmp_path / "copy"), tmp_path / "site.toml"
+    archive.crawl(start_urls=site.url, depth=7, retries=7, concurrency=7)
+    file.write_text('retries = 8\nconcurrency = 8\ntarget-folder = "other"\ndelete-target-folder = true')
+    planned = archive.settings(config=str(file), concurrency=9, retries=None)
+    assert archive.update(config=file, concurrency=9).is_update  # which cancels the file's deleting
+    for settings in (planned, archive.settings()):
+        assert (settings.scope.depth, settings.politeness.retries, settings.politeness.concurrency) == (
+            7,
+            8,
+            9,
+        )
+        assert settings.site.target_folder == archive.folder
+    assert not (tmp_path / "other").exists()
+
+
+def test_a_harvestman_project_runs_and_its_notes_reach_the_watcher(site, tmp_path):
+    class Notices(archiver.Watcher):
+        def notice(self, text):
+            told.append(text)
+
+    told, file = [], tmp_path / "config.xml"
+    file.write_text(f'<HarvestMan><url>{site.url}</url><verbosity value="3"/></HarvestMan>')
+    assert Archive(tmp_path / "copy").crawl(config=file, watcher=Notices()).exit_code == 0
+    assert b"ok-apple" in mirror(tmp_path / "copy")["a/index.html"]
+    assert "  verbosity (see --verbose and --quiet)" in told
+
+
+def test_a_missing_config_file_stops_a_crawl_before_it_makes_a_folder(tmp_path):
+    with pytest.raises(archiver.UsageError, match=r"cannot read ~no-such-user/site\.toml"):
+        Archive(tmp_path / "copy").crawl(config="~no-such-user/site.toml")
+    assert not (tmp_path / "copy").exists()
+
+
+@pytest.mark.parametrize(
+    ("method", "module"),
+    [
+        ("rebuild", "history.rebuilding"),
+        ("export_site", "export.site.exporting"),
+        *((f"export_{name}", f"export.{name}") for name in ("warc", "wacz", "elasticsearch", "neo4j")),
+    ],
+)
+def test_every_argument_is_passed_on(method, module, monkeypatch):
+    monkeypatch.setattr(f"archiver.{module}.{method}", lambda folder, **passed: passed)
+    given = {name: name for name in inspect.signature(getattr(Archive(), method)).parameters}
+    assert {name: str(value) for name, value in getattr(Archive(), method)(**given).items()} == given

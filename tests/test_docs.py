@@ -10,7 +10,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("name", ["api.md", "plugins.md"])
-def test_the_python_examples_run(serve, tmp_path, monkeypatch, name):
+def test_the_python_examples_run(serve, tmp_path, monkeypatch, caplog, name):
+    caplog.set_level("NOTSET", "archiver")  # restores the level that an example sets
     front = page(link("/about/", "about") + link("/draft/", "draft"), "<title>Home</title>")
     site = serve({"/": front, "/about/": page("The harbour in winter"), "/draft/": leaf("draft")})
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)

@@ -27,6 +27,8 @@ def test_files_joined_together_lose_every_mark(tmp_path):
     [
         (None, "No such file"),
         (b"a\ncaf\xe9\n", "line 2 is not valid UTF-8"),
+        (b"\xef\xbb\xbfa\n\xe9\n", "line 2 is not valid UTF-8\\."),
+        ("a\nb\n".encode("utf-16") + b"c", "line 3 is not valid UTF-16"),
         (b"PK\0" + b"x" * 99, "not a text"),
     ],
 )
