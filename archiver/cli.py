@@ -12,7 +12,7 @@ from archiver.terminal.app import command_for
 from archiver.terminal.output import discard, tell
 
 INTERRUPTED = 130
-CLOSED_PIPE = 141  # what a shell reports for any program whose reader has left
+CLOSED_PIPE = 141  # what a shell reports for a program that writes to a closed pipe
 
 
 def run(argv: Sequence[str], plugins: Sequence[object] = ()) -> int:
@@ -42,14 +42,14 @@ def _invoke(argv: Sequence[str], plugins: Sequence[object]) -> int:
             name, arguments, obj=plugins, help_option_names=["--help", "-h"]
         ) as context:
             code = command.invoke(context)
-    except typer.Exit as leaving:
-        code = leaving.exit_code
+    except typer.Exit as stop:
+        code = stop.exit_code
     sys.stdout.flush()
     return code or 0
 
 
 def main() -> None:
-    # The collector's usual pace would spend a fifth of the start-up looking through freshly loaded modules.
+    # At its default threshold, the garbage collector takes a fifth of the start-up, scanning new modules.
     gc.set_threshold(50_000, 20, 20)
     # httpx loads its own command line, and with it rich and pygments, unless that cannot be imported.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
@@ -60,6 +60,6 @@ def main() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        discard(sys.stdout)  # `run` has dealt with it, and Python would report it again on its way out
-    gc.freeze()  # spares the last collection
+        discard(sys.stdout)  # `run` has handled the error, and Python would report it again at exit
+    gc.freeze()  # skips the garbage collection at exit
     sys.exit(code)

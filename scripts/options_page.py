@@ -16,7 +16,7 @@ PAGE = Path(__file__).resolve().parent.parent / "docs" / "options.md"
 INTRODUCTION = """\
 # Commands and options
 
-<!-- scripts/options_page.py writes this page. Edit settings.py or the command, then run it. -->
+<!-- scripts/options_page.py writes this page. Edit settings/options.py or the command, then run it. -->
 
 Without a command, `archiver` runs `crawl`. Results go to stdout, and progress and messages to stderr.
 Every option of `crawl` can also be set in a [config file](config.md).

@@ -1,5 +1,6 @@
 """What a plugin may define, and how its hooks are called."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,12 +11,15 @@ from typing import Any
 from archiver.model.progress import PassReport, Summary
 from archiver.settings import Settings, parsers
 
-SETTLED_OPTIONS = {"dry_run", "target_folder", "reuse_target_folder", "delete_target_folder", "plugin"}
+logger = logging.getLogger(__name__)
+
+# These have been acted on before `change_options` is called.
+FIXED_OPTIONS = {"dry_run", "target_folder", "reuse_target_folder", "delete_target_folder", "plugin"}
 POLICY_VARIABLES = ("ARCHIVER_ERROR_POLICY", "HTTRACK_PY_ERROR_POLICY")
 
 
 class Decision(Enum):
-    """What a hook may answer. True means ACCEPT, False means REFUSE and None means DEFAULT."""
+    """What a hook may return. True means ACCEPT, False means REFUSE and None means DEFAULT."""
 
     ACCEPT = "accept"
     REFUSE = "refuse"
@@ -37,7 +41,7 @@ HookResult = Decision | bool | None
 
 
 class Plugin:
-    """The hooks. A plugin defines those that it wants, with any of their arguments, and need not inherit."""
+    """Every hook. A plugin defines those it wants, with any of their arguments, and need not inherit this."""
 
     def start(self, settings: Settings) -> HookResult:
         """The run is about to begin. REFUSE prevents it."""
@@ -90,23 +94,21 @@ DOCUMENT_HOOKS = ("link_detected", "check_html", "preprocess_html", "postprocess
 
 
 class HookFailed(Exception):
-    """A hook raised or stopped the run. Its URL counts as failed, so that a resume tries it again."""
+    """Raised when a hook fails or stops the run. Its URL counts as failed, so a resume tries it again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Implementation:
+    """One plugin's method for one hook, and the arguments that it takes."""
+
     plugin_name: str
     plugin: object
     function: Callable[..., Any]
     arguments: tuple[str, ...]
 
 
-def _unheard(message: str, policy: ErrorPolicy) -> None:
-    pass
-
-
 class Hooks:
-    """Calls the plugins in the order given. Test `name in hooks` before preparing a call."""
+    """The loaded plugins, which are called in order. `name in hooks` tells whether any defines a hook."""
 
     def __init__(
         self, implementations: Mapping[str, list[Implementation]] | None = None, names: tuple[str, ...] = ()
@@ -114,18 +116,18 @@ class Hooks:
         self._implementations = {name: found for name, found in (implementations or {}).items() if found}
         self.names = names
         self.touch_documents = any(name in self for name in DOCUMENT_HOOKS)
-        self.on_failure: Callable[[str, ErrorPolicy], None] = _unheard
+        self.on_failure: Callable[[str, ErrorPolicy], None] = lambda message, policy: None
 
     def __contains__(self, hook: str) -> bool:
         return hook in self._implementations
 
     def tell(self, hook: str, **arguments: Any) -> None:
-        """Call a hook whose answer is not used."""
+        """Call a hook whose result is not used."""
         for _ in self._results(hook, arguments, (object,)):
             pass
 
     def decide(self, hook: str, **arguments: Any) -> Decision:
-        """The first answer that is not DEFAULT. STOP raises."""
+        """The first result that is not DEFAULT. STOP raises."""
         for one, result in self._results(hook, arguments, (Decision, int)):
             if (decision := self._decision(one, hook, result, arguments)) is not Decision.DEFAULT:
                 return decision
@@ -183,7 +185,7 @@ class Hooks:
     def _decision(
         self, one: Implementation, hook: str, result: object, arguments: Mapping[str, Any]
     ) -> Decision:
-        # httrack-py's callbacks answer 1, 0 and -1.
+        # httrack-py's callbacks return 1, 0 and -1.
         by_number: dict[object, Decision] = {True: Decision.ACCEPT, False: Decision.REFUSE}
         decision = result if isinstance(result, Decision) else by_number.get(result, Decision.DEFAULT)
         if decision is Decision.STOP or (decision is Decision.REFUSE and hook in ("start", "loop")):
@@ -193,28 +195,29 @@ class Hooks:
     def _failure(
         self, one: Implementation, hook: str, arguments: Mapping[str, Any], cause: str, policy: ErrorPolicy
     ) -> HookFailed:
-        place = f" at {arguments['url']}" if "url" in arguments else ""
-        message = f"The plugin {one.plugin_name}'s {hook}{place} {cause}"
+        where = f" at {arguments['url']}" if "url" in arguments else ""
+        message = f"The plugin {one.plugin_name}'s {hook}{where} {cause}"
+        logger.info("The %s hook of %s ended with %s", hook, one.plugin_name, policy.name)
         self.on_failure(message, policy)
         return HookFailed(message)
 
 
 def _check_result(hook: str, result: object, arguments: Mapping[str, Any]) -> None:
-    """A faulty answer is the hook's error, and not that of whatever would trip over it later."""
+    """Refuse a bad result now, so that the error names the hook and not the code that uses the result."""
     given = result if isinstance(result, Mapping) else {}
     if hook == "send_header":
         for name, value in {**arguments["headers"], **given}.items():
             if not isinstance(name, str) or not isinstance(value, str):
                 raise TypeError(f"the header {name!r} and its value must be text")
             parsers.header_line(parsers.text(f"{name}: {value}"))
-    elif hook == "change_options" and (fixed := SETTLED_OPTIONS & given.keys()):
+    elif hook == "change_options" and (fixed := FIXED_OPTIONS & given.keys()):
         raise ValueError(f"{', '.join(sorted(fixed))} is settled before plugins are asked")
     elif hook in ("save_name", "link_detected") and isinstance(result, str):
         parsers.text(result)
 
 
 def _policy(plugin: object, hook: str, error: BaseException) -> ErrorPolicy:
-    """Any doubt about what the plugin wants means an immediate stop."""
+    """The plugin's policy for this error. An invalid policy or a failing handler means an immediate stop."""
     try:
         if handler := getattr(plugin, "error_handler", None):
             chosen = handler(hook, type(error), error, error.__traceback__)

@@ -4,6 +4,7 @@ import difflib
 import importlib.metadata
 import importlib.util
 import inspect
+import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,12 +16,14 @@ import pluggy
 from archiver.errors import PluginError
 from archiver.plugins.hooks import HOOK_NAMES, Hooks, Implementation, Plugin
 
+logger = logging.getLogger(__name__)
+
 ENTRY_POINTS = "archiver.plugins"
 RENAMED = {"link_detected2": "link_detected", "query2": "query", "query3": "query"}
 
 
 class _Manager(pluggy.PluginManager):
-    """Takes hooks by their names, so that a plugin needs no decorators."""
+    """A pluggy manager that finds hooks by their names, so that a plugin needs no decorators."""
 
     def parse_hookspec_opts(self, module_or_class: object, name: str) -> Any:
         return {"firstresult": False, "historic": False, "warn_on_impl": None} if name in HOOK_NAMES else None
@@ -37,10 +40,11 @@ def load(names: Sequence[str], objects: Sequence[object] = ()) -> Hooks:
     manager = _Manager("archiver")
     manager.add_hookspecs(Plugin)
     loaded = [*map(_named, names), *((_name_of(plugin), _instance(plugin)) for plugin in objects)]
-    for place, (name, plugin) in enumerate(loaded):
+    for position, (name, plugin) in enumerate(loaded):
         _check(name, plugin)
+        logger.info("Loaded the plugin %s", name)
         if not manager.is_registered(plugin):
-            manager.register(plugin, f"{place}:{name}")
+            manager.register(plugin, f"{position}:{name}")
     implementations = {
         hook: [
             Implementation(

@@ -1,4 +1,4 @@
-"""Commands that the user can paste to go on."""
+"""Commands that the user can paste to resume or follow up a run."""
 
 import os
 import shlex
@@ -8,18 +8,12 @@ from pathlib import Path
 from archiver.settings import OPTIONS, Settings
 from archiver.terminal.parameters import DEFAULT_FOLDER
 
-# The archive does not remember these, and the rest of the work needs them as much as the start did.
+# The archive does not save these options, so a command that resumes the run has to repeat them.
 NEEDED_AGAIN = (
     *(
-        "proxy",
-        "auth",
-        "cookie",
-        "cookies_file",
-        "header",
-        "ca_file",
-        "client_cert",
-        "client_key",
-        "insecure",
+        name
+        for name, declared in OPTIONS.items()
+        if declared.section == "access" and name != "forget_secrets"
     ),
     *("plugin", "browser", "cluster", "prune", "keep_versions", "verify_downloaded"),
 )
@@ -35,7 +29,7 @@ def command_on(folder: Path, *words: str) -> str:
 
 
 def resume_command(settings: Settings, *extra: str) -> str:
-    """The command that goes on from a run with these settings. Secrets appear as placeholders."""
+    """The command that resumes a run with these settings. Secrets appear as placeholders."""
     words = ["--reuse-target-folder", *extra]
     for name in NEEDED_AGAIN:
         flag, value = OPTIONS[name].flag, settings.value(name)

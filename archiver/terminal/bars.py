@@ -1,4 +1,4 @@
-"""Progress on a terminal: one bar a pass. A visit only adds to counters, which rich draws in time."""
+"""Progress on a terminal: one bar a pass. A visit only adds to counters, which rich redraws on a timer."""
 
 import sys
 import time
@@ -15,7 +15,7 @@ from archiver.terminal import amounts
 from archiver.terminal.display import Display
 from archiver.terminal.output import safe
 
-# Later passes share bars, each as many as all before it, so a chain of 1,000 passes leaves 22 lines.
+# After this many, each bar covers as many passes as all the bars before it, so 1,000 passes take 22 lines.
 PASSES_WITH_OWN_BAR = 16
 WIDEST = 100
 SPARE = 4  # for the terminal's echo of two Ctrl-Cs, which would otherwise wrap and leave a stale bar
@@ -24,7 +24,7 @@ NARROW = 72  # below this there is no room for the rate
 
 @dataclass
 class Bar:
-    """One pass or several. `ended` holds the sums of those that are over."""
+    """The counts of one bar, which covers one pass or several. `ended` sums the passes that are over."""
 
     first: int
     last: int
@@ -54,6 +54,8 @@ class Bar:
 
 
 class BarDisplay(Display):
+    """A display that animates the current pass's bar, and leaves finished bars on the screen."""
+
     def __init__(self, console: Console | None = None) -> None:
         self._console = console or Console(stderr=True, soft_wrap=True, highlight=False)
         self._live: Live | None = None
@@ -65,7 +67,7 @@ class BarDisplay(Display):
         self._written = None
         self._bar = self._bar or Bar(report.number, report.number)
         self._bar.start(report)
-        self._take_screen()
+        self._start_live()
 
     def visited(self, report: VisitReport) -> None:
         if bar := self._bar:
@@ -76,45 +78,45 @@ class BarDisplay(Display):
         if bar := self._bar:
             bar.finish(report)
             if self._passes_shown < PASSES_WITH_OWN_BAR or bar.passes >= self._passes_shown:
-                self._leave_bar()
+                self._finish_bar()
 
     def writing(self, done: int, total: int) -> None:
-        self._leave_bar()
+        self._finish_bar()
         self._written = done, total
-        self._take_screen()
+        self._start_live()
 
     def notice(self, text: str) -> None:
         self._console.print(Text(safe(text)))
 
     def close(self) -> None:
-        self._leave_bar()
+        self._finish_bar()
         self._written = None
         if self._live:
             self._live.stop()
             self._live = None
 
-    def _take_screen(self) -> None:
+    def _start_live(self) -> None:
         if self._live is None:
             self._live = Live(
                 console=self._console,
-                get_renderable=self._moving_row,
+                get_renderable=self._live_row,
                 refresh_per_second=8,
                 transient=True,
                 redirect_stdout=sys.stdout.isatty(),  # results that go to a pipe must stay there
             )
             self._live.start(refresh=True)
 
-    def _leave_bar(self) -> None:
+    def _finish_bar(self) -> None:
         bar, self._bar = self._bar, None
         if bar is None:
             return
         if self._live:
-            self._live.refresh()  # or the stale moving row would be drawn again under the finished one
+            self._live.refresh()  # or the stale live row would be drawn again under the finished one
         self._passes_shown += bar.passes
         seconds = bar.ended.seconds or time.monotonic() - bar.began
         self._console.print(self._pass_row(bar, seconds, amounts.duration(seconds)))
 
-    def _moving_row(self) -> RenderableType:
+    def _live_row(self) -> RenderableType:
         if bar := self._bar:
             seconds = time.monotonic() - bar.began
             left = seconds * max(bar.total - bar.visited, 0) / bar.visited if bar.visited else None

@@ -34,7 +34,7 @@ GROUPS = {"export": "Write the archive in another form."}
 
 
 def refuse_mistyped_command(word: str) -> None:
-    """A bare word where a start URL belongs is far more often a command than a host."""
+    """Refuse a start URL that is one bare word: it is far more often a mistyped command than a host."""
     if word.lower() == "localhost" or not word.replace("-", "").isalnum():
         return
     if word in first_words():

@@ -6,17 +6,17 @@ from archiver.terminal.output import tell
 
 
 class Display(Watcher):
-    """Shows no progress, only the lines that it is handed."""
+    """A watcher that prints notices and shows no progress. Subclasses add the progress."""
 
     def notice(self, text: str) -> None:
         tell(text)
 
     def close(self) -> None:
-        """Give the screen back. The next pass takes it again."""
+        """Stop any animation, so that other text can be printed. The next pass starts it again."""
 
 
 class PlainDisplay(Display):
-    """One line a pass."""
+    """A display that prints one line for each pass."""
 
     def pass_finished(self, report: PassReport) -> None:
         tell(pass_line(report))

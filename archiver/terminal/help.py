@@ -17,11 +17,15 @@ WIDEST = 120
 
 
 class Command(TyperCommand):
+    """A typer command with our help layout."""
+
     def format_help(self, ctx: Any, formatter: object) -> None:
         _show_help(self, ctx.command_path)
 
 
 class MainCommand(Command):
+    """The `crawl` command, which has a faster way to parse its many flags."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Generated flags stay text, so they skip typer's converters, which are a sixth of the start-up."""
         typed, _, _ = self.make_parser(ctx).parse_args(args=list(args))
@@ -33,6 +37,8 @@ class MainCommand(Command):
 
 
 class Group(TyperGroup):
+    """A typer group with our help layout."""
+
     def format_help(self, ctx: Any, formatter: object) -> None:
         _show_help(self, ctx.command_path)
 

@@ -5,12 +5,13 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import TextIO
 
 # Controls, line breaks, characters that reorder a line, and halves of surrogate pairs.
 UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+MISSING_SHOWN = 50
 
 
 def safe(text: str) -> str:
@@ -36,8 +37,24 @@ def show_json(result: object) -> None:
     print(json.dumps(result, indent=2, default=_plain))
 
 
+def show_result(result: object, as_json: bool, lines: Iterable[str]) -> None:
+    """Print a result as JSON, or else the lines that describe it."""
+    if as_json:
+        show_json(result)
+    else:
+        show(*lines)
+
+
+def show_missing(urls: Sequence[str]) -> None:
+    if urls:
+        show(f"Not written, as the only copy is missing or damaged ({len(urls):,}):")
+        show(*(f"  {url}" for url in urls[:MISSING_SHOWN]))
+    if len(urls) > MISSING_SHOWN:
+        show("  and more, which --json lists")
+
+
 def tell(message: str) -> None:
-    """Print one line of progress or a message. The work goes on when nobody reads them any more."""
+    """Print one line of progress or a message. A closed stderr does not stop the work."""
     try:
         print(safe(message), file=sys.stderr, flush=True)
     except OSError:
@@ -45,7 +62,7 @@ def tell(message: str) -> None:
 
 
 def discard(stream: TextIO) -> None:
-    """Send a broken stream nowhere. It still holds its text, so every later flush would fail again."""
+    """Point a broken stream at the null device. Otherwise each later flush of its buffer would fail again."""
     with Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
 

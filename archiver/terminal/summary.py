@@ -32,7 +32,7 @@ def summary_lines(summary: Summary, settings: Settings, told: Collection[str] = 
         [notice for notice in summary.notices if notice not in told],
         *_findings(summary, settings),
         list(_counts(summary, settings)),
-        list(_verdict(summary, settings)),
+        list(_conclusion(summary, settings)),
     ]
     return [line for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:]
 
@@ -95,7 +95,7 @@ def _counts(summary: Summary, settings: Settings) -> Iterator[str]:
         )
 
 
-def _verdict(summary: Summary, settings: Settings) -> Iterator[str]:
+def _conclusion(summary: Summary, settings: Settings) -> Iterator[str]:
     folder = settings.site.target_folder
     if settings.update.dry_run:
         yield "This was a dry run: nothing was written."

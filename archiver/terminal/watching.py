@@ -15,6 +15,8 @@ from archiver.terminal.output import safe
 
 
 class TerminalWatcher(Watcher):
+    """A watcher that passes each event to a display and to the log files."""
+
     def __init__(
         self, settings: OutputSettings, display: Display, log: TextIO | None, url_log: TextIO | None
     ) -> None:
@@ -93,7 +95,7 @@ def _open_log(stack: ExitStack, path: Path | None, flag: str, mode: Literal["a",
     if path is None:
         return None
     try:
-        # Written line by line, so that `tail -f` keeps up and a killed run leaves a true log.
+        # Written line by line, so that `tail -f` keeps up and a killed run leaves a complete log.
         return stack.enter_context(path.open(mode, encoding="utf-8", buffering=1))
     except OSError as error:
         raise UsageError(f"{flag} cannot write {path}: {error.strerror}. Check the path.") from None

@@ -5,20 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from archiver.terminal.amounts import count, size
-from archiver.terminal.output import show, show_json
-from archiver.terminal.past import show_missing
+from archiver.terminal.output import show, show_json, show_missing
+from archiver.terminal.parameters import option
 
 if TYPE_CHECKING:
     from archiver.export.warc import WebArchive
 
 OutputFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--output", metavar="FILE", help="The file to write. By default it is named after the site."
-    ),
+    Path | None, option("--output FILE", "The file to write. By default it is named after the site.")
 ]
 
 

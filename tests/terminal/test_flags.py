@@ -44,6 +44,7 @@ def test_help_shows_every_panel_flag_and_command(capsys):
     flags = {each.flag for each in OPTIONS.values()} - {"--start-urls"}
     expected = {*flags, *COMMANDS, *(each.title for each in OPTIONS.values())}
     assert {word for word in expected if word not in text} == set()
+    assert "This is the default command.\n\narchiver --hostnames a.org,www.a.org " in text
 
 
 @pytest.mark.parametrize("name", COMMANDS)

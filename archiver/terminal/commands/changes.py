@@ -7,8 +7,8 @@ import typer
 
 from archiver.errors import UsageError
 from archiver.terminal.amounts import size
-from archiver.terminal.output import show, show_json
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
 if TYPE_CHECKING:
     from archiver.history.changes import Changes, RunTotals
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 Url = Annotated[
     str | None, typer.Argument(metavar="[URL]", help="A URL or a path: show how its versions differ.")
 ]
-RunNumber = Annotated[int | None, typer.Option("--run", metavar="N", help="This run instead of the last.")]
-Runs = Annotated[bool, typer.Option("--runs", help="List every run, with the number of its changes.")]
-Source = Annotated[bool, typer.Option("--source", help="Compare a page's markup instead of its text.")]
+RunNumber = Annotated[int | None, option("--run N", "This run instead of the last.")]
+Runs = Annotated[bool, option("--runs", "List every run, with the number of its changes.")]
+Source = Annotated[bool, option("--source", "Compare a page's markup instead of its text.")]
 
 
 def changes(
@@ -40,22 +40,15 @@ def changes(
         raise UsageError("--source needs a URL. Example: archiver changes /about/ --source")
     if url is not None:
         found = versions(target_folder, url, run=run, source=source)
-        _print(found, _version_lines(found, run), json)
+        show_result(found, json, _version_lines(found, run))
         return found.exit_code
     if runs:
         totals = history.runs(target_folder)
-        _print({"runs": totals}, _run_lines(totals), json)
+        show_result({"runs": totals}, json, _run_lines(totals))
     else:
         changed = history.changes(target_folder, run=run)
-        _print(changed, _change_lines(changed), json)
+        show_result(changed, json, _change_lines(changed))
     return 0
-
-
-def _print(result: object, lines: Iterator[str], as_json: bool) -> None:
-    if as_json:
-        show_json(result)
-    else:
-        show(*lines)
 
 
 def _change_lines(changed: Changes) -> Iterator[str]:
@@ -93,7 +86,7 @@ def _version_lines(found: Versions, run: int | None) -> Iterator[str]:
         yield f"--keep-versions has dropped its versions from run {', '.join(map(str, found.dropped_runs))}."
     for version in found.versions:
         yield ""
-        yield f"Run {version.run}, {version.fetched_at}: {_answer(version)}"
+        yield f"Run {version.run}, {version.fetched_at}: {_response(version)}"
         if version.note:
             yield version.note
         yield from version.diff
@@ -103,7 +96,7 @@ def _version_lines(found: Versions, run: int | None) -> Iterator[str]:
         yield f"It did not change in run {run}."
 
 
-def _answer(version: Version) -> str:
+def _response(version: Version) -> str:
     if version.redirects_to:
         return f"HTTP {version.status} to {version.redirects_to}"
     return size(version.size) if version.status < 300 else f"HTTP {version.status}"

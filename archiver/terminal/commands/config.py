@@ -20,4 +20,5 @@ def config(config: Config = None, json: Json = False, **flags: Any) -> None:
     if json:
         show_json(as_tables(settings))
     else:
-        typer.echo(as_toml(settings).encode(), nl=False)  # TOML is UTF-8, whatever the locale
+        # TOML is UTF-8, whatever the locale. A path may hold bytes that are not.
+        typer.echo(as_toml(settings).encode(errors="backslashreplace"), nl=False)

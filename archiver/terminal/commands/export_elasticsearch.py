@@ -2,33 +2,22 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from archiver.terminal import amounts
 from archiver.terminal.counting import counting
-from archiver.terminal.output import show, show_json
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
-Url = Annotated[str, typer.Option("--url", metavar="URL", help="The server, such as http://localhost:9200.")]
-Index = Annotated[str, typer.Option("--index", metavar="NAME", help="The index. It is created if need be.")]
-User = Annotated[str | None, typer.Option("--user", metavar="NAME", help="Log in as this user.")]
+Url = Annotated[str, option("--url URL", "The server, such as http://localhost:9200.")]
+Index = Annotated[str, option("--index NAME", "The index. It is created if need be.")]
+User = Annotated[str | None, option("--user NAME", "Log in as this user.")]
 Password = Annotated[
-    str | None,
-    typer.Option(
-        "--password", metavar="TEXT", help="The password. Default: ARCHIVER_ELASTICSEARCH_PASSWORD."
-    ),
+    str | None, option("--password TEXT", "The password. Default: ARCHIVER_ELASTICSEARCH_PASSWORD.")
 ]
 ApiKey = Annotated[
-    str | None,
-    typer.Option(
-        "--api-key", metavar="KEY", help="Instead of --user. Default: ARCHIVER_ELASTICSEARCH_API_KEY."
-    ),
+    str | None, option("--api-key KEY", "Instead of --user. Default: ARCHIVER_ELASTICSEARCH_API_KEY.")
 ]
-CaFile = Annotated[
-    Path | None,
-    typer.Option("--ca-file", metavar="PATH", help="Also trust the certificates in this PEM file."),
-]
-KeepGone = Annotated[bool, typer.Option("--keep-gone", help="Keep saved pages that the site no longer has.")]
+CaFile = Annotated[Path | None, option("--ca-file PATH", "Also trust the certificates in this PEM file.")]
+KeepGone = Annotated[bool, option("--keep-gone", "Keep saved pages that the site no longer has.")]
 
 
 def export_elasticsearch(
@@ -57,8 +46,5 @@ def export_elasticsearch(
             keep_gone=keep_gone,
             progress=progress,
         )
-    if json:
-        show_json(result)
-    else:
-        pages = amounts.count(result.pages, "page")
-        show(f"Indexed {pages} in {result.index}, and removed {result.removed:,}.")
+    pages = amounts.count(result.pages, "page")
+    show_result(result, json, [f"Indexed {pages} in {result.index}, and removed {result.removed:,}."])

@@ -1,21 +1,16 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from archiver.terminal import amounts
 from archiver.terminal.commands.export_jsonl import Output
 from archiver.terminal.destinations import on_disk_or_stdout
-from archiver.terminal.output import show, show_json
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
 Format = Annotated[
-    str | None,
-    typer.Option(
-        "--format", metavar="NAME", help="graphml, csv or dot. Default: by extension, else graphml."
-    ),
+    str | None, option("--format NAME", "graphml, csv or dot. Default: by extension, else graphml.")
 ]
-PagesOnly = Annotated[bool, typer.Option("--pages-only", help="Leave out all but the saved pages.")]
+PagesOnly = Annotated[bool, option("--pages-only", "Leave out all but the saved pages.")]
 
 
 def export_graph(
@@ -28,11 +23,8 @@ def export_graph(
     """Write the link graph as GraphML, CSV or DOT."""
     from archiver.export import graph
 
-    place = on_disk_or_stdout(output, json)
-    result = graph.export_graph(target_folder, output=place, format=format, pages_only=pages_only)
-    if json:
-        show_json(result)
-    elif isinstance(place, Path):
-        show(
-            f"Wrote {amounts.count(result.nodes, 'URL')} and {amounts.count(result.edges, 'link')} to {place}"
-        )
+    target = on_disk_or_stdout(output, json)
+    result = graph.export_graph(target_folder, output=target, format=format, pages_only=pages_only)
+    if isinstance(target, Path):
+        written = f"{amounts.count(result.nodes, 'URL')} and {amounts.count(result.edges, 'link')}"
+        show_result(result, json, [f"Wrote {written} to {target}"])

@@ -2,18 +2,14 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from archiver.terminal import amounts
 from archiver.terminal.counting import counting
 from archiver.terminal.destinations import on_disk_or_stdout
-from archiver.terminal.output import show, show_json
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
-Output = Annotated[
-    Path | None, typer.Option("--output", metavar="PATH", help="Where to write. Default: standard output.")
-]
-Split = Annotated[bool, typer.Option("--split", help="Write a file a page, in the folder --output.")]
+Output = Annotated[Path | None, option("--output PATH", "Where to write. Default: standard output.")]
+Split = Annotated[bool, option("--split", "Write a file a page, in the folder --output.")]
 
 
 def export_jsonl(
@@ -25,11 +21,9 @@ def export_jsonl(
     """Write each page's address, title and text as JSON."""
     from archiver.export import jsonl
 
-    place = on_disk_or_stdout(output, json)
+    target = on_disk_or_stdout(output, json)
     # A bar would be drawn over records that go to the same terminal.
-    with counting("Exporting", may_draw=isinstance(place, Path) or not sys.stdout.isatty()) as progress:
-        result = jsonl.export_jsonl(target_folder, output=place, split=split, progress=progress)
-    if json:
-        show_json(result)
-    elif isinstance(place, Path):
-        show(f"Wrote {amounts.count(result.pages, 'page')} to {place}")
+    with counting("Exporting", may_draw=isinstance(target, Path) or not sys.stdout.isatty()) as progress:
+        result = jsonl.export_jsonl(target_folder, output=target, split=split, progress=progress)
+    if isinstance(target, Path):
+        show_result(result, json, [f"Wrote {amounts.count(result.pages, 'page')} to {target}"])

@@ -1,24 +1,17 @@
 import os
 from typing import Annotated
 
-import typer
-
 from archiver.terminal import amounts
 from archiver.terminal.commands.export_elasticsearch import KeepGone
 from archiver.terminal.counting import counting
-from archiver.terminal.output import show, show_json
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
-Url = Annotated[str, typer.Option("--url", metavar="URL", help="The server, such as bolt://localhost:7687.")]
+Url = Annotated[str, option("--url URL", "The server, such as bolt://localhost:7687.")]
 User = Annotated[
-    str,
-    typer.Option(
-        "--user", metavar="NAME", help="Log in as this user, with the password in ARCHIVER_NEO4J_PASSWORD."
-    ),
+    str, option("--user NAME", "Log in as this user, with the password in ARCHIVER_NEO4J_PASSWORD.")
 ]
-Database = Annotated[
-    str | None, typer.Option("--database", metavar="NAME", help="The database. Default: the user's own.")
-]
+Database = Annotated[str | None, option("--database NAME", "The database. Default: the user's own.")]
 
 
 def export_neo4j(
@@ -42,8 +35,5 @@ def export_neo4j(
             keep_gone=keep_gone,
             progress=progress,
         )
-    if json:
-        show_json(result)
-    else:
-        sent = f"{amounts.count(result.pages, 'page')} and {amounts.count(result.links, 'link')}"
-        show(f"Sent {sent}, and removed {amounts.count(result.removed, 'page')}.")
+    sent = f"{amounts.count(result.pages, 'page')} and {amounts.count(result.links, 'link')}"
+    show_result(result, json, [f"Sent {sent}, and removed {amounts.count(result.removed, 'page')}."])

@@ -4,24 +4,16 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from archiver.errors import UsageError
 from archiver.terminal.amounts import count
 from archiver.terminal.commands.export_site import BaseUrl
 from archiver.terminal.destinations import STANDARD_OUTPUT, on_disk
-from archiver.terminal.output import show, show_json, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result, tell
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
-Format = Annotated[
-    str,
-    typer.Option("--format", metavar="NAME", help="nginx, apache, netlify, cloudflare, github, json or csv."),
-]
+Format = Annotated[str, option("--format NAME", "nginx, apache, netlify, cloudflare, github, json or csv.")]
 Output = Annotated[
-    Path | None,
-    typer.Option(
-        "--output", metavar="PATH", help="The file to write; for github, a folder. Default: standard output."
-    ),
+    Path | None, option("--output PATH", "The file to write; for github, a folder. Default: standard output.")
 ]
 
 
@@ -41,15 +33,14 @@ def export_redirects(
     if output is None and json:
         raise UsageError("--json reports on a file, so it needs --output. For JSON rules: --format json")
     with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
-        place = output or Path(scratch, "rules")
-        done = redirects.export_redirects(target_folder, format=format, output=place, base_url=base_url)
+        path = output or Path(scratch, "rules")
+        done = redirects.export_redirects(target_folder, format=format, output=path, base_url=base_url)
         if output is None:
-            with place.open("rb") as rules:
+            with path.open("rb") as rules:
                 shutil.copyfileobj(rules, sys.stdout.buffer)
-        elif json:
-            show_json(done)
         else:
-            show(f"Wrote the rules for {count(done.rules, 'old address', 'old addresses')} to {done.output}")
+            addresses = count(done.rules, "old address", "old addresses")
+            show_result(done, json, [f"Wrote the rules for {addresses} to {done.output}"])
     for notice in done.notices:
         tell(notice)
     if done.left_out:

@@ -5,29 +5,29 @@ import typer
 
 from archiver.terminal.advice import command_on
 from archiver.terminal.destinations import on_disk
-from archiver.terminal.editing import Banner, ForgetPlugins, Plugin, Remove
 from archiver.terminal.output import show, show_fields, show_json, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.parameters import (
+    DEFAULT_FOLDER,
+    Banner,
+    ForgetPlugins,
+    Json,
+    Plugin,
+    Remove,
+    TargetFolder,
+    option,
+)
 
-Output = Annotated[
-    Path, typer.Option("--output", metavar="DIR", help="The folder to write, or to bring up to date.")
-]
-BaseUrl = Annotated[
-    str | None,
-    typer.Option("--base-url", metavar="URL", help="Where the site will live. Default: where it was."),
-]
+Output = Annotated[Path, option("--output DIR", "The folder to write, or to bring up to date.")]
+BaseUrl = Annotated[str | None, option("--base-url URL", "Where the site will live. Default: where it was.")]
 HostName = Annotated[
     str | None,
-    typer.Option(
-        "--host",
-        metavar="NAME",
-        help="Write rules for nginx, apache, netlify, cloudflare or github. Default: forwarding pages.",
+    option(
+        "--host NAME",
+        "Write rules for nginx, apache, netlify, cloudflare or github. Default: forwarding pages.",
     ),
 ]
-Search = Annotated[bool, typer.Option("--search", help="Add a search page, and point search forms at it.")]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace files in the output that archiver did not write.")
-]
+Search = Annotated[bool, option("--search", "Add a search page, and point search forms at it.")]
+Overwrite = Annotated[bool, option("--overwrite", "Replace files in the output that archiver did not write.")]
 
 
 def export_site(

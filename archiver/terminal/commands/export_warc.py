@@ -1,6 +1,5 @@
 from archiver.terminal.destinations import on_disk
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
-from archiver.terminal.past import AllowGaps, AsOf
+from archiver.terminal.parameters import DEFAULT_FOLDER, AllowGaps, AsOf, Json, TargetFolder
 from archiver.terminal.web_archives import OutputFile, report
 
 

@@ -9,31 +9,23 @@ from archiver.settings import OPTIONS, Settings, parsers
 from archiver.terminal.amounts import count
 from archiver.terminal.flags import options_from, with_flags
 from archiver.terminal.output import show, show_json, tell
-from archiver.terminal.parameters import Config
+from archiver.terminal.parameters import Config, option
 from archiver.terminal.watching import watching
 
 FILE_TYPES = ("png", "jpeg", "gif", "webp", "pdf", "zip")
 SECTIONS = ("scope", "filters", "politeness", "access")
-FURTHER = (
-    "hostnames",
-    "request_protocol",
-    "time_limit",
-    "max_file_size",
-    "quiet",
-    "verbose",
-    "json",
-    "log_file",
-)
+FURTHER = ("hostnames", "request_protocol", "time_limit", "max_file_size")
+OUTPUT = ("quiet", "verbose", "json", "log_file")
 # These have flags of their own here, or only shape a mirror.
 LEFT_OUT = ("concurrency", "query_mapped_keys", "word_filter")
 FLAGS = [
     name
     for name, declared in OPTIONS.items()
-    if (declared.section in SECTIONS or name in FURTHER) and name not in LEFT_OUT
+    if (declared.section in SECTIONS or name in FURTHER + OUTPUT) and name not in LEFT_OUT
 ]
 
 Url = Annotated[str, typer.Argument(metavar="URL", help="Where to start.")]
-FileType = Annotated[str, typer.Option("--type", metavar="TYPE", help=f"One of {', '.join(FILE_TYPES)}.")]
+FileType = Annotated[str, option("--type TYPE", f"One of {', '.join(FILE_TYPES)}.")]
 Most = Annotated[str, typer.Option("--most", "-m", metavar="N", help="Stop after finding this many.")]
 Connections = Annotated[
     str | None, typer.Option("--concurrency", "-t", metavar="N", help="Requests in flight at once.")
@@ -65,7 +57,7 @@ def find(
 
     from archiver.crawl.find import find as search
 
-    # The log is part of this search's result, so it holds no earlier one.
+    # The URL log is part of this search's result, so it replaces an earlier log.
     with watching(settings.output, url_log_mode="w") as watcher:
         found = search(
             url,

@@ -1,31 +1,27 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, TypeVar
-
-import typer
 
 from archiver.errors import UsageError
 from archiver.terminal.output import show, show_json, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
 if TYPE_CHECKING:
     from archiver.export.records import Redirect
-    from archiver.search.links import Branch, LinkRow, Orphan, Target
+    from archiver.search.links import Branch, LinkRow, Target
 
 T = TypeVar("T")
 PAGES_SHOWN = 10
 DEEPEST_INDENT = 40
 
-To = Annotated[str | None, typer.Option("--to", metavar="URL", help="What links to this URL or path.")]
-From = Annotated[str | None, typer.Option("--from", metavar="URL", help="What this URL or path links to.")]
-Broken = Annotated[
-    bool, typer.Option("--broken", help="Dead and failed URLs, with the pages that link there.")
-]
-Orphans = Annotated[bool, typer.Option("--orphans", help="Saved pages to which no other page links.")]
-External = Annotated[bool, typer.Option("--external", help="URLs on other hosts, with their pages.")]
-Redirects = Annotated[bool, typer.Option("--redirects", help="Each redirect, and where it ends.")]
-Tree = Annotated[bool, typer.Option("--tree", help="How each page was reached.")]
+To = Annotated[str | None, option("--to URL", "What links to this URL or path.")]
+From = Annotated[str | None, option("--from URL", "What this URL or path links to.")]
+Broken = Annotated[bool, option("--broken", "Dead and failed URLs, with the pages that link there.")]
+Orphans = Annotated[bool, option("--orphans", "Saved pages to which no other page links.")]
+External = Annotated[bool, option("--external", "URLs on other hosts, with their pages.")]
+Redirects = Annotated[bool, option("--redirects", "Each redirect, and where it ends.")]
+Tree = Annotated[bool, option("--tree", "How each page was reached.")]
 
 
 def links(
@@ -47,7 +43,7 @@ def links(
         )
     from archiver.search import links as graph
 
-    def answer(items: Sequence[T], lines: Callable[[T], Iterator[str]], when_empty: str) -> None:
+    def show_list(items: Sequence[T], lines: Callable[[T], Iterable[str]], when_empty: str) -> None:
         if json:
             show_json(items)
         elif not items:
@@ -56,25 +52,21 @@ def links(
             show(*(line for item in items for line in lines(item)))
 
     if to is not None:
-        answer(graph.links_to(target_folder, to), _source, "No saved page links there.")
+        show_list(graph.links_to(target_folder, to), lambda link: [link.source], "No saved page links there.")
     elif from_ is not None:
-        answer(graph.links_from(target_folder, from_), _destination, "It has no links.")
+        show_list(graph.links_from(target_folder, from_), _destination, "It has no links.")
     elif broken:
-        answer(graph.broken_links(target_folder), _broken, "No link is broken.")
+        show_list(graph.broken_links(target_folder), _broken, "No link is broken.")
     elif orphans:
-        answer(graph.orphans(target_folder), _orphan, "There are no orphans.")
+        show_list(graph.orphans(target_folder), lambda page: [page.url], "There are no orphans.")
     elif external:
-        answer(graph.external_links(target_folder), _external, "No link leads to another host.")
+        show_list(graph.external_links(target_folder), _external, "No link leads to another host.")
     elif tree:
-        answer(graph.link_tree(target_folder), _branch, "No page is saved.")
+        show_list(graph.link_tree(target_folder), _branch, "No page is saved.")
     else:
         from archiver.export import records
 
-        answer(list(records.redirects(target_folder)), _redirect, "There are no redirects.")
-
-
-def _source(link: LinkRow) -> Iterator[str]:
-    yield link.source
+        show_list(list(records.redirects(target_folder)), _redirect, "There are no redirects.")
 
 
 def _destination(link: LinkRow) -> Iterator[str]:
@@ -97,10 +89,6 @@ def _pages(target: Target) -> Iterator[str]:
         yield "  on no saved page"
     if target.link_count > PAGES_SHOWN:
         yield f"  and {target.link_count - PAGES_SHOWN:,} more, which --to and --json list"
-
-
-def _orphan(page: Orphan) -> Iterator[str]:
-    yield page.url
 
 
 def _redirect(redirect: Redirect) -> Iterator[str]:

@@ -6,16 +6,24 @@ import typer
 from archiver.terminal.advice import command_on
 from archiver.terminal.amounts import count
 from archiver.terminal.destinations import on_disk
-from archiver.terminal.editing import Banner, ForgetPlugins, Plugin, Remove
-from archiver.terminal.output import show, show_json, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
-from archiver.terminal.past import AllowGaps, AsOf, show_missing
+from archiver.terminal.output import show, show_json, show_missing, tell
+from archiver.terminal.parameters import (
+    DEFAULT_FOLDER,
+    AllowGaps,
+    AsOf,
+    Banner,
+    ForgetPlugins,
+    Json,
+    Plugin,
+    Remove,
+    TargetFolder,
+    option,
+)
 
 Output = Annotated[
-    Path | None,
-    typer.Option("--output", metavar="DIR", help="Write a clean copy there, and leave the archive as it is."),
+    Path | None, option("--output DIR", "Write a clean copy there, and leave the archive as it is.")
 ]
-ClearEdits = Annotated[bool, typer.Option("--clear-edits", help="Forget the saved --remove and --banner.")]
+ClearEdits = Annotated[bool, option("--clear-edits", "Forget the saved --remove and --banner.")]
 
 
 def rebuild(

@@ -1,13 +1,11 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from archiver.terminal.destinations import on_disk
-from archiver.terminal.output import show, show_json, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.output import show_result, tell
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
-Output = Annotated[Path, typer.Option("--output", metavar="FILE", help="The HTML file to write.")]
+Output = Annotated[Path, option("--output FILE", "The HTML file to write.")]
 
 
 def report(
@@ -17,10 +15,7 @@ def report(
     from archiver.report.report import write_report
 
     result = write_report(target_folder, output=on_disk(output))
-    if json:
-        show_json(result)
-    else:
-        show(f"Wrote {result.output}")
+    show_result(result, json, [f"Wrote {result.output}"])
     for error in result.unreadable:
         tell(f"Error: {error}")
     return result.exit_code

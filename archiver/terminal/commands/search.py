@@ -7,13 +7,13 @@ import typer
 
 from archiver.terminal.counting import counting
 from archiver.terminal.output import safe, show, show_json, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
+from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, option
 
 Words = Annotated[
     list[str],
     typer.Argument(metavar="WORDS", help="Words that must all be there: word, prefix*, '\"a phrase\"'."),
 ]
-Limit = Annotated[int, typer.Option("--limit", metavar="N", help="Show at most this many pages.")]
+Limit = Annotated[int, option("--limit N", "Show at most this many pages.")]
 
 
 def search(

@@ -2,14 +2,11 @@ import sys
 import time
 from typing import Annotated
 
-import typer
-
 from archiver.terminal.output import show, tell
-from archiver.terminal.parameters import DEFAULT_FOLDER, TargetFolder
+from archiver.terminal.parameters import DEFAULT_FOLDER, TargetFolder, option
 
 Port = Annotated[
-    int | None,
-    typer.Option("--port", metavar="N", help="The port; 0 for any. By default the first free one from 8000."),
+    int | None, option("--port N", "The port; 0 for any. By default the first free one from 8000.")
 ]
 
 

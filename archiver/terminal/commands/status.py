@@ -7,27 +7,27 @@ def status(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> 
     """Show what the archive holds and whether it is complete."""
     from archiver.archive import Archive
 
-    standing = Archive(target_folder).status()
+    found = Archive(target_folder).status()
     if json:
-        show_json(standing)
+        show_json(found)
         return
     counts = {
-        "Known URLs": standing.known,
-        "Checked": standing.checked,
-        "Saved": standing.saved,
-        "Written": standing.written,
-        "Redirects": standing.redirects,
-        "Skipped": standing.skipped,
-        "Dead": standing.dead,
-        "Gone": standing.gone,
-        "Failed": standing.failed,
-        "Pending": standing.pending,
-        "Passes": standing.passes,
-        "Runs": standing.runs,
+        "Known URLs": found.known,
+        "Checked": found.checked,
+        "Saved": found.saved,
+        "Written": found.written,
+        "Redirects": found.redirects,
+        "Skipped": found.skipped,
+        "Dead": found.dead,
+        "Gone": found.gone,
+        "Failed": found.failed,
+        "Pending": found.pending,
+        "Passes": found.passes,
+        "Runs": found.runs,
     }
     rows = [(label, f"{number:,}") for label, number in counts.items()]
-    show_fields([("Site", standing.site), *rows, ("Last run", standing.last_run)])
-    if standing.complete:
+    show_fields([("Site", found.site), *rows, ("Last run", found.last_run)])
+    if found.complete:
         show("", "The archive is complete.")
     else:
         resume = command_on(target_folder, "--reuse-target-folder")

@@ -2,19 +2,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archiver.terminal.advice import command_on
 from archiver.terminal.amounts import count
-from archiver.terminal.output import show, show_json
+from archiver.terminal.output import show_result
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
 if TYPE_CHECKING:
     from archiver.mirror.verifying import LiveLink, Verification
 
 SHOWN = 50
-HOLDERS_SHOWN = 3
+PAGES_SHOWN = 3
 SHOWN_FOR_A_REASON = 5
 
 
@@ -23,10 +24,8 @@ def verify(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> 
     from archiver.mirror.verifying import verify_archive
 
     found = verify_archive(target_folder)
-    if json:
-        show_json({"ok": not found.exit_code, **asdict(found)})
-    else:
-        show(*_findings(found), *_verdict(found, target_folder))
+    lines = chain(_findings(found), _conclusion(found, target_folder))
+    show_result({"ok": not found.exit_code, **asdict(found)}, json, lines)
     return found.exit_code
 
 
@@ -35,7 +34,7 @@ def _findings(found: Verification) -> Iterator[str]:
         yield f"Dead links on the site itself ({found.dead_link_count:,}):"
         for dead in found.dead_links[:SHOWN]:
             yield f"  {dead.url}  {dead.reason}{', but the copy has it' if dead.is_kept else ''}"
-            yield from _holders(dead.pages, dead.page_count)
+            yield from _linking_pages(dead.pages, dead.page_count)
         yield from _end_of_list(found.dead_link_count)
     if found.live_links:
         yield f"Still pointing at the live site ({count(found.live_references, 'reference')}):"
@@ -64,12 +63,12 @@ def _by_reason(links: Sequence[LiveLink]) -> Iterator[str]:
             yield "    and more, which --json lists"
 
 
-def _holders(first: Sequence[str], total: int) -> Iterator[str]:
-    yield from (f"    on {holder}" for holder in first[:HOLDERS_SHOWN])
+def _linking_pages(first: Sequence[str], total: int) -> Iterator[str]:
+    yield from (f"    on {page}" for page in first[:PAGES_SHOWN])
     if not total:
         yield "    on no saved page"
-    if total > HOLDERS_SHOWN:
-        yield f"    and on {total - HOLDERS_SHOWN:,} more"
+    if total > PAGES_SHOWN:
+        yield f"    and on {total - PAGES_SHOWN:,} more"
 
 
 def _end_of_list(total: int) -> Iterator[str]:
@@ -78,7 +77,7 @@ def _end_of_list(total: int) -> Iterator[str]:
     yield ""
 
 
-def _verdict(found: Verification, folder: Path) -> Iterator[str]:
+def _conclusion(found: Verification, folder: Path) -> Iterator[str]:
     resume = command_on(folder, "--reuse-target-folder")
     yield f"Checked {count(found.files, 'file')} and {count(found.references, 'local reference')}."
     if found.faults:
