@@ -1,22 +1,24 @@
-"""One streaming decompressor a format. Each yields bounded pieces and ignores bytes after its end."""
+"""Streaming decompressors. Each yields bounded pieces and ignores bytes after the end of its data."""
 
 import zlib
 from collections.abc import Iterator
 from typing import Protocol
 
 import brotli  # type: ignore[import-untyped]
-import zstandard
 
 from archiver.limits import MEBIBYTE
+from archiver.model.compression import zstd
 
 PIECE_BYTES = MEBIBYTE
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZSTD_FRAME_STARTS = (ZSTD_MAGIC, *(bytes([first]) + b"\x2a\x4d\x18" for first in range(0x50, 0x60)))
-DECOMPRESSION_ERRORS = (zlib.error, brotli.error, zstandard.ZstdError)
+DECOMPRESSION_ERRORS = (zlib.error, brotli.error, zstd.ZstdError)
 
 
 class Decompressor(Protocol):
+    """The interface of a streaming decompressor."""
+
     @property
     def is_complete(self) -> bool:
         """Whether the input so far ends properly."""
@@ -25,6 +27,8 @@ class Decompressor(Protocol):
 
 
 class Verbatim:
+    """The decompressor for data that is not compressed."""
+
     is_complete = True
 
     def feed(self, data: bytes) -> Iterator[bytes]:
@@ -32,51 +36,38 @@ class Verbatim:
 
 
 class Deflate:
-    """Bare deflate data, or with a zlib or gzip wrapper, as `window_bits` says."""
+    """A decompressor for deflate data: bare, or with a zlib or gzip wrapper, as `window_bits` says."""
 
     def __init__(self, window_bits: int) -> None:
-        self._stream = zlib.decompressobj(window_bits)
+        self.stream = zlib.decompressobj(window_bits)
 
     @property
     def is_complete(self) -> bool:
-        return self._stream.eof
-
-    @property
-    def rest(self) -> bytes:
-        return self._stream.unused_data
+        return self.stream.eof
 
     def feed(self, data: bytes) -> Iterator[bytes]:
-        while not self._stream.eof:
-            piece = self._stream.decompress(data, PIECE_BYTES)
-            data = self._stream.unconsumed_tail
+        while not self.stream.eof:
+            piece = self.stream.decompress(data, PIECE_BYTES)
+            data = self.stream.unconsumed_tail
             yield piece
             if not data and len(piece) < PIECE_BYTES:
                 return
 
 
 class ZstdFrame:
-    # The library cannot bound its output, but this much input grows to 8 MiB at most.
-    STEP = 256
+    """A decompressor for one zstd frame."""
 
     def __init__(self) -> None:
-        self._stream = zstandard.ZstdDecompressor().decompressobj()
-        self.rest = b""
-
-    @property
-    def is_complete(self) -> bool:
-        return self._stream.eof
+        self.stream = zstd.ZstdDecompressor()
 
     def feed(self, data: bytes) -> Iterator[bytes]:
-        for start in range(0, len(data), self.STEP):
-            if piece := self._stream.decompress(data[start : start + self.STEP]):
-                yield piece
-            if self._stream.eof:
-                self.rest = self._stream.unused_data + data[start + self.STEP :]
-                return
+        yield self.stream.decompress(data, PIECE_BYTES)
+        while not (self.stream.eof or self.stream.needs_input):
+            yield self.stream.decompress(b"", PIECE_BYTES)
 
 
 class Members:
-    """gzip members or zstd frames, one after another."""
+    """A decompressor for a series of gzip members or zstd frames."""
 
     def __init__(self, *, is_gzip: bool) -> None:
         self._is_gzip = is_gzip
@@ -101,13 +92,17 @@ class Members:
                     return
                 self._member = Deflate(16 + zlib.MAX_WBITS) if self._is_gzip else ZstdFrame()
             yield from self._member.feed(data)
-            if not self._member.is_complete:
+            if not self._member.stream.eof:
                 return
-            data, self._member = self._member.rest, None
+            data, self._member = self._member.stream.unused_data, None
 
 
 class Brotli:
-    """The library fails on bytes after the end, and drops that call's output; a replay finds the end."""
+    """A decompressor for brotli.
+
+    The library fails on bytes after the end of the data, and drops that call's output. The input is then
+    decompressed again, its last part a byte at a time, to find the end.
+    """
 
     REPLAYABLE_BYTES = 4 * MEBIBYTE
     STEP = 16 * 1024

@@ -4,12 +4,12 @@ import zlib
 
 import brotli
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
 from archiver.fetch.decoding import Decoder
 from archiver.fetch.errors import AttemptError
+from archiver.model.compression import zstd
 from archiver.model.records import Cause
 from tests.lab.site import PIXEL
 
@@ -19,7 +19,7 @@ PACKERS = {
     "zlib": ("deflate", zlib.compress),
     "bare-deflate": ("deflate", lambda data: zlib.compress(data, wbits=-15)),
     "brotli": ("br", lambda data: brotli.compress(data, quality=4)),
-    "zstd": ("zstd", zstandard.compress),
+    "zstd": ("zstd", zstd.compress),
 }
 LABELS = ("gzip", "deflate", "br", "zstd")
 each_packer = pytest.mark.parametrize(("label", "pack"), PACKERS.values(), ids=PACKERS)
@@ -46,7 +46,7 @@ def test_stray_bytes_after_the_end_are_ignored(label, pack, body, stray):
 
 @each_packer
 @pytest.mark.parametrize("kept", [2, 20, 5000, -1])
-def test_a_truncated_body_is_a_fault(label, pack, kept):
+def test_a_truncated_body_is_an_error(label, pack, kept):
     with pytest.raises(AttemptError, match="cut short"):
         decoded(pack(PAGE)[:kept], label)
 
@@ -73,7 +73,7 @@ def test_stacked_codings_are_undone_in_reverse():
     assert decoded(brotli.compress(gzip.compress(PAGE)), "gzip, BR") == PAGE
 
 
-def test_a_wrong_checksum_is_a_fault():
+def test_a_wrong_checksum_is_an_error():
     with pytest.raises(AttemptError, match="damaged"):
         decoded(gzip.compress(PAGE)[:-8] + bytes(8), "gzip")
 
@@ -98,10 +98,10 @@ def test_a_page_about_a_gz_file_is_unpacked():
 
 @each_packer
 @given(at=st.integers(0, 600), noise=st.binary(max_size=20))
-def test_damage_raises_nothing_but_a_fault(label, pack, at, noise):
+def test_damage_raises_nothing_but_an_error(label, pack, at, noise):
     wire, cause = pack(PAGE[:1000]), Cause.BROKEN_BODY
     try:
         decoded(wire[:at] + noise + wire[at + len(noise) :], label)
-    except AttemptError as fault:
-        cause = fault.cause
+    except AttemptError as error:
+        cause = error.cause
     assert cause is Cause.BROKEN_BODY

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import brotli
 import pytest
-import zstandard
 
 from archiver.limits import MEBIBYTE
+from archiver.model.compression import zstd
 from archiver.model.records import Cause, Request, header
 from tests.fetch.kit import head, scripted, whole
 
@@ -152,7 +152,7 @@ def brotli_bomb() -> bytes:
 BOMBS = {
     "gzip": lambda: gzip.compress(bytes(8 * MEBIBYTE)) * 256,
     "br": brotli_bomb,
-    "zstd": lambda: zstandard.compress(bytes(64 * MEBIBYTE)) * 32,
+    "zstd": lambda: zstd.compress(bytes(64 * MEBIBYTE)) * 32,
 }
 
 
