@@ -1,60 +1,64 @@
 """Parsing and rewriting on the other cores, once there is enough of it to pay for starting them."""
 
 import asyncio
+import logging
 import os
 import pickle
-import sys
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, TypeVar
 
-from archiver.processing.pool_process import LENGTH, frame
+from archiver.processing.child_process import AsyncPipes, Pipes, async_child_process, child_process
 
+logger = logging.getLogger(__name__)
 T = TypeVar("T")
-PRELOADED = ("archiver.processing.rewrite",)
+Job = TypeVar("Job")
+POOL_PROCESS = ("archiver.processing.pool_process", "archiver.processing.rewrite")  # and what it preloads
 MOST_PROCESSES = 4
-INLINE_SECONDS = 0.04
+INLINE_SECONDS = 0.04  # processes are started after this much work
+STARTING_SECONDS = 0.25  # about how long they then take to be ready
 INLINE_BYTES = 4 << 20  # a larger document would hold up the connections and Ctrl-C
 COST_OF_A_CALL = 4000  # in bytes of markup
-ENOUGH_TO_DO = 2_000_000
-TURNS_TO_SEND_A_REQUEST = 3  # of the event loop
+ENOUGH_TO_DO = 2_000_000  # a process with this many bytes waiting gets no further calls
 
 
 class ProcessDied(Exception):
-    """A call ended its process: it ran out of memory, or crashed a parser."""
+    """The error of a call that ended its process: it ran out of memory, or crashed a parser."""
 
 
 class _Call(NamedTuple):
     data: bytes
     cost: int
-    answer: asyncio.Future[Any]
+    result: asyncio.Future[Any]
 
 
 class _Slot:
+    """The place of one process in the pool, with the calls that it has not finished."""
+
     def __init__(self) -> None:
         self.load = 0
-        self.is_ready = False
         self.calls: deque[_Call] = deque()
-        self.input: asyncio.StreamWriter | None = None
+        self.pipes: AsyncPipes | None = None  # None until the process is ready
 
     def send(self, call: _Call) -> None:
         self.calls.append(call)
         self.load += call.cost
-        if self.input:
-            self.input.write(call.data)
+        if self.pipes:
+            self.pipes.write_nowait(call.data)
 
 
 class ProcessPool:
-    def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.count = max(1, min(cores - 1, MOST_PROCESSES))
+    """A pool of processes for an event loop. Calls run here until they have taken `inline_seconds`."""
+
+    def __init__(self, count: int | None = None, inline_seconds: float = INLINE_SECONDS) -> None:
+        self.count = count or max(1, min(_cores() - 1, MOST_PROCESSES))
         self.enough_to_do = ENOUGH_TO_DO
         self._slots: list[_Slot] = []
         self._tasks: list[asyncio.Task[None]] = []
-        self._inline_seconds = 0.0
-        self._can_start = bool(sys.executable)
+        self._inline_seconds_left = inline_seconds
+        self._can_start = True
 
     async def __aenter__(self) -> "ProcessPool":
         return self
@@ -72,30 +76,27 @@ class ProcessPool:
             self._tasks = [asyncio.create_task(self._keep(slot)) for slot in self._slots]
 
     async def run(self, size: int, function: Callable[..., T], *arguments: object) -> T:
-        """Call a module's function on about `size` bytes of markup: here, if the workers are busy."""
-        for _ in range(TURNS_TO_SEND_A_REQUEST):  # the connection that brought this document goes first
-            await asyncio.sleep(0)
-        if size > INLINE_BYTES or self._inline_seconds > INLINE_SECONDS:
+        """Call a module's function on about `size` bytes of markup: here, if the processes are busy."""
+        if size > INLINE_BYTES or self._inline_seconds_left < 0:
             self._start()
         usable = [
             slot
             for slot in self._slots
-            if size > INLINE_BYTES or (slot.is_ready and slot.load < self.enough_to_do)
+            if size > INLINE_BYTES or (slot.pipes and slot.load < self.enough_to_do)
         ]
         if not usable:
+            await asyncio.sleep(0)  # or a caller's loop would keep the processes from ever starting
             started = time.perf_counter()
             result = function(*arguments)
-            self._inline_seconds += time.perf_counter() - started
+            self._inline_seconds_left -= time.perf_counter() - started
             return result
-        call = _Call(
-            frame((function, arguments)), size + COST_OF_A_CALL, asyncio.get_running_loop().create_future()
-        )
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        call = _Call(_message(function, *arguments), size + COST_OF_A_CALL, future)
         min(usable, key=lambda slot: slot.load).send(call)
         try:
-            answer: T = await call.answer
+            return await future
         except ChildProcessError:
             return function(*arguments)
-        return answer
 
     async def close(self) -> None:
         self._can_start = False
@@ -106,49 +107,89 @@ class ProcessPool:
     async def _keep(self, slot: _Slot) -> None:
         """Keep a process running. If none can be started, the calls run here."""
         with suppress(OSError, NotImplementedError):
-            while await self._serve(slot):
+            while await _serve(slot):
+                logger.info("A pool process died, and is replaced")
                 if slot.calls:
-                    _settle(slot, False, ProcessDied())
+                    _end_call(slot, False, ProcessDied())
+        logger.info("No pool process can be started, so its work is done here")
         self._can_start = False
         self._slots.remove(slot)
         while slot.calls:
-            _settle(slot, False, ChildProcessError())
+            _end_call(slot, False, ChildProcessError())
 
-    async def _serve(self, slot: _Slot) -> bool:
-        """Run one process until it dies. False if it never became ready."""
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "archiver.processing.pool_process", *PRELOADED),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,  # Ctrl-C is for us
-            limit=1 << 22,
-        )
-        assert process.stdin and process.stdout
+
+async def _serve(slot: _Slot) -> bool:
+    """Run one process until it dies. False if it never became ready."""
+    async with async_child_process(*POOL_PROCESS) as pipes:
         try:
-            await _read(process.stdout)
-            slot.input, slot.is_ready = process.stdin, True
-            process.stdin.writelines(call.data for call in slot.calls)
+            await pipes.read()
+            slot.pipes = pipes
+            for call in slot.calls:
+                pipes.write_nowait(call.data)
             while True:
-                _settle(slot, *await _read(process.stdout))
-        except asyncio.IncompleteReadError:
-            return slot.is_ready
+                _end_call(slot, *pickle.loads(await pipes.read()))
+        except EOFError:
+            return slot.pipes is not None
         finally:
-            slot.input, slot.is_ready = None, False
-            process.stdin.close()
-            if not process.stdout.at_eof():
-                with suppress(ProcessLookupError):
-                    process.kill()
-            await process.stdout.read()
-            await process.wait()
+            slot.pipes = None
 
 
-async def _read(stream: asyncio.StreamReader) -> Any:
-    return pickle.loads(await stream.readexactly(*LENGTH.unpack(await stream.readexactly(LENGTH.size))))
-
-
-def _settle(slot: _Slot, is_result: bool, value: Any) -> None:
+def _end_call(slot: _Slot, is_result: bool, value: Any) -> None:
     call = slot.calls.popleft()
     slot.load -= call.cost
-    if not call.answer.done():
-        (call.answer.set_result if is_result else call.answer.set_exception)(value)
+    if not call.result.done():
+        (call.result.set_result if is_result else call.result.set_exception)(value)
+
+
+def map_in_processes(
+    function: Callable[[Job], T], jobs: Iterable[Job], size_of: Callable[[Job], int]
+) -> Generator[T, None, None]:
+    """`map` on every core, for code without an event loop. ProcessDied has the job as its argument."""
+    starting: list[Pipes] | None = None
+    idle: list[Pipes] = []
+    busy: deque[tuple[Pipes, Job]] = deque()
+    inline_seconds = 0.0
+    with ExitStack() as stack:
+        for job in jobs:
+            is_large = size_of(job) > INLINE_BYTES
+            if starting is None and (is_large or inline_seconds > INLINE_SECONDS):
+                starting = []
+                with suppress(OSError):  # the jobs then run here
+                    for _ in range(min(_cores(), MOST_PROCESSES)):
+                        starting.append(stack.enter_context(child_process(*POOL_PROCESS)))
+            while starting and (is_large or inline_seconds > INLINE_SECONDS + STARTING_SECONDS):
+                with suppress(EOFError):
+                    (pipes := starting.pop()).read()
+                    idle.append(pipes)
+            if not idle and not busy:
+                started = time.perf_counter()
+                result = function(job)
+                inline_seconds += time.perf_counter() - started
+                yield result
+                continue
+            # A process has one job at a time. With two, each side could block on writing to the other.
+            pipes, results = (idle.pop(), []) if idle else (busy[0][0], [_result(*busy.popleft())])
+            with suppress(OSError):  # reading the result will show that the process has died
+                pipes.write(_message(function, job))
+            busy.append((pipes, job))
+            yield from results
+        for pipes, job in busy:
+            yield _result(pipes, job)
+
+
+def _result(pipes: Pipes, job: object) -> Any:
+    try:
+        is_result, value = pickle.loads(pipes.read())
+    except EOFError:
+        raise ProcessDied(job) from None
+    if not is_result:
+        raise value
+    return value
+
+
+def _message(function: Callable[..., object], *arguments: object) -> bytes:
+    return pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,21 +1,16 @@
-"""A helper process: it runs the calls that arrive on its input, and ends when that closes."""
+"""A pool process: it runs the calls that arrive on its input, and ends when that closes."""
 
 import gc
 import importlib
 import os
 import pickle
-import struct
 import sys
 import traceback
 from contextlib import suppress
 
-LENGTH = struct.Struct("<Q")
+from archiver.processing.child_process import pipes_to_parent
+
 PIPE_BYTES = 1 << 20
-
-
-def frame(value: object) -> bytes:
-    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    return LENGTH.pack(len(data)) + data
 
 
 def _widen_pipes() -> None:
@@ -29,28 +24,26 @@ def _widen_pipes() -> None:
 
 
 def main() -> None:
-    calls, answers = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr
+    parent = pipes_to_parent()
     gc.set_threshold(50_000, 20, 20)
-    for module in sys.argv[1:]:  # loaded before we say that we are ready
+    for module in sys.argv[1:]:  # loaded first, so that no call has to wait for an import
         importlib.import_module(module)
     gc.freeze()
     _widen_pipes()
     if hasattr(os, "nice"):
         os.nice(5)  # the process that keeps the connections busy goes first
-    answer: tuple[bool, object] = (True, None)
+    reply: tuple[bool, object] = (True, None)  # the first reply says that the process is ready
     while True:
         try:
-            answers.write(frame(answer))
-            answers.flush()
-            function, arguments = pickle.loads(calls.read(*LENGTH.unpack(calls.read(LENGTH.size))))
-        except (OSError, EOFError, struct.error, pickle.UnpicklingError):
+            parent.write(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))
+            function, arguments = pickle.loads(parent.read())
+        except (OSError, EOFError):
             os._exit(0)
         try:
-            answer = (True, function(*arguments))
+            reply = (True, function(*arguments))
         except Exception as error:
             error.add_note(traceback.format_exc())
-            answer = (False, error)
+            reply = (False, error)
 
 
 if __name__ == "__main__":
