@@ -1,1 +1,1 @@
-"""Visits on other machines. The coordinator keeps the state, and gives every request its turn."""
+"""Visits on other machines. The coordinator keeps the state, and throttles every request."""

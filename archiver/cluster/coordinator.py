@@ -1,12 +1,13 @@
-"""The coordinator's side: the workers that are at hand, and what they may ask of it."""
+"""The coordinator's side of a cluster."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from archiver.cluster.remote_fetch import Turns, stop_waiting_here
-from archiver.cluster.rpc import Channel, ClusterError, Handler, LinkClosed, RpcConnection
+from archiver.cluster.remote_fetch import RemoteAttempter
+from archiver.cluster.rpc import Channel, ClusterError, ConnectionClosed, Handler, RpcConnection
 from archiver.cluster.worker import WorkerConfig
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
@@ -14,21 +15,26 @@ from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Failure, Request
 from archiver.render.model import Loading
 
+logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 60.0
 
 
 class WorkersGone(SiteError):
-    """It ends a run as an outage does: the mirror is finished, and the rest waits for a resume."""
+    """The error of a cluster without workers. The run stops as in an outage, and can be resumed."""
 
 
 @dataclass(eq=False)
-class Member:
+class RemoteWorker:
+    """A connected worker, and how many visits it has under way."""
+
     name: str
-    link: RpcConnection
+    rpc: RpcConnection
     visits: int = 0
 
 
 class Coordinator:
+    """The list of connected workers. It serves their calls for fetches, cookies, robots.txt and resources."""
+
     def __init__(
         self,
         config: WorkerConfig,
@@ -38,63 +44,63 @@ class Coordinator:
         notice: Callable[[str], None],
     ) -> None:
         self._config, self._fetcher, self.notice = config, fetcher, notice
-        self._turns = Turns(fetcher, self._stop_waiting_for)
         self._services: dict[str, Handler] = {
             "robots": robots.rules,
-            "pay": self._turns.pay,
-            "notice": self._pass_on,
+            "learn_cookies": fetcher.headers.learn_cookies,
+            "notice": notice,
         }
+        if fetcher.bandwidth:
+            self._services["use_bandwidth"] = fetcher.bandwidth
         if loader:
             self._services["load"] = loader.load
-        self.members: list[Member] = []
-        self._is_staffed = asyncio.Event()
+        self.workers: list[RemoteWorker] = []
+        self._has_workers = asyncio.Event()
 
     async def add_worker(self, name: str, channel: Channel) -> asyncio.Task[None]:
         """Make a worker ready for visits. The task ends when the worker goes; cancel it to dismiss it."""
 
         async def fetch(number: int, request: Request) -> tuple[Failure | None, int]:
-            return await self._turns.fetch(request, partial(link.call, "attempt", number))
+            attempter = RemoteAttempter(
+                self._fetcher, partial(rpc.call, "attempt", number), self._stop_waiting_for
+            )
+            result = await self._fetcher.fetch(request, attempter=attempter)
+            return result if isinstance(result, Failure) else None, self._fetcher.cookie_changes
 
-        link = RpcConnection(channel, self._services | {"fetch": fetch})
-        member = Member(name, link)
-        serving = asyncio.create_task(self._serve(member))
+        rpc = RpcConnection(channel, self._services | {"fetch": fetch})
+        worker = RemoteWorker(name, rpc)
+        serving = asyncio.create_task(self._serve(worker))
         try:
-            await link.call("begin", self._config)
+            await rpc.call("begin", self._config)
         except BaseException as error:
             serving.cancel()
             await asyncio.gather(serving, return_exceptions=True)
-            if isinstance(error, ClusterError | LinkClosed):
+            if isinstance(error, ClusterError | ConnectionClosed):
                 raise ClusterError(f"The worker {name} cannot start: {str(error) or 'it hung up.'}") from None
             raise
-        if not link.is_closed:
-            self.members.append(member)
-            self._is_staffed.set()
+        if not rpc.is_closed:
+            logger.info("The worker %s has joined", name)
+            self.workers.append(worker)
+            self._has_workers.set()
         return serving
 
-    async def least_busy(self) -> Member:
-        while not (present := self._present()):
-            self._is_staffed.clear()
+    async def least_busy(self) -> RemoteWorker:
+        while not (present := [worker for worker in self.workers if not worker.rpc.is_closed]):
+            self._has_workers.clear()
             try:
-                await asyncio.wait_for(self._is_staffed.wait(), PATIENCE_SECONDS)
+                await asyncio.wait_for(self._has_workers.wait(), PATIENCE_SECONDS)
             except TimeoutError:
                 message = f"The cluster has had no workers for {PATIENCE_SECONDS:g} s. Start some, and go on."
                 raise WorkersGone(message) from None
-        return min(present, key=lambda member: member.visits)
+        return min(present, key=lambda worker: worker.visits)
 
-    def _present(self) -> list[Member]:
-        return [member for member in self.members if not member.link.is_closed]
-
-    async def _serve(self, member: Member) -> None:
-        await member.link.run()
-        if member in self.members:
-            self.members.remove(member)
-            fate = "Its visits go to the others." if self.members else "Waiting for another."
-            self.notice(f"The worker {member.name} has gone. {fate}")
-
-    async def _pass_on(self, text: str) -> None:
-        self.notice(text)
+    async def _serve(self, worker: RemoteWorker) -> None:
+        await worker.rpc.run()
+        if worker in self.workers:
+            self.workers.remove(worker)
+            fate = "Its visits go to the others." if self.workers else "Waiting for another."
+            self.notice(f"The worker {worker.name} has gone. {fate}")
 
     def _stop_waiting_for(self, host: str) -> None:
-        stop_waiting_here(self._fetcher, host)
-        for member in self.members:
-            member.link.tell("stop_waiting_for", host)
+        self._fetcher.attempter.stop_waiting_for(host)
+        for worker in self.workers:
+            worker.rpc.tell("stop_waiting_for", host)

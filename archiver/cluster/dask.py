@@ -1,7 +1,7 @@
 """Workers of a Dask scheduler.
 
-The scheduler says who they are. Each then gets a connection of its own, made by Dask and so with its TLS
-settings. Neither visits nor files pass through the scheduler, and no visit pays for a task.
+The scheduler only lists them. Each then gets a connection of its own, made by Dask and so with its TLS
+settings. Neither visits nor files pass through the scheduler, and a visit is not a Dask task.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ import logging
 import pkgutil
 import warnings
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 from archiver.cluster.coordinator import Coordinator
@@ -18,7 +18,7 @@ from archiver.cluster.worker import work
 from archiver.errors import MissingExtraError
 from archiver.version import VERSION
 
-OPERATION = "archiver_shift"
+OPERATION = "archiver_work"
 CONNECTING_SECONDS = 10.0
 ARRIVING_SECONDS = 10.0
 POLL_SECONDS = 1.0
@@ -55,15 +55,13 @@ async def _connected(address: str) -> AsyncIterator[Any]:
 
 @asynccontextmanager
 async def dask_workers(address: str, coordinator: Coordinator) -> AsyncIterator[None]:
-    async with _connected(address) as client:
-        roster = _Roster(client, coordinator)
-        try:
-            if problems := await roster.refresh():
-                raise problems[0]
-            roster.watch()
-            yield
-        finally:
-            await roster.close()
+    async with _connected(address) as client, AsyncExitStack() as stack:
+        workers = _WorkerList(client, coordinator)
+        stack.push_async_callback(workers.close)
+        if problems := await workers.refresh():
+            raise problems[0]
+        workers.watch()
+        yield
 
 
 async def check_scheduler(address: str) -> None:
@@ -73,12 +71,11 @@ async def check_scheduler(address: str) -> None:
 
 
 async def _check_version(client: Any, worker: str) -> None:
-    """Asked with a function of the standard library, which a worker without archiver has too."""
+    """The check uses a function of the standard library, which a worker without archiver has too."""
     fix = f"Install archiver {VERSION} there, and restart it."
     try:
-        version = (await client.run(pkgutil.resolve_name, "archiver.version:VERSION", workers=[worker]))[
-            worker
-        ]
+        versions = await client.run(pkgutil.resolve_name, "archiver.version:VERSION", workers=[worker])
+        version = versions[worker]
     except ImportError:
         raise ClusterError(f"The worker {worker} has no archiver. {fix}") from None
     except (OSError, KeyError):
@@ -109,12 +106,12 @@ def _quiet() -> Iterator[None]:
             each.setLevel(level)
 
 
-class _Roster:
-    """Follows the scheduler's list, so that workers may come and go during a run."""
+class _WorkerList:
+    """The connections to the scheduler's workers. It polls the scheduler, so that workers may come and go."""
 
     def __init__(self, client: Any, coordinator: Coordinator) -> None:
         self._client, self._coordinator = client, coordinator
-        self._employed: dict[str, tuple[asyncio.Task[None], Any]] = {}
+        self._connections: dict[str, tuple[asyncio.Task[None], Any]] = {}
         self._refused: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -122,37 +119,37 @@ class _Roster:
         self._tasks.add(asyncio.create_task(self._watch()))
 
     async def close(self) -> None:
-        tasks = [*self._tasks, *(serving for serving, _ in self._employed.values())]
+        tasks = [*self._tasks, *(serving for serving, _ in self._connections.values())]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        for _, comm in self._employed.values():
+        for _, comm in self._connections.values():
             comm.abort()
 
     async def refresh(self) -> list[ClusterError]:
         listed = set(await self._client.nthreads())
         self._refused &= listed
-        for worker, (serving, comm) in list(self._employed.items()):
+        for worker, (serving, comm) in list(self._connections.items()):
             if serving.done():
-                del self._employed[worker]
+                del self._connections[worker]
             if serving.done() or worker not in listed:
                 comm.abort()
-        newcomers = sorted(listed - self._employed.keys() - self._refused)
-        return list(filter(None, await asyncio.gather(*map(self._try_to_employ, newcomers))))
+        newcomers = sorted(listed - self._connections.keys() - self._refused)
+        return list(filter(None, await asyncio.gather(*map(self._try_to_add, newcomers))))
 
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            with suppress(OSError, RuntimeError):  # the workers at hand can go on without their scheduler
+            with suppress(OSError, RuntimeError):  # connected workers can go on without their scheduler
                 for problem in await self.refresh():
                     self._coordinator.notice(f"{problem} It is not used.")
 
-    async def _try_to_employ(self, worker: str) -> ClusterError | None:
+    async def _try_to_add(self, worker: str) -> ClusterError | None:
         try:
             await _check_version(self._client, worker)
             comm = await self._connect(worker)
             try:
-                self._employed[worker] = await self._coordinator.add_worker(worker, _DaskChannel(comm)), comm
+                self._connections[worker] = await self._coordinator.add_worker(worker, comm), comm
             except BaseException:
                 comm.abort()
                 raise
@@ -163,7 +160,7 @@ class _Roster:
 
     async def _connect(self, worker: str) -> Any:
         try:
-            await self._client.run(_accept_shifts, workers=[worker])
+            await self._client.run(_accept_connections, workers=[worker])
             comm = await _dask().comm.connect(worker, CONNECTING_SECONDS, **self._client.connection_args)
             await comm.write({"op": OPERATION, "reply": False})
         except OSError:
@@ -172,23 +169,12 @@ class _Roster:
         return comm
 
 
-class _DaskChannel:
-    def __init__(self, comm: Any) -> None:
-        self._comm = comm
-
-    async def read(self) -> bytes:
-        return bytes(await self._comm.read())
-
-    async def write(self, data: bytes) -> None:
-        await self._comm.write(data)
-
-
-def _accept_shifts(dask_worker: Any) -> None:
+def _accept_connections(dask_worker: Any) -> None:
     """Runs on a worker, where Dask fills in the argument by its name."""
 
     async def serve(comm: Any) -> None:
         try:
-            await work(_DaskChannel(comm), dask_worker.local_directory)
+            await work(comm, dask_worker.local_directory)
         finally:
             comm.abort()
 

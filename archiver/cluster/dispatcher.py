@@ -1,83 +1,82 @@
-"""Sending each visit to a worker, and bringing its outcome home."""
+"""Sending each visit to a worker, and bringing back its outcome with any large file."""
 
+import logging
 import uuid
 from dataclasses import replace
 from pathlib import Path
 
 from archiver import limits
-from archiver.cluster.coordinator import Coordinator, Member
-from archiver.cluster.rpc import ClusterError, LinkClosed
+from archiver.cluster.coordinator import Coordinator, RemoteWorker
+from archiver.cluster.rpc import ClusterError, ConnectionClosed
 from archiver.model.outcome import Outcome, QueuedUrl
-from archiver.model.records import Body, Cause, Response, State
+from archiver.model.records import Body, Cause, State
 from archiver.model.site import Site
 from archiver.render.cache import Cache
 from archiver.scope.rules import PAGE_ROLES
 from archiver.visit.visitor import HttpVisitor
 
-# Every visit that a worker holds is lost with it, so this is well above what bad luck brings.
+logger = logging.getLogger(__name__)
+# A dying worker loses all of its visits, so only one that is lost this often counts as the cause.
 WORKERS_A_VISIT = 5
 
 
 class Dispatcher:
-    """With a `cache`, files are visited here, because the tabs of all workers share them."""
+    """A visitor that passes each visit to the least busy worker.
+
+    With a `cache`, only pages go to workers. Other files are visited here, where all tabs can share them.
+    """
 
     def __init__(
         self, coordinator: Coordinator, plain: HttpVisitor, site: Site, cache: Cache | None, folder: Path
     ) -> None:
-        self._coordinator, self._plain, self._site, self._cache, self._folder = (
-            coordinator,
-            plain,
-            site,
-            cache,
-            folder,
-        )
+        self._coordinator, self._plain, self._site = coordinator, plain, site
+        self._cache, self._folder = cache, folder
         folder.mkdir(parents=True, exist_ok=True)
 
     async def visit(self, queued: QueuedUrl) -> Outcome:
         if self._cache and not queued.roles & PAGE_ROLES:
             return await self._plain.visit(queued)
-        answer = self._plain.prefetched.pop(queued.url, None) or self._kept_for(queued)
-        if answer and answer.body and (body := answer.body).file:
-            if body.size > limits.PARSED_BYTES:  # it is here already, and there is nothing to read
-                self._plain.prefetched[queued.url] = answer
+        response = self._plain.prefetched.pop(queued.url, None)
+        if response is None and self._cache:
+            response = self._cache.kept_for(queued, self._site.request_url(queued.url, queued.written))
+        if response and response.body and (body := response.body).file:
+            if (
+                body.size > limits.PARSED_BYTES
+            ):  # too large to be parsed, so a worker would have nothing to do
+                self._plain.prefetched[queued.url] = response
                 return await self._plain.visit(queued)
-            answer = replace(answer, body=replace(body, data=body.read(), file=None))
+            response = replace(response, body=replace(body, data=body.read(), file=None))
             body.discard()
         for _ in range(WORKERS_A_VISIT):
-            member = await self._coordinator.least_busy()
-            member.visits += 1
+            worker = await self._coordinator.least_busy()
+            worker.visits += 1
             try:
-                return await self._with_its_file(member, await member.link.call("visit", queued, answer))
-            except LinkClosed:
-                continue
+                return await self._with_its_file(worker, await worker.rpc.call("visit", queued, response))
+            except ConnectionClosed:
+                logger.debug("%s went during a visit, which goes to another worker", worker.name)
             except ClusterError as error:
-                raise ClusterError(f"The worker {member.name} cannot go on: {error}") from None
+                raise ClusterError(f"The worker {worker.name} cannot go on: {error}") from None
             finally:
-                member.visits -= 1
+                worker.visits -= 1
         reason = f"{WORKERS_A_VISIT} workers died while they were visiting it"
         return Outcome(queued, State.FAILED, rule=Cause.CONNECTION.value, reason=reason)
 
-    def _kept_for(self, queued: QueuedUrl) -> Response | None:
-        if self._cache is None:
-            return None
-        return self._cache.kept_for(queued, self._site.request_url(queued.url, queued.written))
-
-    async def _with_its_file(self, member: Member, outcome: Outcome) -> Outcome:
-        answer = outcome.response
-        if answer is None or answer.body is None or answer.body.file is None:
+    async def _with_its_file(self, worker: RemoteWorker, outcome: Outcome) -> Outcome:
+        response = outcome.response
+        if response is None or response.body is None or response.body.file is None:
             return outcome
         try:
-            file = await self._download(member, answer.body)
+            file = await self._download(worker, response.body)
         finally:
-            member.link.tell("discard", answer.body.file)
-        return replace(outcome, response=replace(answer, body=replace(answer.body, file=file)))
+            worker.rpc.tell("discard", response.body.file)
+        return replace(outcome, response=replace(response, body=replace(response.body, file=file)))
 
-    async def _download(self, member: Member, body: Body) -> Path:
+    async def _download(self, worker: RemoteWorker, body: Body) -> Path:
         file = self._folder / uuid.uuid4().hex
         try:
             with file.open("wb") as stream:
                 while stream.tell() < body.size:
-                    chunk = await member.link.call("chunk", body.file, stream.tell())
+                    chunk = await worker.rpc.call("chunk", body.file, stream.tell())
                     if not chunk:
                         raise ClusterError("A file in its scratch folder was cut short.")
                     stream.write(chunk)

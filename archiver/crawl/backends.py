@@ -1,9 +1,8 @@
 """Choosing how a run's visits are made. The browser and the cluster are imported only when they are used."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archiver.fetch import Fetcher
@@ -28,7 +27,7 @@ Backend = tuple[Visitor, int]  # the visitor, and how many visits it wants under
 
 @dataclass(frozen=True, slots=True)
 class BackendContext:
-    """What a run lends to a way of visiting."""
+    """The parts of a run that a backend uses."""
 
     settings: Settings
     rules: ExtractOptions
@@ -38,7 +37,6 @@ class BackendContext:
     fetcher: Fetcher
     robots: RobotsCache
     pool: ProcessPool
-    spool: Path  # its `tmp` folder is emptied by every run
     notice: Callable[[str], None]
 
 
@@ -71,31 +69,27 @@ def advice(before: Settings, now: Settings) -> str | None:
 @asynccontextmanager
 async def open_backend(context: BackendContext) -> AsyncIterator[Backend]:
     settings = context.settings
-    if settings.render.cluster is not None:
-        async with _in_a_cluster(context, settings.render.cluster) as backend:
-            yield backend
-    elif settings.render.is_on:
-        async with _in_a_browser(context) as backend:
-            yield backend
-    else:
-        yield context.plain, settings.politeness.concurrency + SPARE_VISITS
+    async with AsyncExitStack() as stack:
+        if settings.render.cluster is not None:
+            yield await _in_a_cluster(context, settings.render.cluster, stack)
+        elif settings.render.is_on:
+            yield await _in_a_browser(context, stack)
+        else:
+            yield context.plain, settings.politeness.concurrency + SPARE_VISITS
 
 
-@asynccontextmanager
-async def _in_a_browser(context: BackendContext) -> AsyncIterator[Backend]:
-    settings, rules, hooks = context.settings, context.rules, context.hooks
+async def _in_a_browser(context: BackendContext, stack: AsyncExitStack) -> Backend:
+    settings, hooks = context.settings, context.hooks
     await check(settings, hooks)
-    from archiver.render.visitor import rendering
+    from archiver.render.visitor import Renderer
 
     tabs = max(LEAST_TABS, TABS_A_CORE * context.pool.count)
-    with _shared_with_tabs(context) as (cache, loader):
-        plain = context.plain.with_requester(cache)
-        async with rendering(settings, rules, hooks, plain, loader, context.notice, tabs) as renderer:
-            yield renderer, settings.politeness.concurrency + tabs
+    plain, _, loader = _shared_with_tabs(context, stack)
+    renderer = Renderer(settings, context.rules, hooks, plain, loader, context.notice, tabs)
+    return await stack.enter_async_context(renderer), settings.politeness.concurrency + tabs
 
 
-@asynccontextmanager
-async def _in_a_cluster(context: BackendContext, named: str) -> AsyncIterator[Backend]:
+async def _in_a_cluster(context: BackendContext, named: str, stack: AsyncExitStack) -> Backend:
     from archiver.cluster.address import chosen
     from archiver.cluster.coordinator import Coordinator
     from archiver.cluster.dask import dask_workers
@@ -104,34 +98,33 @@ async def _in_a_cluster(context: BackendContext, named: str) -> AsyncIterator[Ba
     from archiver.cluster.remote_fetch import credentials_of
     from archiver.cluster.worker import WorkerConfig
 
-    settings, rules, plain = context.settings, context.rules, context.plain
+    settings, rules = context.settings, context.rules
     cluster = chosen(named, context.hooks)
-    config = WorkerConfig(
-        settings, rules, credentials_of(context.fetcher, settings.access), settings.render.is_on
+    plain, cache, loader = context.plain, None, None
+    if settings.render.is_on:
+        plain, cache, loader = _shared_with_tabs(context, stack)
+    config = WorkerConfig(settings, rules, credentials_of(context.fetcher, settings.access))
+    coordinator = Coordinator(config, context.fetcher, context.robots, loader, context.notice)
+    await stack.enter_async_context(
+        local_workers(cluster, coordinator)
+        if isinstance(cluster, int)
+        else dask_workers(cluster, coordinator)
     )
-    async with AsyncExitStack() as stack:
-        cache = loader = None
-        if config.renders:
-            cache, loader = stack.enter_context(_shared_with_tabs(context))
-            plain = plain.with_requester(cache)
-        coordinator = Coordinator(config, context.fetcher, context.robots, loader, context.notice)
-        await stack.enter_async_context(
-            local_workers(cluster, coordinator)
-            if isinstance(cluster, int)
-            else dask_workers(cluster, coordinator)
-        )
-        window = (
-            settings.politeness.concurrency + SPARE_VISITS + SPARE_VISITS_A_WORKER * len(coordinator.members)
-        )
-        yield Dispatcher(coordinator, plain, rules.site, cache, context.spool / "tmp"), window
+    spare = SPARE_VISITS + SPARE_VISITS_A_WORKER * len(coordinator.workers)
+    dispatcher = Dispatcher(coordinator, plain, rules.site, cache, context.fetcher.spool.temporary)
+    return dispatcher, settings.politeness.concurrency + spare
 
 
-@contextmanager
-def _shared_with_tabs(context: BackendContext) -> Iterator[tuple["Cache", "Loader"]]:
+def _shared_with_tabs(
+    context: BackendContext, stack: AsyncExitStack
+) -> tuple[HttpVisitor, "Cache", "Loader"]:
+    """A cache, with a plain visitor and a loader for tabs that both fetch through it."""
     from archiver.render.cache import Cache
     from archiver.render.loader import Loader
 
     settings, fetcher, hooks = context.settings, context.fetcher, context.hooks
     requester = Requester(settings, fetcher, context.robots, hooks)
-    with closing(Cache(requester, context.spool / "tmp", lambda: fetcher.cookie_changes)) as cache:
-        yield cache, Loader(settings, context.scope, hooks, cache, context.notice)
+    cache = Cache(requester, fetcher.spool.temporary, lambda: fetcher.cookie_changes)
+    stack.callback(cache.close)
+    loader = Loader(settings, context.scope, hooks, cache, context.notice)
+    return context.plain.with_requester(cache), cache, loader

@@ -1,6 +1,7 @@
-"""One run on an open store: arrive at the site, plan, visit, and finish the mirror."""
+"""One run on an open store: probe the site, plan, visit, and finish the mirror."""
 
 import asyncio
+import logging
 import time
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -25,7 +26,6 @@ from archiver.loop import Loop
 from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Summary, Watcher
 from archiver.model.records import Failure, State
-from archiver.pathmap import STATE_FOLDER
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.pool import ProcessPool
 from archiver.processing.speculative_write import SpeculativeWriter
@@ -39,17 +39,22 @@ from archiver.store.store import Store
 from archiver.visit.unchanged import UnchangedFilter
 from archiver.visit.visitor import HttpVisitor
 
+logger = logging.getLogger(__name__)
 UNRECORDED_SECONDS = 600
 
 
 class Crawler:
-    """With an `outcome_filter` the run only looks: it gets each outcome, and no mirror is written."""
+    """One run of the crawl, from the first request to the summary. It opens and closes the `fetcher`.
+
+    With an `outcome_filter`, each outcome passes through that, and no mirror is written.
+    """
 
     def __init__(
         self,
         store: Store,
         settings: Settings,
         seeds: Seeds,
+        fetcher: Fetcher,
         hooks: Hooks,
         watcher: Watcher,
         stop: Stop,
@@ -59,20 +64,10 @@ class Crawler:
         self._store, self._settings, self._seeds, self._hooks = store, settings, seeds, hooks
         self._watcher, self._stop, self._outcome_filter = watcher, stop, outcome_filter
         self._started_at = time.time()
-        known = store.metadata.site
-        hosts = {*seeds.hosts, *(known.hosts if known else ())}
-        # A twin that the site redirected to was never named, and so may not be a private address.
-        named = {*seeds.hosts, *(known.hosts - known.names if known else ()), *settings.scope.asset_hosts}
-        self._fetcher = Fetcher(
-            settings.politeness,
-            settings.access,
-            spool=store.folder / STATE_FOLDER / "spool",
-            site_hosts=hosts,
-            named_hosts=named,
-            secure_site=(known.live_origin if known else seeds.origins[0]).startswith("https:"),
+        self._fetcher, self._pool = fetcher, pool
+        self._robots = RobotsCache(
+            fetcher, settings.politeness, frozenset(fetcher.hosts.site).__contains__, hooks
         )
-        self._robots = RobotsCache(self._fetcher, settings.politeness, hosts.__contains__, hooks)
-        self._pool = pool
         self._mirror: Mirror | None = None
         self._recorder: Recorder | None = None
 
@@ -96,16 +91,13 @@ class Crawler:
                 await finish(store, self._mirror, self._settings.update, stop, self._watcher)
             else:
                 store.metadata.set(Key.LINKS_NOT_FINAL, False)
+        logger.info("The run ended: %s", stop.ending or Ending.FINISHED)
         if run:
             store.runs.end(run, stop.ending or Ending.FINISHED, stop.reason)
         store.metadata.set(Key.WRITING_SINCE, None)
+        shown_run = run or (store.runs.last() if self._settings.update.prune else None)
         return replace(
-            summarise(
-                store,
-                run or (store.runs.last() if self._settings.update.prune else None),
-                stop.ending or Ending.FINISHED,
-                stop.reason,
-            ),
+            summarise(store, shown_run, stop.ending or Ending.FINISHED, stop.reason),
             visited=self._recorder.visits if self._recorder else 0,
             bytes=self._recorder.bytes if self._recorder else 0,
             seconds=time.time() - self._started_at,
@@ -160,7 +152,7 @@ class Crawler:
         except HookFailed as failure:
             raise PluginError(str(failure)) from failure
         if self._mirror and (plan.run or self._settings.update.prune):
-            self._mirror.note_foreign_files(self._time_of_a_lost_record())
+            self._mirror.note_foreign_files(self._unrecorded_period())
             metadata.set(Key.WRITING_SINCE, metadata.get(Key.WRITING_SINCE, self._started_at))
         if plan.run and (store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE)):
             sitemaps = SitemapQueue(
@@ -174,8 +166,11 @@ class Crawler:
                 self._stop_for(error)
         return plan.run
 
-    def _time_of_a_lost_record(self) -> tuple[float, float] | None:
-        """When a run that never ended may have written files that a power cut took the record of."""
+    def _unrecorded_period(self) -> tuple[float, float] | None:
+        """The period in which the last run, if it never ended, may have written files without a record.
+
+        A power cut can keep a file and lose the commit that recorded it. Such a file is not the user's.
+        """
         since = self._store.metadata.get(Key.WRITING_SINCE)
         return since and (since, max(since, status.last_checked(self._store)) + UNRECORDED_SECONDS)
 
@@ -185,13 +180,13 @@ class Crawler:
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
         if (robots := self._robots.first_response) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
-        questions = []
+        fetches = []
         if sitemaps.is_due:
-            questions.append(sitemaps.read(run, plan.first_pass + (not run.is_update)))
+            fetches.append(sitemaps.read(run, plan.first_pass + (not run.is_update)))
         is_time_to_probe = sitemaps.is_due or not self._store.runs.last_pass()
         if is_time_to_probe and self._mirror and not self._store.probes.get(probes.NOT_FOUND):
-            questions.append(fetch_missing_path(self._store, self._robots, site))
-        await asyncio.gather(*questions)
+            fetches.append(fetch_missing_path(self._store, self._robots, site))
+        await asyncio.gather(*fetches)
 
     async def _visit(self, plan: Plan, run: Run, site_info: SiteInfo, sitemaps: SitemapQueue) -> None:
         store, settings, hooks, stop = self._store, self._settings, self._hooks, self._stop
@@ -221,7 +216,6 @@ class Crawler:
             self._fetcher,
             self._robots,
             self._pool,
-            store.folder / STATE_FOLDER / "spool",
             self._watcher.notice,
         )
         async with open_backend(context) as (visitor, window):
@@ -250,7 +244,7 @@ class Crawler:
                 store.frontier.count_failures(self._started_at)
 
     def _speculative_writer(self, run: Run) -> SpeculativeWriter | None:
-        """Drafts are for plain first visits: anything else would throw most of them away."""
+        """Only a plain first crawl writes pages speculatively. Any other would throw most of them away."""
         settings = self._settings
         is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
         if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:

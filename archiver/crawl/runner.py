@@ -7,11 +7,14 @@ from pathlib import Path
 
 from archiver.crawl import backends, preflight
 from archiver.crawl.crawler import Crawler
-from archiver.discovery.seeds import seeds_of
+from archiver.discovery.seeds import Seeds, seeds_of
 from archiver.errors import PluginError
+from archiver.fetch import Fetcher, Hosts, Transport
 from archiver.guard.stop import Stop
 from archiver.model.outcome import Outcome
 from archiver.model.progress import Ending, PassReport, Summary, VisitReport, Watcher
+from archiver.model.site import Site
+from archiver.pathmap import STATE_FOLDER
 from archiver.plugins.hooks import ErrorPolicy, HookFailed, Hooks
 from archiver.processing.pool import ProcessPool
 from archiver.recorder import OutcomeFilter
@@ -23,7 +26,7 @@ NOTICES_KEPT = 100
 
 
 class PluginWatcher(Watcher):
-    """Passes everything on to the caller's watcher, keeps the notices, and lets plugins answer questions."""
+    """A watcher that wraps the caller's, keeps the notices, and lets plugins answer questions first."""
 
     def __init__(self, watcher: Watcher, hooks: Hooks, stop: Stop) -> None:
         self._watcher, self._hooks, self._stop = watcher, hooks, stop
@@ -73,6 +76,15 @@ def load_hooks(names: Sequence[str], objects: Sequence[object]) -> Hooks:
     return loader.load(names, objects)
 
 
+def _trusted_hosts(known: Site | None, seeds: Seeds, settings: Settings) -> Hosts:
+    site, named = set(seeds.hosts), {*seeds.hosts, *settings.scope.asset_hosts}
+    if known:
+        site |= known.hosts
+        # `names` may hold a www. twin that only a redirect led to. The user did not name that one.
+        named |= known.hosts - known.names
+    return Hosts(site, tuple(named), (known.live_origin if known else seeds.origins[0]).startswith("https:"))
+
+
 async def run(
     folder: Path,
     options: Mapping[str, object],
@@ -83,11 +95,13 @@ async def run(
     stop: Stop | None = None,
     outcome_filter: OutcomeFilter | None = None,
     pool: ProcessPool | None = None,
+    transport: Transport | None = None,
 ) -> Summary:
+    """Run one crawl. `transport` is the source of its responses, by default the network."""
     given = Settings().with_options(options)
     hooks = load_hooks(given.output.plugin, plugins)
     stop = stop or Stop()
-    listener = PluginWatcher(watcher, hooks, stop)
+    watcher = PluginWatcher(watcher, hooks, stop)
     would_save: list[str] = []
 
     def list_only(outcome: Outcome) -> Outcome:
@@ -96,7 +110,7 @@ async def run(
         return outcome.without_file()
 
     with ExitStack() as stack:
-        store = stack.enter_context(preflight.open_target(folder, given, listener.confirm))
+        store = stack.enter_context(preflight.open_target(folder, given, watcher.confirm))
         if handle_signals:
             stack.enter_context(stop.on_signals())
         preflight.check_plugins(store, hooks, forgets=given.output.forget_plugins)
@@ -105,28 +119,32 @@ async def run(
             settings = hooks.changed_options(settings)
         with suppress(HookFailed):
             hooks.decide("start", settings=settings)
-        listener.raise_if_a_plugin_stopped()
+        watcher.raise_if_a_plugin_stopped()
         preflight.check_limits(settings)
         seeds = seeds_of(settings, store.metadata.get(Key.ENTRY))
         preflight.check_site(store, seeds)
         if store.metadata.site is None or given.update.update:  # a resume may have nothing to visit
             await backends.check(settings, hooks)
         if store.runs.last() and (advice := backends.advice(saved_settings(store), to_save)):
-            listener.notice(advice)
-        if store.metadata.site is None:  # a kill before the site answers must not lose the settings
+            watcher.notice(advice)
+        if store.metadata.site is None:  # a kill before the site responds must not lose the settings
             preflight.save_settings(store, to_save, hooks)
         if outcome_filter:  # it wants every body, which a dry run would not fetch
             settings = settings.with_options({"dry_run": False})
         outcome_filter = outcome_filter or (list_only if given.update.dry_run else None)
-        summary = await Crawler(
-            store, settings, seeds, hooks, listener, stop, pool or ProcessPool(), outcome_filter
-        ).run(to_save)
+        spool = store.folder / STATE_FOLDER / "spool"
+        fetcher = Fetcher(
+            settings, spool, _trusted_hosts(store.metadata.site, seeds, settings), transport=transport
+        )
+        pool = pool or ProcessPool()
+        crawler = Crawler(store, settings, seeds, fetcher, hooks, watcher, stop, pool, outcome_filter)
+        summary = await crawler.run(to_save)
         if settings.update.verify_downloaded and not outcome_filter and not stop.is_interrupted:
             from archiver.mirror.verifying import verify
 
             summary = replace(summary, faults=verify(store).faults)
     summary = replace(
-        summary, folder=str(folder), notices=tuple(listener.notices), would_save=tuple(would_save)
+        summary, folder=str(folder), notices=tuple(watcher.notices), would_save=tuple(would_save)
     )
     if given.update.dry_run:
         summary = replace(summary, status=replace(summary.status, saved=len(would_save)), entry=None)

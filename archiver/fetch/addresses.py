@@ -45,12 +45,14 @@ async def look_up(hostname: str, port: int) -> list[str]:
 
 
 class AddressGuard:
+    """The check that a run connects to a private address only if the user named it or the site is private."""
+
     def __init__(self, site_hosts: Collection[str], named_hosts: Collection[str]) -> None:
         self._named_hosts = tuple(named_hosts)
         self._site_names = {
             hostname_of(host) for host in site_hosts if any(_matches(host, named) for named in named_hosts)
         }
-        # A name keeps its first verdict, so that a public site cannot turn private by changing its DNS.
+        # The first look-up of a name decides, so that a public site cannot turn private by changing its DNS.
         self._is_private_name = {name: True for name in self._site_names if is_private(name)}
 
     async def check_spelling(self, parts: Parts, *, is_proxied: bool) -> None:
@@ -83,7 +85,7 @@ class AddressGuard:
         return any(self._is_private_name.values())
 
     async def _look_up_site(self) -> None:
-        """A resumed run may meet another host before it has asked the site for anything."""
+        """Learn whether the site is private. A resumed run may meet another host before the site."""
         for name in sorted(self._site_names):
             if not self._is_private_name:
                 with suppress(OSError, UnicodeError):

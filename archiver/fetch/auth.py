@@ -1,47 +1,61 @@
-"""Basic and Digest log-in, with the password from --auth, ARCHIVER_AUTH or .netrc."""
+"""Basic and Digest authentication, with the password from --auth, ARCHIVER_AUTH or .netrc."""
 
 import netrc
 import os
 import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
 
 from archiver.errors import UsageError
-from archiver.urls import Parts
+from archiver.urls import Parts, hostname_of
 
 DIGEST_CHALLENGE = re.compile(r"(?:^|,)\s*(digest\s.*)", re.IGNORECASE)
 
 
-class Login:
-    def __init__(self, auth: str | None) -> None:
-        self._given = auth or os.environ.get("ARCHIVER_AUTH")
-        if self._given and ":" not in self._given:
+@dataclass(repr=False)
+class Auth:
+    """The user's passwords, and the method that each origin wants them sent with."""
+
+    given: str | None  # "user:password", for all of the site's hosts
+    machines: dict[str, tuple[str, str]]  # from .netrc
+    _methods: dict[str, httpx.Auth] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, option: str | None) -> "Auth":
+        given = option or os.environ.get("ARCHIVER_AUTH")
+        if given and ":" not in given:
             raise UsageError("ARCHIVER_AUTH is not a user, a colon and a password. Example: user:password")
-        self._netrc = {} if self._given else _netrc_machines()
-        self._methods: dict[str, httpx.Auth] = {}  # by origin, once it has said which it wants
+        return cls(given, {} if given else _netrc_machines())
+
+    def only_for(self, hosts: Collection[str]) -> "Auth":
+        """A copy without the passwords of other hosts, which may be sent to another machine."""
+        names = {*hosts, *map(hostname_of, hosts)}
+        return Auth(self.given, {name: pair for name, pair in self.machines.items() if name in names})
 
     def _password_for(self, parts: Parts) -> tuple[str, str] | None:
-        if self._given:
-            user, _, password = self._given.partition(":")
+        if self.given:
+            user, _, password = self.given.partition(":")
             return user, password
-        return self._netrc.get(parts.host) or self._netrc.get(parts.hostname)
+        return self.machines.get(parts.host) or self.machines.get(parts.hostname)
 
     def sign(self, request: httpx.Request, parts: Parts) -> None:
-        """Over plain http nothing is sent unasked: Basic would give away a password that Digest hides."""
+        """Over http, nothing is sent before a 401: Basic would give away a password that Digest hides."""
         password = self._password_for(parts)
         if password and "authorization" not in request.headers:
-            unasked = None if parts.scheme == "http" else httpx.BasicAuth(*password)
-            if method := self._methods.get(parts.origin, unasked):
+            preemptive = None if parts.scheme == "http" else httpx.BasicAuth(*password)
+            if method := self._methods.get(parts.origin, preemptive):
                 next(method.sync_auth_flow(request))
 
-    def answer_challenge(self, refusal: httpx.Response, parts: Parts) -> bool:
-        """Sign the refused request as its 401 asks. False if there is nothing new to try."""
+    def meet_challenge(self, refusal: httpx.Response, parts: Parts) -> bool:
+        """Sign the refused request as its 401 demands. False if there is nothing new to try."""
         password = self._password_for(parts)
         if not password:
             return False
         request = refusal.request
-        method = _answer_digest(refusal, password)
+        method = _meet_digest_challenge(refusal, password)
         if method is None:
             offers = refusal.headers.get("www-authenticate", "basic").lower()
             if "authorization" in request.headers or ("digest" in offers and "basic" not in offers):
@@ -52,7 +66,7 @@ class Login:
         return True
 
 
-def _answer_digest(refusal: httpx.Response, password: tuple[str, str]) -> httpx.Auth | None:
+def _meet_digest_challenge(refusal: httpx.Response, password: tuple[str, str]) -> httpx.Auth | None:
     for line in refusal.headers.get_list("www-authenticate"):
         if challenge := DIGEST_CHALLENGE.search(line):
             method = httpx.DigestAuth(*password)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 
 from archiver import limits
 from archiver.fetch.errors import AttemptError
@@ -9,16 +10,18 @@ from archiver.model.records import Cause
 
 SHORTEST_GRACE_SECONDS = 5.0
 DEADLINE_SLACK = 0.02
+# Is told how many bytes have arrived, and waits until the limit allows more.
+Bandwidth = Callable[[int], Awaitable[None]]
 
 
-class Bandwidth:
-    """One allowance of bytes a second, shared by all connections."""
+class BandwidthLimit:
+    """A limit on bytes a second, shared by all connections."""
 
     def __init__(self, bytes_a_second: int) -> None:
         self._rate = bytes_a_second
         self._paid_until = 0.0
 
-    async def pay(self, size: int) -> None:
+    async def __call__(self, size: int) -> None:
         now = time.monotonic()
         # A little unused time is carried over, or every late wake-up would lower the rate.
         self._paid_until = max(self._paid_until, now - 0.05) + size / self._rate
@@ -26,7 +29,10 @@ class Bandwidth:
 
 
 class SlowestRate:
-    """Credit that waiting uses up and bytes earn back. It is capped, so a fast start excuses no slow end."""
+    """The lowest rate at which a body may arrive.
+
+    Waiting uses up credit, and bytes earn it back. Credit is capped, so a fast start excuses no slow end.
+    """
 
     def __init__(self, bytes_a_second: int, grace: float) -> None:
         self._rate = bytes_a_second
@@ -37,8 +43,8 @@ class SlowestRate:
         return self._credit >= 0
 
 
-class Flow:
-    """Watches one attempt. Only time spent waiting for the server counts against it."""
+class BodyTimer:
+    """The time-outs of one body. Only the time spent waiting for the server counts."""
 
     def __init__(self, deadline: asyncio.Timeout, timeout: float, bandwidth: Bandwidth | None) -> None:
         self._deadline = deadline
@@ -75,4 +81,4 @@ class Flow:
                 raise AttemptError(Cause.TIMEOUT, message)
         if self._bandwidth:
             self.stop_waiting()
-            await self._bandwidth.pay(size)
+            await self._bandwidth(size)

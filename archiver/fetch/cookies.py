@@ -69,6 +69,8 @@ def _cookie(fields: re.Match[str]) -> Cookie:
 
 
 class Policy(DefaultCookiePolicy):
+    """The jar's rules for accepting a cookie."""
+
     def set_ok(self, cookie: Cookie, request: Request) -> bool:
         """Like a browser, refuse a cookie that would spoil every later request."""
         text = cookie.name + (cookie.value or "")
@@ -76,7 +78,7 @@ class Policy(DefaultCookiePolicy):
 
 
 class Jar:
-    """The standard jar is slow to ask, so each header is kept until a cookie changes or expires."""
+    """A cookie jar. The standard one is slow, so each header is cached until a cookie changes or expires."""
 
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
         self._jar = CookieJar(Policy(strict_ns_domain=Policy.DomainStrictNonDomain))
@@ -84,9 +86,9 @@ class Jar:
             self._jar.set_cookie(cookie)
         self.changes = 0
         self._headers: dict[tuple[str, ...], str] = {}
-        self._take_stock()
+        self._refresh()
 
-    def _take_stock(self) -> None:
+    def _refresh(self) -> None:
         self._jar.clear_expired_cookies()
         for cookie in list(self._jar)[MOST_COOKIES:]:
             self._jar.clear(cookie.domain, cookie.path, cookie.name)
@@ -94,10 +96,10 @@ class Jar:
         self._paths = sorted({cookie.path for cookie in self._jar} - {"/"})
         self._next_expiry = min((c.expires for c in self._jar if c.expires), default=math.inf)
 
-    def learn(self, answer: httpx.Response) -> None:
+    def learn(self, response: httpx.Response) -> None:
         before = self._contents
-        httpx.Cookies(self._jar).extract_cookies(answer)
-        self._take_stock()
+        httpx.Cookies(self._jar).extract_cookies(response)
+        self._refresh()
         if self._contents != before:
             self.changes += 1
             self._headers.clear()
@@ -106,7 +108,7 @@ class Jar:
         if not self._contents:
             return ""
         if time.time() >= self._next_expiry or len(self._headers) > REMEMBERED_HEADERS:
-            self._take_stock()
+            self._refresh()
             self._headers.clear()
         # Most jars have only the path "/", and then one header serves a whole host.
         has_own_cookies = any(parts.path.startswith(path) for path in self._paths)

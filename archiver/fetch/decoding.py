@@ -80,7 +80,7 @@ def _recognise(label: str, head: bytes) -> Decompressor:
     if label in UNMARKED and _trial(UNMARKED[label](), head) is not None:
         return UNMARKED[label]()
     for make in UNMARKED.values():
-        # Against the label, only real shrinkage is proof: any bytes may pass for a stored block.
+        # Overrule the label only if the data grows, because any bytes may pass for an uncompressed block.
         if len(_trial(make(), head) or b"") > len(head):
             return make()
     # With a format that has no magic number, unknown binary data is more likely damaged than mislabelled.
@@ -88,7 +88,7 @@ def _recognise(label: str, head: bytes) -> Decompressor:
 
 
 class Layer:
-    """One coding. It holds the first bytes back until they show what the coding really is."""
+    """One coding of a body. It holds the first bytes back until they show what the coding really is."""
 
     def __init__(self, label: str, *, is_gzip_file: bool) -> None:
         self._label = label
@@ -122,7 +122,7 @@ class Layer:
 
 
 class Decoder:
-    """Turns the bytes on the wire into the body, in bounded pieces and under the inflation cap."""
+    """The decoder of one body. It works in bounded pieces, and stops at the limit on inflation."""
 
     def __init__(self, content_encoding: str, content_type: str, extension: str) -> None:
         media_type = content_type.partition(";")[0].strip().lower()

@@ -1,12 +1,13 @@
-"""Reading one answer's body: decoded, hashed, within its limits, and resumed where possible."""
+"""Reading one response's body: decoded, hashed, within its limits, and resumed where possible."""
 
 import asyncio
 from contextlib import closing, suppress
+from typing import cast
 
 import httpx
 
 from archiver import limits
-from archiver.fetch.bandwidth import Flow
+from archiver.fetch.bandwidth import BodyTimer
 from archiver.fetch.decoding import Decoder, codings_in
 from archiver.fetch.errors import AttemptError, broken_body, too_large
 from archiver.fetch.spool import BodyWriter, Partial, Spool, content_length, content_range, range_validator
@@ -32,41 +33,45 @@ def as_whole(headers: Headers, partial: Partial | None) -> Headers:
 
 def start_again(partial: Partial) -> AttemptError:
     partial.remove()
-    fault = broken_body("could not be resumed")
-    fault.wants_fresh_start = True
-    return fault
+    return broken_body("could not be resumed", is_retry_free=True)
 
 
 class Download:
-    def __init__(self, answer: httpx.Response, headers: Headers, flow: Flow, spool: Spool, extension: str):
-        self._answer = answer
+    """The body of one response, which is either read or dropped."""
+
+    def __init__(
+        self, response: httpx.Response, headers: Headers, timer: BodyTimer, spool: Spool, extension: str
+    ):
+        self._response = response
+        self._stream = cast(httpx.AsyncByteStream, response.stream)
         self._headers = headers
-        self._flow = flow
+        self._timer = timer
         self._spool = spool
         self._length = content_length(headers)
         self._coding = ",".join(value for name, value in headers if name.lower() == "content-encoding")
         self._extension = extension
 
     async def drop(self) -> None:
-        if self._length == 0 or (self._length or 0) > DRAIN_BYTES or self._answer.status_code == 304:
+        """Skip the body. A small one is read and thrown away, so that the connection can be used again."""
+        if self._length == 0 or (self._length or 0) > DRAIN_BYTES or self._response.status_code == 304:
             return
-        self._flow.stop_waiting()
+        self._timer.stop_waiting()
         with suppress(httpx.HTTPError, TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
-                async for chunk in self._answer.aiter_raw():
-                    self._flow.wire_bytes += len(chunk)
-                    if self._flow.wire_bytes > DRAIN_BYTES:
+                async for chunk in self._stream:
+                    self._timer.wire_bytes += len(chunk)
+                    if self._timer.wire_bytes > DRAIN_BYTES:
                         return
 
     async def read_error_page(self) -> Body:
-        """As much of the page as arrives and fits: the status is the answer, whatever befalls its body."""
+        """As much of the page as arrives and fits. The status counts even if the body is broken."""
         with closing(BodyWriter(self._spool)) as writer:
             with suppress(AttemptError, httpx.HTTPError):
                 await self._copy(self._decoder(), writer, limits.ERROR_BODY_BYTES, None)
             return writer.finish()
 
     async def read(self, max_size: int | None, partial: Partial | None) -> Body:
-        """The whole body. If `partial` holds bytes, the answer is known to continue them."""
+        """The whole body. If `partial` holds bytes, the response is known to continue them."""
         if max_size is None and self._length is None:
             max_size = limits.UNSIZED_BODY_BYTES
         # A compressed body's stated length can exceed its real size, so it is measured as it arrives.
@@ -75,11 +80,15 @@ class Download:
         decoder = self._decoder()
         with closing(BodyWriter(self._spool)) as writer:
             if partial and partial.size:
-                self._flow.stop_waiting()
+                self._timer.stop_waiting()
                 await writer.resume(partial)
                 decoder = Decoder("", "", "")
             await self._copy(decoder, writer, max_size, partial)
-            if self._answer.status_code == 206 and writer.size < (self._length or 0) and decoder.is_verbatim:
+            if (
+                self._response.status_code == 206
+                and writer.size < (self._length or 0)
+                and decoder.is_verbatim
+            ):
                 raise broken_body("was cut short")
             return writer.finish()
 
@@ -98,14 +107,14 @@ class Download:
                 if writer.needs_disk:
                     writer.move_to_disk(self._begin(partial) if decoder.is_verbatim else None)
                 if len(piece) >= limits.MEBIBYTE:
-                    self._flow.stop_waiting()  # one chunk may inflate for a long time
+                    self._timer.stop_waiting()  # one chunk may inflate for a long time
                     await asyncio.sleep(0)
 
-        self._flow.expect_body(is_sized=self._length is not None)
-        async for chunk in self._answer.aiter_raw():
-            await self._flow.received(len(chunk))
+        self._timer.expect_body(is_sized=self._length is not None)
+        async for chunk in self._stream:
+            await self._timer.received(len(chunk))
             await write(chunk)
-            self._flow.wait_for_server()
+            self._timer.wait_for_server()
         await write(b"", is_last=True)
 
     def _begin(self, partial: Partial | None) -> Partial | None:

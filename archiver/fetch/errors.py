@@ -5,6 +5,7 @@ import socket
 import ssl
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 
 import httpx
@@ -12,7 +13,7 @@ import httpx
 from archiver.model.records import Cause, Headers, header
 from archiver.urls import Parts
 
-# Asking again within the run would get the same answer.
+# Another attempt within the run would fail in the same way.
 FINAL_CAUSES = (Cause.TOO_LARGE, Cause.BOMB, Cause.PRIVATE_ADDRESS, Cause.BAD_URL, Cause.CHALLENGE)
 CHALLENGE_HEADERS = {
     "cf-mitigated": ("Cloudflare", ("challenge",)),
@@ -24,33 +25,35 @@ OTHER_PROTOCOL = {"https": ", or try --request-protocol http", "http": ", or try
 PROXY_FIX = "Check --proxy and the proxy environment variables."
 
 
+@dataclass(eq=False)
 class AttemptError(Exception):
-    """An attempt gave no usable answer."""
+    """The reason why an attempt gave no usable response. It can be pickled."""
 
-    def __init__(
-        self,
-        cause: Cause,
-        message: str,
-        *,
-        status: int | None = None,
-        retry_after: float | None = None,
-        is_final: bool = False,
-        is_host_wide: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.cause = cause
-        self.message = message
-        self.status = status
-        self.retry_after = retry_after
-        self.is_final = is_final or cause in FINAL_CAUSES
-        self.is_host_wide = is_host_wide  # it happened before the host learned which URL was wanted
-        self.was_answering = False  # the host had begun a good answer
-        self.resumable_bytes = 0  # how much of the download is kept for the next attempt
-        self.wants_fresh_start = False  # only resuming failed
+    cause: Cause
+    message: str
+    status: int | None = None
+    retry_after: float | None = None
+    is_final: bool = False  # another attempt would fail in the same way
+    is_host_wide: bool = False  # it happened before the host learned which URL was wanted
+    is_retry_free: bool = False  # the next attempt goes another way, so it does not count against --retries
+    was_responding: bool = False  # the host had begun a good response
+    resumable_bytes: int = 0  # how much of the download is kept for the next attempt
+
+    def __post_init__(self) -> None:
+        self.is_final |= self.cause in FINAL_CAUSES
+
+    def __str__(self) -> str:
+        return self.message
 
 
-def broken_body(detail: str) -> AttemptError:
-    return AttemptError(Cause.BROKEN_BODY, f"The body {detail}. Try again later.")
+class MalformedResponse(httpx.RemoteProtocolError):
+    """A response that one HTTP parser refused. The transport uses its other parser for the next attempt."""
+
+
+def broken_body(detail: str, *, is_retry_free: bool = False) -> AttemptError:
+    return AttemptError(
+        Cause.BROKEN_BODY, f"The body {detail}. Try again later.", is_retry_free=is_retry_free
+    )
 
 
 def too_large(limit: int) -> AttemptError:
@@ -59,8 +62,8 @@ def too_large(limit: int) -> AttemptError:
     )
 
 
-def fault_in_answer(host: str, status: int, headers: Headers) -> AttemptError | None:
-    """The fault that a status line and headers announce, if any."""
+def error_in_response(host: str, status: int, headers: Headers) -> AttemptError | None:
+    """The error that a status line and headers announce, if any."""
     if status != 200 and (vendor := _challenger(headers)):
         fix = "Pass it in a browser, then give that browser's --cookies-file and --user-agent."
         return AttemptError(
@@ -73,9 +76,11 @@ def fault_in_answer(host: str, status: int, headers: Headers) -> AttemptError | 
     else:
         return None
     wait = seconds_to_wait(headers)
-    answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
-    plea = f" and asked for a pause of {wait:,.0f} s" if wait else ""
-    return AttemptError(cause, f"{host} answered {answer}{plea}. {fix}", status=status, retry_after=wait)
+    status_line = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
+    pause = f" and asked for a pause of {wait:,.0f} s" if wait else ""
+    return AttemptError(
+        cause, f"{host} answered {status_line}{pause}. {fix}", status=status, retry_after=wait
+    )
 
 
 def _challenger(headers: Headers) -> str | None:
@@ -105,7 +110,7 @@ def timestamp(http_date: str) -> float | None:
         return None
 
 
-def fault_in_error(error: BaseException, parts: Parts) -> AttemptError:
+def translate_error(error: BaseException, parts: Parts) -> AttemptError:
     """Translate a transport's error. Its text is never quoted, because it may hold a URL with a password."""
     host = parts.host
     other_protocol = OTHER_PROTOCOL.get(parts.scheme, "")
@@ -116,23 +121,23 @@ def fault_in_error(error: BaseException, parts: Parts) -> AttemptError:
         return AttemptError(
             Cause.TIMEOUT, f"{host} did not answer in time. Try again later, or raise --timeout."
         )
-    for link in chain:
-        if isinstance(link, socket.gaierror):
+    for cause in chain:
+        if isinstance(cause, socket.gaierror):
             message = (
                 f"The name {parts.hostname} was not found (DNS). Check its spelling and your connection."
             )
             return AttemptError(Cause.DNS, message, is_host_wide=True)
-        if isinstance(link, ssl.SSLError) and not isinstance(error, httpx.ReadError):
-            return _tls_fault(link, host)
-        if isinstance(link, ConnectionRefusedError):
+        if isinstance(cause, ssl.SSLError) and not isinstance(error, httpx.ReadError):
+            return _tls_error(cause, host)
+        if isinstance(cause, ConnectionRefusedError):
             message = f"{host} refused the connection. Check the name and port{other_protocol}."
             return AttemptError(Cause.CONNECTION, message, is_host_wide=True)
     if isinstance(error, httpx.ReadError):
         return broken_body("was cut short")
     if isinstance(error, httpx.RemoteProtocolError):
         message = f"{host} sent no valid answer. Check the port and --request-protocol, or try again later."
-        return AttemptError(Cause.CONNECTION, message)
-    numbers = [link.errno for link in chain if isinstance(link, OSError) and link.errno]
+        return AttemptError(Cause.CONNECTION, message, is_retry_free=isinstance(error, MalformedResponse))
+    numbers = [cause.errno for cause in chain if isinstance(cause, OSError) and cause.errno]
     reason = f" ({os.strerror(numbers[0])})" if numbers else ""
     is_unconnected = isinstance(error, httpx.ConnectError)
     fix = other_protocol if is_unconnected else ", or try again later"
@@ -140,7 +145,7 @@ def fault_in_error(error: BaseException, parts: Parts) -> AttemptError:
     return AttemptError(Cause.CONNECTION, message, is_host_wide=is_unconnected)
 
 
-def _tls_fault(error: ssl.SSLError, host: str) -> AttemptError:
+def _tls_error(error: ssl.SSLError, host: str) -> AttemptError:
     reason = (getattr(error, "reason", None) or "").lower().replace("_", " ")
     is_final = True
     if isinstance(error, ssl.SSLCertVerificationError):

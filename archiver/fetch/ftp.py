@@ -29,7 +29,7 @@ RANGE = re.compile(r"bytes=(\d+)-")
 PACKED_TYPES = {"gzip": "application/gzip", "bzip2": "application/x-bzip2", "xz": "application/x-xz"}
 PROXY_ERRORS = (python_socks.ProxyError, python_socks.ProxyConnectionError, python_socks.ProxyTimeoutError)
 FTP_ERRORS = (ftplib.Error, OSError, EOFError, OverflowError)
-KNOWN_TYPES = mimetypes.MimeTypes()  # Python's own table, so that every machine gives the same answer
+KNOWN_TYPES = mimetypes.MimeTypes()  # Python's own table, so that every machine gives the same type
 
 
 def media_type(path: str) -> str:
@@ -37,7 +37,7 @@ def media_type(path: str) -> str:
     return (PACKED_TYPES.get(packing) if packing else kind) or "application/octet-stream"
 
 
-def _answer(status: int, headers: dict[str, str] | None = None, body: bytes = b"") -> httpx.Response:
+def _response(status: int, headers: dict[str, str] | None = None, body: bytes = b"") -> httpx.Response:
     headers = {**(headers or {}), "Content-Length": str(len(body))}
     return httpx.Response(status, headers=headers, stream=httpx.ByteStream(body))
 
@@ -51,6 +51,8 @@ def _user_and_password(request: httpx.Request) -> tuple[str, str]:
 
 
 class FileBody(httpx.AsyncByteStream):
+    """A file that arrives over an FTP data connection, as an httpx stream."""
+
     def __init__(self, data: socket.socket, size: int | None, lease: "Lease") -> None:
         self._data = data
         self._size = size
@@ -95,6 +97,8 @@ class Lease:
 
 
 class FtpTransport(httpx.AsyncBaseTransport):
+    """A transport that turns GET requests into FTP commands, and keeps idle sessions for later ones."""
+
     def __init__(self, guard: AddressGuard, proxy: Proxy | None, timeout: float) -> None:
         self._guard = guard
         self._proxy = proxy
@@ -116,18 +120,18 @@ class FtpTransport(httpx.AsyncBaseTransport):
                     continue  # the server may have dropped the session while it was idle
             lease = Lease(FtpSession(self._dial), idle, self._threads)
             if not await self._log_in(lease, parts, *_user_and_password(request)):
-                return _answer(401)
+                return _response(401)
             return await self._serve(lease, request, parts, path)
         except PROXY_ERRORS as error:
             raise httpx.ProxyError("The proxy cannot be reached, or refused a tunnel for FTP.") from error
         except ftplib.error_temp:
-            return _answer(503)
+            return _response(503)
         except TimeoutError as error:
             raise httpx.ReadTimeout("The server is silent.") from error
         except OSError as error:
             raise httpx.NetworkError("The connection failed.") from error
         except FTP_ERRORS as error:
-            raise httpx.RemoteProtocolError("There is no valid answer.") from error
+            raise httpx.RemoteProtocolError("There is no valid response.") from error
 
     def _dial(self, address: str, port: int) -> socket.socket:
         proxy = self._proxy
@@ -156,15 +160,15 @@ class FtpTransport(httpx.AsyncBaseTransport):
     ) -> httpx.Response:
         try:
             if path.endswith("/"):
-                answer = await lease.run(partial(_folder, lease.session, path))
+                response = await lease.run(partial(_folder, lease.session, path))
             else:
-                answer = await lease.run(partial(_file, lease, request.headers, parts, path))
+                response = await lease.run(partial(_file, lease, request.headers, parts, path))
         except BaseException:
             lease.close()
             raise
-        if not isinstance(answer.stream, FileBody):
+        if not isinstance(response.stream, FileBody):
             lease.give_back()
-        return answer
+        return response
 
     async def aclose(self) -> None:
         for sessions in self._idle.values():
@@ -175,30 +179,32 @@ class FtpTransport(httpx.AsyncBaseTransport):
 
 def _folder(session: FtpSession, path: str) -> httpx.Response:
     if not session.enter(path):
-        return _answer(404)
+        return _response(404)
     try:
-        return _answer(200, {"Content-Type": "text/html; charset=utf-8"}, index_page(path, session.entries()))
+        return _response(
+            200, {"Content-Type": "text/html; charset=utf-8"}, index_page(path, session.entries())
+        )
     except ftplib.error_perm:
-        return _answer(403)
+        return _response(403)
 
 
-def _file(lease: Lease, asked: httpx.Headers, parts: urls.Parts, path: str) -> httpx.Response:
+def _file(lease: Lease, request_headers: httpx.Headers, parts: urls.Parts, path: str) -> httpx.Response:
     session = lease.session
     size, modified = session.size(path), session.modified(path)
     headers = {"Content-Type": media_type(path)}
     if modified:
         headers["Last-Modified"] = modified
-    if size is not None and modified and asked.get("if-modified-since") == modified:
-        return _answer(304, headers)
-    wanted = RANGE.fullmatch(asked.get("range", ""))
-    can_resume = modified and asked.get("if-range") == modified
+    if size is not None and modified and request_headers.get("if-modified-since") == modified:
+        return _response(304, headers)
+    wanted = RANGE.fullmatch(request_headers.get("range", ""))
+    can_resume = modified and request_headers.get("if-range") == modified
     offset = int(wanted[1]) if wanted and can_resume and int(wanted[1]) < (size or 0) else 0
     try:
         data, offset = session.begin_download(path, offset)
     except ftplib.error_perm:
         if session.enter(path):
-            return _answer(301, {"Location": f"{parts.origin}{parts.path}/"})
-        return _answer(404 if size is None else 403)
+            return _response(301, {"Location": f"{parts.origin}{parts.path}/"})
+        return _response(404 if size is None else 403)
     remaining = None
     if size is not None:
         remaining = size - offset

@@ -22,7 +22,7 @@ def entry_in_mlsd(line: str) -> Entry | None:
 
 
 def entry_in_list(line: str) -> Entry | None:
-    """A link counts as a file; if it leads to a folder, asking for it gives a redirect."""
+    """A link counts as a file; if it leads to a folder, fetching it gives a redirect."""
     match = UNIX_LINE.fullmatch(line) or DOS_LINE.fullmatch(line)
     if not match:
         return None

@@ -1,4 +1,4 @@
-"""One FTP control connection. ftplib blocks, so these methods run in a thread."""
+"""The FTP commands that fetching needs."""
 
 import ftplib
 import socket
@@ -15,6 +15,8 @@ Dial = Callable[[str, int], socket.socket]
 
 
 class FtpSession:
+    """One FTP control connection. ftplib blocks, so these methods run in a thread."""
+
     def __init__(self, dial: Dial) -> None:
         # Latin-1 carries a name's bytes unchanged, whatever their encoding.
         self._ftp = ftplib.FTP(encoding="latin-1")
@@ -40,7 +42,7 @@ class FtpSession:
         self._ftp.getresp()
         self._ftp.login(user, password)
         self._ftp.voidcmd("TYPE I")
-        self._ask("OPTS UTF8 ON")
+        self._command("OPTS UTF8 ON")
         with suppress(ftplib.error_perm):
             self._home = self._ftp.pwd().rstrip("/")  # a URL's path starts at the log-in folder
 
@@ -53,7 +55,7 @@ class FtpSession:
                     connection.shutdown(socket.SHUT_RDWR)
                 connection.close()
 
-    def _ask(self, command: str) -> str | None:
+    def _command(self, command: str) -> str | None:
         """The text of the reply, or None if the server says no."""
         try:
             return self._ftp.sendcmd(command)[4:].strip()
@@ -61,15 +63,15 @@ class FtpSession:
             return None
 
     def enter(self, path: str) -> bool:
-        return self._ask(f"CWD {self._home}{path}") is not None
+        return self._command(f"CWD {self._home}{path}") is not None
 
     def size(self, path: str) -> int | None:
-        reply = self._ask(f"SIZE {self._home}{path}") or ""
+        reply = self._command(f"SIZE {self._home}{path}") or ""
         return int(reply) if reply.isdecimal() and len(reply) < 20 else None
 
     def modified(self, path: str) -> str | None:
         """The time of the last change, as an HTTP date."""
-        reply = self._ask(f"MDTM {self._home}{path}") or ""
+        reply = self._command(f"MDTM {self._home}{path}") or ""
         try:
             moment = datetime.strptime(reply[:14], "%Y%m%d%H%M%S")
         except ValueError:
@@ -79,7 +81,7 @@ class FtpSession:
     def begin_download(self, path: str, offset: int) -> tuple[socket.socket, int]:
         """The data connection, and the offset that it really starts at."""
         data = self._connect_data()
-        if offset and self._ask(f"REST {offset}") is None:
+        if offset and self._command(f"REST {offset}") is None:
             offset = 0
         self._begin(f"RETR {self._home}{path}")
         return data, offset
@@ -112,7 +114,7 @@ class FtpSession:
 
     def _connect_data(self) -> socket.socket:
         """Always to the server's own address: the one in its reply could point anywhere."""
-        reply = self._ask("EPSV") if self._knows_epsv else None
+        reply = self._command("EPSV") if self._knows_epsv else None
         self._knows_epsv = reply is not None
         if reply is None:
             port = ftplib.parse227(self._ftp.sendcmd("PASV"))[1]

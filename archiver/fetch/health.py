@@ -1,23 +1,26 @@
 """How a host is doing: how many requests it can bear, and whether it is down."""
 
+import logging
+
 from archiver.fetch.errors import AttemptError
 from archiver.model.records import Cause
 
+logger = logging.getLogger(__name__)
 DOWN_AFTER_SECONDS = 10.0
 DOWN_FOR_SECONDS = 30.0
 # Fewer URLs than this may simply be broken pages.
 URLS_THAT_MAKE_AN_OUTAGE = 3
 FAILURES_BEFORE_SPACING = 16
-# Strain is the share of recent attempts that failed. Scattered faults stay well under the threshold.
+# Strain is the share of recent attempts that failed. Scattered errors stay well under the threshold.
 STRAIN_MEMORY = 0.9
 STRAIN_THRESHOLD = 0.3
-# A 429 is a plain request for less; a 500 more often means a broken page than too much load.
+# A 429 says that we send too much; a 500 more often means a broken page than too much load.
 STRAIN_BY_STATUS: dict[int | None, float] = {429: 2.0, 500: 0.5}
 MOST_CAUTION = 64
 
 
 class Health:
-    """Concurrency halves while attempts fail and grows again as they succeed."""
+    """One host's recent successes and failures. Its concurrency halves on failures and grows on successes."""
 
     def __init__(self, concurrency: int) -> None:
         self._ceiling = concurrency
@@ -25,13 +28,13 @@ class Health:
         self._strain = 0.0
         self._cut_at = 0.0
         self._cut_from = self._cut_to = concurrency
-        self._caution = 1  # slows the growth of a limit that keeps running into the same wall
-        self.has_answered = False
-        self._answered_at = 0.0
+        self._caution = 1  # divides the growth of the limit, and rises each time that growth ends in a cut
+        self.has_responded = False
+        self._responded_at = 0.0
         self._failing_since = 0.0
         self._failures = 0
         self._failing_urls: set[str] = set()
-        self.outage: AttemptError | None = None  # why the host was found down, until it answers again
+        self.outage: AttemptError | None = None  # why the host was found down, until it responds again
         self._outage_ends = 0.0
 
     @property
@@ -49,8 +52,8 @@ class Health:
         return min(max((now - self._failing_since) / 10, 0.05), 1.0)
 
     def succeeded(self, now: float) -> None:
-        self.has_answered = True
-        self._answered_at = now
+        self.has_responded = True
+        self._responded_at = now
         self._failures = 0
         self._failing_urls.clear()
         self.outage = None
@@ -62,28 +65,30 @@ class Health:
                 self._caution = 1
 
     def failed(
-        self, url: str, fault: AttemptError, started: float, now: float, *, asks_us_to_leave: bool
+        self, url: str, error: AttemptError, started: float, now: float, *, wants_long_pause: bool
     ) -> None:
         if not self._failures:
-            self._failing_since = now if fault.was_answering else max(started, self._answered_at)
+            self._failing_since = now if error.was_responding else max(started, self._responded_at)
         self._failures += 1
         if url not in self._failing_urls:
-            self._add_strain(fault, started, now)
+            self._add_strain(error, started, now)
             if len(self._failing_urls) < FAILURES_BEFORE_SPACING:
                 self._failing_urls.add(url)
-        has_lasted = asks_us_to_leave or now - self._failing_since >= DOWN_AFTER_SECONDS
-        if has_lasted and len(self._failing_urls) >= self._urls_to_blame_the_host(fault):
-            self.outage, self._outage_ends = fault, now + DOWN_FOR_SECONDS
+        has_lasted = wants_long_pause or now - self._failing_since >= DOWN_AFTER_SECONDS
+        if has_lasted and len(self._failing_urls) >= self._urls_to_blame_the_host(error):
+            logger.info("A host counts as down for %g s: %s", DOWN_FOR_SECONDS, error.message)
+            self.outage, self._outage_ends = error, now + DOWN_FOR_SECONDS
 
-    def _urls_to_blame_the_host(self, fault: AttemptError) -> int:
-        if fault.is_host_wide:
+    def _urls_to_blame_the_host(self, error: AttemptError) -> int:
+        if error.is_host_wide:
             return 1
-        if fault.cause is Cause.TIMEOUT and not fault.was_answering:  # each further proof takes a time-out
-            return 2 if self.has_answered else 1
+        # Fewer URLs are enough for a silent host, because each one costs a whole time-out.
+        if error.cause is Cause.TIMEOUT and not error.was_responding:
+            return 2 if self.has_responded else 1
         return URLS_THAT_MAKE_AN_OUTAGE
 
-    def _add_strain(self, fault: AttemptError, started: float, now: float) -> None:
-        weight = STRAIN_BY_STATUS.get(fault.status, 1.0)
+    def _add_strain(self, error: AttemptError, started: float, now: float) -> None:
+        weight = STRAIN_BY_STATUS.get(error.status, 1.0)
         self._strain = self._strain * STRAIN_MEMORY + weight * (1 - STRAIN_MEMORY)
         # Attempts that began before the last cut say nothing about the present limit.
         if self._strain > STRAIN_THRESHOLD and started >= self._cut_at:

@@ -1,4 +1,4 @@
-"""httpx's own transport, for answers that aiohttp refuses and browsers accept.
+"""httpx's own transport, for responses that aiohttp refuses and browsers accept.
 
 Those are bytes after the stated length, a repeated Content-Length, and one beside Transfer-Encoding.
 """
@@ -12,13 +12,13 @@ from archiver.fetch.addresses import AddressGuard, port_of
 from archiver.fetch.proxies import Proxy
 
 
-async def ask_again(request: httpx.Request, guard: AddressGuard, proxy: Proxy | None) -> httpx.Response:
+async def send_leniently(request: httpx.Request, guard: AddressGuard, proxy: Proxy | None) -> httpx.Response:
     # Plain http never uses the context, and an empty one trusts nobody and loads nothing.
     tls = request.extensions.get("tls") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     transport = httpx.AsyncHTTPTransport(
         verify=tls,
         proxy=httpx.Proxy(proxy.url, headers=proxy.headers) if proxy else None,
-        limits=httpx.Limits(max_keepalive_connections=0),  # closing the answer then closes everything
+        limits=httpx.Limits(max_keepalive_connections=0),  # closing the response then closes everything
     )
     if proxy:
         return await transport.handle_async_request(

@@ -18,6 +18,8 @@ DEFAULT_PORTS = {"http": 80, "https": 443, "socks4": 1080, "socks4a": 1080, "soc
 
 @dataclass(frozen=True)
 class Proxy:
+    """The address of an HTTP or SOCKS proxy, with its user and password."""
+
     scheme: str
     hostname: str
     port: int
@@ -70,6 +72,8 @@ def parse_proxy(text: str, source: str) -> Proxy:
 
 
 class Proxies:
+    """The proxy for each scheme, and the hosts that bypass them."""
+
     def __init__(self, given: str | None) -> None:
         named = {"all": given} if given else getproxies()
         self._exceptions = named.get("no", "").lower().replace(",", " ").split()

@@ -1,11 +1,11 @@
 """What a request says about us, and who is trusted with the secrets."""
 
 import re
-from collections.abc import Collection
+from dataclasses import dataclass
 
 import httpx
 
-from archiver.fetch.auth import Login
+from archiver.fetch.auth import Auth
 from archiver.fetch.cookies import Jar, merged, read_cookie_file
 from archiver.fetch.decoding import ACCEPT_ENCODING
 from archiver.model.records import Headers, Request
@@ -20,7 +20,9 @@ def _fields(headers: Headers) -> Fields:
     return {name.lower(): (name, value) for name, value in headers}
 
 
-def without_cookie_values(headers: Headers) -> Headers:
+def recorded_headers(response: httpx.Response) -> Headers:
+    """A response's headers as they came, less the values of cookies."""
+    headers = ((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
     return tuple(
         (name, _blanked(value)) if name.lower().startswith("set-cookie") else (name, value)
         for name, value in headers
@@ -33,10 +35,23 @@ def _blanked(set_cookie: str) -> str:
     return name + equals if equals else ""
 
 
-class Identity:
-    def __init__(self, user_agent: str, access: AccessSettings, site_hosts: Collection[str]) -> None:
-        self.site_hosts = set(site_hosts)
-        self.secure_site = False
+@dataclass
+class Hosts:
+    """The hosts that a run trusts. Discovery updates this as it learns where the site lives."""
+
+    site: set[str]  # only these get secrets
+    named: tuple[str, ...]  # the user typed these (globs too), so they may be private addresses
+    is_secure: bool = False  # the site is on https, so secrets never go over anything else
+
+    def trusts(self, parts: Parts) -> bool:
+        return parts.host in self.site and (parts.scheme == "https" or not self.is_secure)
+
+
+class RequestHeaders:
+    """The source of each request's headers: the user agent, the user's own headers, cookies and passwords."""
+
+    def __init__(self, user_agent: str, access: AccessSettings, hosts: Hosts, auth: Auth) -> None:
+        self.hosts, self.auth = hosts, auth
         self._usual = _fields(
             (("User-Agent", user_agent), ("Accept", "*/*"), ("Accept-Encoding", ACCEPT_ENCODING))
         )
@@ -44,21 +59,17 @@ class Identity:
         given = tuple((name.strip(), value.strip()) for name, _, value in lines)
         self._site_fields = _fields(tuple(pair for pair in given if pair[0].lower() != "cookie"))
         self._site_cookies = merged(*access.cookie, *(v for name, v in given if name.lower() == "cookie"))
-        # Cookies ignore ports and reach subdomains, so everyone else gets a jar of their own.
+        # Cookies ignore ports and reach subdomains, so other hosts get a separate jar.
         self._site_jar = Jar(read_cookie_file(access.cookies_file) if access.cookies_file else ())
-        self._guest_jar = Jar()
-        self._login = Login(access.auth)
+        self._other_jar = Jar()
 
     @property
     def cookie_changes(self) -> int:
-        return self._site_jar.changes + self._guest_jar.changes
-
-    def is_trusted(self, parts: Parts) -> bool:
-        return parts.host in self.site_hosts and (parts.scheme == "https" or not self.secure_site)
+        return self._site_jar.changes + self._other_jar.changes
 
     def prepare(self, request: Request, parts: Parts, resuming: Headers) -> tuple[httpx.Request, Headers]:
         """The request to send, and those of its headers that may be recorded."""
-        is_trusted = self.is_trusted(parts)
+        is_trusted = self.hosts.trusts(parts)
         secret = self._site_fields if is_trusted else {}
         own = _fields(request.headers)
         fields = {"host": ("Host", parts.host), **self._usual, **secret, **_validators(request), **own}
@@ -72,7 +83,7 @@ class Identity:
             site_cookies = self._site_cookies if is_trusted else ""
             fields["cookie"] = (
                 "Cookie",
-                merged(given_cookies, self._jar(parts).header_for(parts), site_cookies),
+                merged(given_cookies, self.jar(parts).header_for(parts), site_cookies),
             )
         fields |= _fields(resuming)
         headers = [(name.encode(), value.encode()) for name, value in fields.values() if value]
@@ -80,22 +91,21 @@ class Identity:
         url = request.url if "@" not in request.url else parts.origin + parts.target
         outgoing = httpx.Request("GET", url, headers=headers, stream=httpx.ByteStream(b""))
         if is_trusted:
-            self._login.sign(outgoing, parts)
+            self.auth.sign(outgoing, parts)
         return outgoing, recorded
 
-    def learn_cookies(self, answer: httpx.Response, parts: Parts) -> None:
-        if "set-cookie" in answer.headers:
-            self._jar(parts).learn(answer)
+    def learn_cookies(self, response: httpx.Response, parts: Parts) -> None:
+        self.jar(parts).learn(response)
 
-    def answer_challenge(self, refusal: httpx.Response, parts: Parts) -> bool:
+    def meet_challenge(self, refusal: httpx.Response, parts: Parts) -> bool:
         has_own_header = "authorization" in self._site_fields
-        return self.is_trusted(parts) and not has_own_header and self._login.answer_challenge(refusal, parts)
+        return self.hosts.trusts(parts) and not has_own_header and self.auth.meet_challenge(refusal, parts)
 
-    def _jar(self, parts: Parts) -> Jar:
-        return self._site_jar if self.is_trusted(parts) else self._guest_jar
+    def jar(self, parts: Parts) -> Jar:
+        return self._site_jar if self.hosts.trusts(parts) else self._other_jar
 
 
 def _validators(request: Request) -> Fields:
-    """One that is not plain ASCII would not go out as it came in, and so could never match."""
+    """A validator that is not plain ASCII is left out: it would be sent changed, and never match."""
     pairs = (("If-None-Match", request.etag), ("If-Modified-Since", request.last_modified))
     return {name.lower(): (name, v) for name, v in pairs if v and v.isascii() and v.isprintable()}

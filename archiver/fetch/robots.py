@@ -1,11 +1,11 @@
 """robots.txt by RFC 9309. Protego matches the paths; the file is tidied and the agent chosen here."""
 
+import json
 import re
 
 from protego import Protego
 
 from archiver import limits
-from archiver.settings.files import encoding_of
 
 WHOLE_OR_CUT_MARK = re.compile(rb"\A(\xef(\xbb\xbf?)?)+")
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -21,7 +21,8 @@ def product_token(user_agent: str) -> str:
 
 
 def _ascii_text(body: bytes) -> str:
-    if (encoding := encoding_of(body)) != "utf-8":
+    # Bytes that are not valid UTF-8 are kept as they are, because a rule may name a path in Latin-1.
+    if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
         body = body.decode(encoding, "replace").encode()
     if len(body) > limits.ROBOTS_BYTES:
         # Half a rule would match more than the whole one.

@@ -98,15 +98,17 @@ class Partial:
 
 
 class Spool:
+    """The folder that holds large bodies while they are downloaded."""
+
     def __init__(self, folder: Path) -> None:
-        self._temporary = folder / "tmp"
+        self.temporary = folder / "tmp"  # every run empties it
         self._partials = folder / "partial"
-        self._kept: set[str] = set()  # spares each request a look at the disk
+        self._kept: set[str] = set()  # names of the partials on disk, so that a request need not look there
         self._in_use: set[str] = set()
 
     def tidy(self) -> None:
         """Remove what a killed run left behind, and learn which downloads can go on."""
-        shutil.rmtree(self._temporary, ignore_errors=True)
+        shutil.rmtree(self.temporary, ignore_errors=True)
         for path in self._partials.glob("*"):
             with suppress(OSError):
                 if time.time() - path.stat().st_mtime > ABANDONED_AFTER_SECONDS:
@@ -114,8 +116,8 @@ class Spool:
                 self._kept.add(path.stem)
 
     def new_file(self) -> Path:
-        self._temporary.mkdir(parents=True, exist_ok=True)
-        return self._temporary / uuid.uuid4().hex
+        self.temporary.mkdir(parents=True, exist_ok=True)
+        return self.temporary / uuid.uuid4().hex
 
     @contextmanager
     def partial(self, url: str) -> Iterator[Partial | None]:
@@ -139,7 +141,7 @@ class Spool:
 
 
 class BodyWriter:
-    """Hashes and collects one body. Unless it is finished, closing leaves only a resumable partial."""
+    """A body that is being collected and hashed. Closing it unfinished leaves only a resumable partial."""
 
     def __init__(self, spool: Spool) -> None:
         self._spool = spool

@@ -10,17 +10,19 @@ from typing import NamedTuple
 from archiver.fetch.health import Health
 from archiver.settings import PolitenessSettings
 
-HEALTH_CHECK_TICKET = -1
+HEALTH_CHECK_NUMBER = -1
 REMEMBERED_HOSTS = 10_000
 
 
 class Waiter(NamedTuple):
-    ticket: int
+    number: int  # in order of arrival
     is_admitted: "asyncio.Future[bool]"
 
 
 @dataclass(eq=False)
 class Host:
+    """One host's queue of waiting requests, and the earliest time for its next one."""
+
     health: Health
     crawl_delay: float = 0.0
     in_flight: int = 0
@@ -32,7 +34,7 @@ class Host:
 
 
 class Throttle:
-    """Admits requests in the order in which they came, passing over hosts that have to wait."""
+    """The queue for all requests. It admits them in order of arrival, and skips hosts that have to wait."""
 
     def __init__(self, politeness: PolitenessSettings) -> None:
         self._concurrency = self._free_slots = politeness.concurrency
@@ -40,7 +42,7 @@ class Throttle:
         self._interval = max(politeness.delay, 1 / politeness.max_rate if politeness.max_rate else 0)
         self._hosts: dict[str, Host] = {}
         self._hosts_with_queues: set[Host] = set()
-        self._tickets = itertools.count()
+        self._numbers = itertools.count()
         self._alarm: asyncio.TimerHandle | None = None
 
     def host(self, name: str) -> Host:
@@ -54,11 +56,11 @@ class Throttle:
         """Wait for a slot. False means that the host is down, and that there is no slot to release."""
         is_admitted = asyncio.get_running_loop().create_future()
         if is_health_check:
-            host.queue.appendleft(Waiter(HEALTH_CHECK_TICKET, is_admitted))
+            host.queue.appendleft(Waiter(HEALTH_CHECK_NUMBER, is_admitted))
         else:
-            host.queue.append(Waiter(next(self._tickets), is_admitted))
+            host.queue.append(Waiter(next(self._numbers), is_admitted))
         self._hosts_with_queues.add(host)
-        self._enqueue()
+        self._admit()
         try:
             has_slot = bool(await is_admitted)
         except asyncio.CancelledError:
@@ -75,9 +77,9 @@ class Throttle:
         host.in_flight -= 1
         if self._delay:
             host.pause(self._delay)
-        self._enqueue()
+        self._admit()
 
-    def _enqueue(self) -> None:
+    def _admit(self) -> None:
         if self._alarm:
             self._alarm.cancel()
             self._alarm = None
@@ -86,9 +88,9 @@ class Throttle:
             ready = [host for host in hosts if host.next_start <= now]
             if not ready:
                 wait = min(host.next_start for host in hosts) - now
-                self._alarm = asyncio.get_running_loop().call_later(wait, self._enqueue)
+                self._alarm = asyncio.get_running_loop().call_later(wait, self._admit)
                 return
-            host = min(ready, key=lambda host: host.queue[0].ticket)
+            host = min(ready, key=lambda host: host.queue[0].number)
             self._free_slots -= 1
             host.in_flight += 1
             host.next_start = now + max(self._interval, host.crawl_delay, host.health.spacing(now))
@@ -103,14 +105,14 @@ class Throttle:
                 host.queue.popleft()
             if not host.queue:
                 self._hosts_with_queues.remove(host)
-            elif host.in_flight < host.health.limit or host.queue[0].ticket == HEALTH_CHECK_TICKET:
+            elif host.in_flight < host.health.limit or host.queue[0].number == HEALTH_CHECK_NUMBER:
                 hosts.append(host)
         return hosts if self._free_slots else []
 
     @staticmethod
     def _turn_away(host: Host) -> None:
         for waiter in host.queue:
-            if waiter.ticket != HEALTH_CHECK_TICKET and not waiter.is_admitted.done():
+            if waiter.number != HEALTH_CHECK_NUMBER and not waiter.is_admitted.done():
                 waiter.is_admitted.set_result(False)
 
     def _forget_idle_hosts(self) -> None:

@@ -13,6 +13,8 @@ CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]*-----END 
 
 
 class Tls:
+    """The TLS contexts of a run: with and without the client certificate."""
+
     def __init__(self, access: AccessSettings) -> None:
         self._access = access
         self._extra_roots = _read_roots(access.ca_file) if access.ca_file else None

@@ -1,6 +1,7 @@
-"""aiohttp's connections below httpx, whose own pool costs more with each connection that it holds."""
+"""HTTP as an httpx transport. It uses aiohttp, because httpx's own pool slows down as it grows."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from collections.abc import AsyncIterator
@@ -12,15 +13,19 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 
 from archiver import limits
 from archiver.fetch.addresses import AddressGuard
-from archiver.fetch.lenient_transport import ask_again
+from archiver.fetch.errors import MalformedResponse
+from archiver.fetch.lenient_transport import send_leniently
 from archiver.fetch.proxies import Proxy
 
+logger = logging.getLogger(__name__)
 DNS_CACHE_SECONDS = 300
 KEEP_ALIVE_SECONDS = 60
-NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, httpx.RemoteProtocolError, OSError)
 
 
 class GuardedResolver(AbstractResolver):
+    """A DNS resolver that gives only the addresses that the guard allows."""
+
     def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard
 
@@ -43,8 +48,8 @@ class GuardedResolver(AbstractResolver):
         pass
 
 
-def _closing_that_ends(response: aiohttp.ClientResponse) -> "asyncio.Future[None] | None":
-    """For a body that ends with its connection: aiohttp would take a reset for a proper end."""
+def _connection_closed(response: aiohttp.ClientResponse) -> "asyncio.Future[None] | None":
+    """For a body that ends when its connection closes. aiohttp alone would take a reset for its end."""
     if "Content-Length" in response.headers or "Transfer-Encoding" in response.headers:
         return None
     protocol = response.connection.protocol if response.connection else None
@@ -55,9 +60,11 @@ def _closing_that_ends(response: aiohttp.ClientResponse) -> "asyncio.Future[None
 
 
 class RawBody(httpx.AsyncByteStream):
+    """The body of an aiohttp response, as an httpx stream."""
+
     def __init__(self, response: aiohttp.ClientResponse) -> None:
         self._response = response
-        self._closed = _closing_that_ends(response)
+        self._closed = _connection_closed(response)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         try:
@@ -73,13 +80,15 @@ class RawBody(httpx.AsyncByteStream):
 
 
 class HttpTransport(httpx.AsyncBaseTransport):
-    """One pool of connections, direct or through one proxy. A request brings its TLS context along."""
+    """A pool of connections, direct or through one proxy. Each request carries its TLS context."""
 
     def __init__(self, guard: AddressGuard, proxy: Proxy | None) -> None:
         self._guard = guard
         self._proxy = proxy
         self._http_proxy = proxy if proxy and not proxy.is_socks else None
         self._socks_errors: tuple[type[Exception], ...] = ()
+        self._lenient_hosts: set[bytes] = set()
+        self._retry_is_lenient: dict[httpx.URL, bool] = {}  # outranks the host's, which other URLs may change
         self._session = aiohttp.ClientSession(
             connector=self._connector(),
             proxy=self._http_proxy.url if self._http_proxy else None,
@@ -116,18 +125,23 @@ class HttpTransport(httpx.AsyncBaseTransport):
         )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        host = request.url.netloc
+        is_lenient = self._retry_is_lenient.pop(request.url, host in self._lenient_hosts)
         try:
-            return await self._ask(request)
+            if is_lenient:
+                return await send_leniently(request, self._guard, self._http_proxy)
+            return await self._send(request)
         except NETWORK_ERRORS + self._socks_errors as error:
-            is_unparsed = type(error) is aiohttp.ClientResponseError
-            if not is_unparsed or self._socks_errors:
+            is_malformed = type(error) in (aiohttp.ClientResponseError, httpx.RemoteProtocolError)
+            if not is_malformed or self._socks_errors:  # the lenient transport cannot use a SOCKS proxy
                 raise self._translated(error) from error
-        try:
-            return await ask_again(request, self._guard, self._http_proxy)
-        except OSError as error:
-            raise self._translated(error) from error
+        # Each parser accepts something that the other refuses, so a host can be switched back as well.
+        logger.debug("Switching parsers for %s after a malformed response", request.url.host)
+        self._retry_is_lenient[request.url] = not is_lenient
+        (self._lenient_hosts.discard if is_lenient else self._lenient_hosts.add)(host)
+        raise MalformedResponse("There is no valid response.")
 
-    async def _ask(self, request: httpx.Request) -> httpx.Response:
+    async def _send(self, request: httpx.Request) -> httpx.Response:
         headers = [(name.decode(), value.decode()) for name, value in request.headers.raw]
         tls: ssl.SSLContext | None = request.extensions.get("tls")
         proxy_headers = self._http_proxy.headers if self._http_proxy else None
@@ -160,7 +174,7 @@ class HttpTransport(httpx.AsyncBaseTransport):
         if isinstance(error, aiohttp.InvalidURL):
             return httpx.InvalidURL("The URL is malformed.")
         if isinstance(error, aiohttp.ClientResponseError | aiohttp.ServerDisconnectedError):
-            return httpx.RemoteProtocolError("There is no valid answer.")
+            return httpx.RemoteProtocolError("There is no valid response.")
         return httpx.NetworkError("The connection failed.")
 
     def _proxy_error(self, complaint: str) -> httpx.ProxyError:

@@ -1,1 +1,1 @@
-"""Visits that also load each page in Chromium. Every request of the browser is answered by our fetcher."""
+"""Visits that also load each page in Chromium. Our fetcher makes all requests of the browser."""

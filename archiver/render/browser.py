@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib.util
+import logging
 import os
 import shutil
 from collections import Counter
@@ -15,6 +16,7 @@ from archiver.errors import ArchiverError, MissingExtraError
 if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext, Playwright
 
+logger = logging.getLogger(__name__)
 PROGRAMS = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -52,7 +54,7 @@ CLOSING_SECONDS = 10.0
 
 
 class BrowserError(ArchiverError):
-    """The browser is missing, or does not start."""
+    """The error of a browser that is missing or does not start."""
 
 
 def find_browser(named: Path | None) -> str:
@@ -66,7 +68,7 @@ def find_browser(named: Path | None) -> str:
 
 
 class Chromium:
-    """Lends `tabs` fresh profiles at a time. The process is replaced when it dies, and now and then."""
+    """A browser that lends `tabs` fresh profiles at a time. It restarts after a crash, and now and then."""
 
     def __init__(self, named: Path | None, user_agent: str, tabs: int) -> None:
         self._program, self._user_agent = find_browser(named), user_agent
@@ -125,6 +127,7 @@ class Chromium:
 
         self._playwright = self._playwright or await async_playwright().start()
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root
+        logger.info("Starting %s", self._program)
         try:
             return await self._playwright.chromium.launch(
                 executable_path=self._program,

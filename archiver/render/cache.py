@@ -1,4 +1,4 @@
-"""Answers that tabs and visits share, so that each URL is fetched once."""
+"""Responses that tabs and visits share, so that each URL is fetched once."""
 
 import asyncio
 import uuid
@@ -16,23 +16,25 @@ from archiver.scope.rules import PAGE_ROLES
 from archiver.visit.requester import FetchResult, Requester, declared_type
 
 MOST_BYTES = 1024 * limits.MEBIBYTE
-MOST_ANSWERS = 20_000
+MOST_RESPONSES = 20_000
 LARGEST_BODY = 32 * limits.MEBIBYTE
 MISSING = (404, 410)
 
 
 class _Entry(NamedTuple):
-    answer: Response | Failure  # a body's file belongs to the cache
-    headers: Headers  # those that a script asked with
+    """A cached response or failure, and the conditions under which it was fetched."""
+
+    response: Response | Failure  # a body's file belongs to the cache
+    headers: Headers  # those that a script set
     cookie_changes: int
 
     @property
     def size(self) -> int:
-        return self.answer.body.size if isinstance(self.answer, Response) and self.answer.body else 0
+        return self.response.body.size if isinstance(self.response, Response) and self.response.body else 0
 
 
 class Cache:
-    """Bodies wait on disk. The answer that was used longest ago makes room, and is then fetched again."""
+    """A cache of responses, with their bodies on disk. When it is full, the least recently used one goes."""
 
     def __init__(
         self,
@@ -48,38 +50,38 @@ class Cache:
         folder.mkdir(parents=True, exist_ok=True)
 
     async def fetch(self, queued: QueuedUrl, url: str) -> FetchResult:
-        """The answer for a visit."""
+        """The response for a visit."""
         async with self._locks.setdefault(url, asyncio.Lock()):
             if kept := self.kept_for(queued, url):
                 return kept
             cookie_changes = self._cookie_changes()
-            answer = await self._requester.fetch(queued, url)
+            response = await self._requester.fetch(queued, url)
             # Pages are many, and a tab seldom loads one.
-            if isinstance(answer, Response) and not (
-                queued.roles & PAGE_ROLES and documents.is_page(declared_type(answer.headers))
+            if isinstance(response, Response) and not (
+                queued.roles & PAGE_ROLES and documents.is_page(declared_type(response.headers))
             ):
-                self._keep(url, _Entry(answer, (), cookie_changes))
-            return answer
+                self._keep(url, _Entry(response, (), cookie_changes))
+            return response
 
     async def load(self, url: str, headers: Headers) -> FetchResult:
-        """The answer for a tab."""
+        """The response for a tab."""
         async with self._locks.setdefault(url, asyncio.Lock()):
             entry = self._fresh(url)
             if entry and entry.headers == headers:
-                return entry.answer if isinstance(entry.answer, Failure) else self._lent(entry.answer)
+                return entry.response if isinstance(entry.response, Failure) else self._lent(entry.response)
             cookie_changes = self._cookie_changes()
-            answer = await self._requester.fetch(QueuedUrl(0, url, 0, max_size=LARGEST_BODY), url, headers)
-            if isinstance(answer, Response | Failure):
-                self._keep(url, _Entry(answer, headers, cookie_changes))
-            return answer
+            response = await self._requester.fetch(QueuedUrl(0, url, 0, max_size=LARGEST_BODY), url, headers)
+            if isinstance(response, Response | Failure):
+                self._keep(url, _Entry(response, headers, cookie_changes))
+            return response
 
     def kept_for(self, queued: QueuedUrl, url: str) -> Response | None:
-        """An answer that this visit can use. It tries again where a tab met a failure."""
+        """A response that this visit can use. After a failure in a tab, the visit makes its own request."""
         entry = self._fresh(url)
-        if entry is None or isinstance(entry.answer, Failure):
+        if entry is None or isinstance(entry.response, Failure):
             return None
-        # Frameworks answer a page's address with data when a script asks with their own header.
-        return None if entry.headers and queued.roles & PAGE_ROLES else self._lent(entry.answer)
+        # Frameworks send data in place of a page when a script's request has their own header.
+        return None if entry.headers and queued.roles & PAGE_ROLES else self._lent(entry.response)
 
     def close(self) -> None:
         for url in list(self._entries):
@@ -89,7 +91,7 @@ class Cache:
         entry = self._entries.get(url)
         if entry is None:
             return None
-        status = entry.answer.status or 0
+        status = entry.response.status or 0
         may_depend_on_cookies = 300 <= status < 500 and status not in MISSING
         if may_depend_on_cookies and entry.cookie_changes != self._cookie_changes():
             return None
@@ -97,32 +99,32 @@ class Cache:
         return entry
 
     def _keep(self, url: str, entry: _Entry) -> None:
-        answer = entry.answer
-        if isinstance(answer, Response):
-            if entry.size > LARGEST_BODY or not (answer.body or answer.location):
+        response = entry.response
+        if isinstance(response, Response):
+            if entry.size > LARGEST_BODY or not (response.body or response.location):
                 return
-            entry = entry._replace(answer=self._on_disk(answer))
+            entry = entry._replace(response=self._on_disk(response))
         self._drop(url)
         self._entries[url] = entry
         self._room -= entry.size
-        while self._room < 0 or len(self._entries) > MOST_ANSWERS:
+        while self._room < 0 or len(self._entries) > MOST_RESPONSES:
             self._drop(next(iter(self._entries)))
 
     def _drop(self, url: str) -> None:
         if entry := self._entries.pop(url, None):
             self._room += entry.size
-            if isinstance(entry.answer, Response) and entry.answer.body:
-                entry.answer.body.discard()
+            if isinstance(entry.response, Response) and entry.response.body:
+                entry.response.body.discard()
 
     def _lent(self, kept: Response) -> Response:
-        """A copy that the receiver may move or remove, like any answer."""
+        """A copy that the receiver may move or remove, like any response."""
         if kept.body and kept.body.size <= limits.BODY_IN_MEMORY:
             return replace(kept, body=replace(kept.body, data=kept.body.read(), file=None))
         return self._on_disk(kept)
 
-    def _on_disk(self, answer: Response) -> Response:
-        if answer.body is None:
-            return answer
+    def _on_disk(self, response: Response) -> Response:
+        if response.body is None:
+            return response
         file = self._folder / uuid.uuid4().hex
-        file.write_bytes(answer.body.read())
-        return replace(answer, body=replace(answer.body, data=None, file=file))
+        file.write_bytes(response.body.read())
+        return replace(response, body=replace(response.body, data=None, file=file))

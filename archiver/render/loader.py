@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from archiver.model.records import Failure, Headers, Reference, Response, Role
+from archiver.model.records import Reference, Response, Role
 from archiver.model.site import Link
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.extract import detected
@@ -15,11 +15,13 @@ from archiver.urls import split
 from archiver.visit.visitor import FINAL_CAUSES
 
 NEEDED_KINDS = (Kind.CODE, Kind.DATA)  # without these a page may stay empty
-UNASKED_RULES = (Rule.OTHER_HOST, Rule.ROBOTS, *ENGINE_RULES)  # they refuse without the user's saying so
+DEFAULT_RULES = (Rule.OTHER_HOST, Rule.ROBOTS, *ENGINE_RULES)  # they apply unless the user turns them off
 MOST_HINTS = 5
 
 
 class Loader:
+    """The source of a tab's resources. It tells the user when a default rule keeps out code or data."""
+
     def __init__(
         self, settings: Settings, scope: Scope, hooks: Hooks, cache: Cache, notice: Callable[[str], None]
     ) -> None:
@@ -40,19 +42,13 @@ class Loader:
             return Loaded(link, failure=str(failure))
 
     def _link(self, resource: ResourceRequest) -> Link | None:
-        reference: Reference | None = Reference(
-            resource.url, Role.FRAME if resource.kind is Kind.FRAME else Role.ASSET
-        )
-        if reference and "link_detected" in self._hooks:
-            reference = detected(reference, resource.page, self._hooks)
+        named = Reference(resource.url, Role.FRAME if resource.kind is Kind.FRAME else Role.ASSET)
+        reference = detected(named, resource.page, self._hooks) if "link_detected" in self._hooks else named
         if reference is None:
             return None
-        # The scope lets any asset pass, and a script's call would count as one.
-        if (
-            resource.kind is Kind.DATA
-            and self._scope.is_logged_in
-            and LOG_OUT.search(split(resource.url).target)
-        ):
+        # The scope allows any asset, so a script's call to a log-out URL has to be refused here.
+        is_log_out = resource.kind is Kind.DATA and LOG_OUT.search(split(resource.url).target)
+        if is_log_out and self._scope.is_logged_in:
             return None
         return self._site.link(reference.url, reference.role.value)
 
@@ -67,31 +63,29 @@ class Loader:
         if resource.kind is Kind.MEDIA:
             return Loaded(link)
         url = self._site.request_url(link.url, link.written)
-        answer = await self._cache.load(url, self._headers(resource))
-        if isinstance(answer, Response):
-            return _loaded(link, answer)
-        if isinstance(answer, Skip):
-            self._hint(resource, answer.rule, answer.reason)
-        may_pass = isinstance(answer, Failure) and answer.cause not in FINAL_CAUSES
-        return Loaded(link, failure=answer.message if isinstance(answer, Failure) and may_pass else "")
-
-    def _headers(self, resource: ResourceRequest) -> Headers:
-        return tuple(pair for pair in resource.headers if pair[0].lower() not in self._users_headers)
+        headers = tuple(pair for pair in resource.headers if pair[0].lower() not in self._users_headers)
+        response = await self._cache.load(url, headers)
+        if isinstance(response, Response):
+            return _loaded(link, response)
+        if isinstance(response, Skip):
+            self._hint(resource, response.rule, response.reason)
+            return Loaded(link)
+        return Loaded(link, failure="" if response.cause in FINAL_CAUSES else response.message)
 
     def _hint(self, resource: ResourceRequest, rule: str | None, reason: str | None) -> None:
         subject = (rule, split(resource.url).host)
         is_news = subject not in self._hinted and len(self._hinted) < MOST_HINTS
-        if resource.kind in NEEDED_KINDS and rule in UNASKED_RULES and is_news:
+        if resource.kind in NEEDED_KINDS and rule in DEFAULT_RULES and is_news:
             self._hinted.add(subject)
             self._notice(f"{resource.page} was rendered without {resource.url}: {reason}.")
 
 
-def _loaded(link: Link, answer: Response) -> Loaded:
+def _loaded(link: Link, response: Response) -> Loaded:
     body = b""
-    if answer.body:
-        body = answer.body.read()
-        answer.body.discard()
-    headers = tuple(pair for pair in answer.headers if pair[0].lower() != "location")
-    if answer.location:
-        headers += (("Location", answer.location),)
-    return Loaded(link, answer.status, headers, body)
+    if response.body:
+        body = response.body.read()
+        response.body.discard()
+    headers = tuple(pair for pair in response.headers if pair[0].lower() != "location")
+    if response.location:
+        headers += (("Location", response.location),)
+    return Loaded(link, response.status, headers, body)

@@ -30,16 +30,18 @@ class ResourceRequest:
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
-    """The answer to a wish. Status 0 means that the browser gets none."""
+    """The result of a `ResourceRequest`. Status 0 means that the browser gets no response."""
 
-    link: Link | None = None  # None if the archive is not to hear of it
+    link: Link | None = None  # None if the URL is not to be recorded
     status: int = 0
     headers: Headers = ()
     body: bytes = b""
-    failure: str = ""  # a fault that may pass
+    failure: str = ""  # the message of a transient failure
 
 
 class Loading(Protocol):
+    """The interface through which a tab loads resources, here or from a cluster's coordinator."""
+
     async def load(self, resource: ResourceRequest) -> Loaded: ...
 
 
@@ -61,11 +63,11 @@ class View:
     text: str  # with that of shadow roots
     has_shadow_roots: bool
     screenshot: bytes | None
-    loads: tuple[tuple[Link, Kind, bool], ...]  # and whether each was answered with a page
+    loads: tuple[tuple[Link, Kind, bool], ...]  # and whether each turned out to be a page
     destinations: tuple[str, ...]  # where scripts went, or tried to go
     further_markup: tuple[str, ...]  # of the routes behind `#/`
     shortfall: str  # why it may be incomplete
 
 
 class NotRendered(Exception):
-    """A page hung or crashed its tab. The message says which."""
+    """The error of a page that hung or crashed its tab. The message says which."""

@@ -1,4 +1,4 @@
-"""Adding what a browser saw of a page to what reading its original gave."""
+"""Merging the links and text of a rendered page with those of its original."""
 
 import codecs
 import hashlib

@@ -1,4 +1,4 @@
-"""Routes that exist only in the browser: the server answers them with 404.
+"""Routes that exist only in the browser: the server responds to them with 404.
 
 The application's shell is shown at the route's address, as a server with a fallback would do. It is a
 route if the application then shows something else than it does at addresses that are made up.
@@ -34,13 +34,15 @@ class Route(NamedTuple):
 
 
 class Routes:
+    """The test of whether a URL that gave 404 is a route of an application."""
+
     def __init__(self, tabs: Tabs, loader: Loading) -> None:
         self._tabs, self._loader = tabs, loader
         self._unknown_texts: OrderedDict[tuple[str, str], set[str]] = OrderedDict()
-        self._asking = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def find(self, url: str, error_page: Document, *, screenshot: bool) -> Route | None:
-        """`url` is the address that was asked for. Raises NotRendered."""
+        """`url` is the address that was requested. Raises NotRendered."""
         if split(url).extension not in ("", "html"):
             return None
         found = await self._shell(url, error_page)
@@ -48,7 +50,7 @@ class Routes:
             return None
         folder, shell = found
         unknown = await self._texts_of_unknown_routes(folder, shell)
-        if len(unknown) > 1:  # it never shows the same twice, so nothing can be told from it
+        if len(unknown) > 1:  # its not-found view varies, so a route cannot be told from it
             return None
         view = await self._tabs.show(_source(shell, url, error_page.url), screenshot=screenshot)
         text = _gist(view, url)
@@ -70,7 +72,7 @@ class Routes:
 
     async def _texts_of_unknown_routes(self, folder: str, shell: str) -> set[str]:
         key = (folder, shell)
-        async with self._asking:
+        async with self._lock:
             if key not in self._unknown_texts:
                 urls = [folder + name for name in MADE_UP_NAMES]
                 texts = {_gist(await self._tabs.show(_source(shell, url, folder)), url) for url in urls}

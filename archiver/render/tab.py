@@ -1,4 +1,4 @@
-"""Showing one page: load it, scroll it, wait until it settles, and take down what it looks like."""
+"""Showing one page: load it, scroll it, wait until it settles, and record what it looks like."""
 
 import asyncio
 import base64
@@ -32,6 +32,8 @@ def _helpers() -> str:
 
 
 class Tabs:
+    """The way to show pages, each in a new tab with an empty profile."""
+
     def __init__(self, chromium: Chromium, loader: Loading, timeout: float) -> None:
         self._chromium, self._loader, self._timeout = chromium, loader, timeout
 
@@ -50,13 +52,15 @@ class Tabs:
 
 
 class _Tab:
+    """One tab, from opening its page to taking the snapshot."""
+
     _session: CDPSession
     _traffic: Traffic
 
     def __init__(self, source: Source, loader: Loading, timeout: float) -> None:
         self._source, self._loader, self._timeout = source, loader, timeout
         self._clock = Clock(timeout)
-        self._answered_at = 0.0  # by the clock
+        self._responded_at = 0.0  # by the clock
         self._world = 0
         self._has_crashed = False
 
@@ -68,7 +72,7 @@ class _Tab:
         frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._traffic = Traffic(self._session, frame, self._source, self._loader, self._clock)
         await self._traffic.start()
-        self._answered_at = self._clock.spent
+        self._responded_at = self._clock.spent
         looking = asyncio.create_task(self._look(frame, screenshot))
         try:
             while not (await asyncio.wait([looking], timeout=POLL_SECONDS))[0]:
@@ -88,7 +92,7 @@ class _Tab:
             raise self._traffic.error
         if self._has_crashed:
             raise Error("The tab crashed.")
-        if self._clock.spent - self._answered_at > self._timeout:
+        if self._clock.spent - self._responded_at > self._timeout:
             raise NotRendered(f"it hung its tab for {self._timeout:g} s")
 
     async def _look(self, frame: str, screenshot: bool) -> View:
@@ -166,12 +170,12 @@ class _Tab:
         return base64.b64decode((await self._session.send("Page.captureScreenshot", options))["data"])
 
     async def _evaluate(self, expression: str) -> Any:
-        answer = await self._session.send(
+        result = await self._session.send(
             "Runtime.evaluate",
             {"expression": expression, "contextId": self._world, "awaitPromise": True, "returnByValue": True},
         )
-        self._answered_at = self._clock.spent
-        if "exceptionDetails" in answer:
-            problem = answer["result"].get("description", "").partition("\n")[0]
+        self._responded_at = self._clock.spent
+        if "exceptionDetails" in result:
+            problem = result["result"].get("description", "").partition("\n")[0]
             raise NotRendered(f"its content could not be read ({problem})")
-        return answer["result"].get("value")
+        return result["result"].get("value")

@@ -1,4 +1,4 @@
-"""Answering the requests of one tab.
+"""Responding to the requests of one tab.
 
 This uses the DevTools protocol, because Playwright's own routes let the request after a redirect pass.
 """
@@ -27,7 +27,7 @@ KINDS = {
     "Media": Kind.MEDIA,
 }
 NEVER_SENT = ("EventSource", "Ping", "CSPViolationReport")
-# The fetcher's own business, or the same on every request.
+# The fetcher sets these itself, or they are the same on every request.
 NOT_FORWARDED = re.compile(
     r"user-agent|referer|origin|cookie|host|range|accept-(encoding|language)|cache-control|pragma|priority"
     r"|connection|content-(type|length)|(sec|if|proxy|upgrade)-.*",
@@ -43,6 +43,8 @@ Event = dict[str, Any]
 
 
 class Traffic:
+    """The requests of one tab. It intercepts them, responds through the loader and notes what was loaded."""
+
     def __init__(self, session: CDPSession, main_frame: str, source: Source, loader: Loading, clock: Clock):
         self._session, self._main_frame, self._source = session, main_frame, source
         self._loader, self._clock = loader, clock
@@ -75,7 +77,7 @@ class Traffic:
 
     def _paused(self, event: Event) -> None:
         if self._is_open:
-            task = asyncio.create_task(self._answer(event))
+            task = asyncio.create_task(self._respond(event))
             self._tasks.add(task)
             task.add_done_callback(self._ended)
 
@@ -84,7 +86,7 @@ class Traffic:
         if not task.cancelled():
             self.error = self.error or task.exception()
 
-    async def _answer(self, event: Event) -> None:
+    async def _respond(self, event: Event) -> None:
         loaded = await self._loaded(event)
         reply: Event = {"requestId": event["requestId"]}
         with suppress(Error):  # the page may have given the request up
@@ -114,7 +116,7 @@ class Traffic:
         if request["method"] != "GET" or is_stream or not request["url"].startswith(("http:", "https:")):
             return Loaded()
         if request["url"].endswith("/favicon.ico") and event["resourceType"] == "Other":
-            return Loaded()  # the browser's idea, not the page's
+            return Loaded()  # the browser wants this by itself; the page did not name it
         self._requests += 1
         if self._requests > MOST_REQUESTS:
             self.shortfall = f"it made over {MOST_REQUESTS:,} requests"
@@ -123,7 +125,7 @@ class Traffic:
         return await self._load(ResourceRequest(request["url"], kind, self._source.recorded_url, own_headers))
 
     async def _load(self, resource: ResourceRequest) -> Loaded:
-        with self._clock.waiting_for_an_answer():
+        with self._clock.waiting_for_a_response():
             loaded = await self._loader.load(resource)
         if loaded.link:
             is_page = documents.is_page(declared_type(loaded.headers))
@@ -133,7 +135,7 @@ class Traffic:
         return loaded
 
     def _navigation(self, request: Event) -> Loaded:
-        """The tab shows one page. Status 204 keeps it there, and the place that it wanted becomes a link."""
+        """Serve the page. A later navigation becomes a link, and gets 204, which keeps the tab in place."""
         if not self._has_arrived:
             self._has_arrived = True
             return Loaded(None, 200, (("Content-Type", self._source.content_type),), self._source.body)
@@ -152,7 +154,7 @@ def _set_by_script(headers: dict[str, str]) -> Headers:
 
 
 def _permission(preflight: dict[str, str]) -> Headers:
-    """Only GET is sent, so a CORS preflight is answered here. The real answer's CORS headers still count."""
+    """Only GET is sent, so a CORS preflight is granted here. The real response's CORS headers still count."""
     return (
         ("Access-Control-Allow-Origin", preflight.get("origin", "*")),
         ("Access-Control-Allow-Headers", preflight.get("access-control-request-headers", "*")),

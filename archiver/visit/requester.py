@@ -1,13 +1,14 @@
-"""One request on a visit's behalf: robots.txt, the plugins and the type filters have their say."""
+"""One request of a visit, subject to robots.txt, the plugins and the type filters."""
 
 from typing import Protocol
 
 from archiver import documents
 from archiver.fetch.attempt import WantsBody
+from archiver.fetch.robots_cache import RobotsRules
 from archiver.mediatypes import SkippedTypes
 from archiver.model.outcome import QueuedUrl
 from archiver.model.records import Failure, Headers, Request, Response, header
-from archiver.plugins.hooks import Decision, HookFailed, Hooks
+from archiver.plugins.hooks import Decision, Hooks
 from archiver.scope.rules import Rule, Skip
 from archiver.settings import Settings
 
@@ -15,23 +16,25 @@ FetchResult = Response | Failure | Skip
 
 
 class FetcherProtocol(Protocol):
+    """What a visit needs of a fetcher. A cluster's worker has its own kind."""
+
     @property
     def cookie_changes(self) -> int: ...
 
     async def fetch(self, request: Request, wants_body: WantsBody | None = None) -> Response | Failure: ...
 
 
-class RobotsProtocol(Protocol):
-    async def allows(self, url: str) -> bool | Failure: ...
-
-
 class RequesterProtocol(Protocol):
+    """What a visit needs of a requester. The renderer's cache is one too."""
+
     async def fetch(self, queued: QueuedUrl, url: str) -> FetchResult: ...
 
 
 class Requester:
+    """The maker of requests for visits and tabs. It skips what robots.txt, a plugin or a filter refuses."""
+
     def __init__(
-        self, settings: Settings, fetcher: FetcherProtocol, robots: RobotsProtocol, hooks: Hooks
+        self, settings: Settings, fetcher: FetcherProtocol, robots: RobotsRules, hooks: Hooks
     ) -> None:
         self._settings, self._fetcher, self._robots, self._hooks = settings, fetcher, robots, hooks
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
@@ -56,19 +59,15 @@ class Requester:
             max_size=min(sizes, default=None),
             is_health_check=queued.is_health_check,
         )
-        declined: list[Skip | HookFailed] = []
+        skip: Skip | None = None
 
         def wants_body(status: int, headers: Headers) -> bool:
-            try:
-                declined.extend(filter(None, [self._skip_for(url, status, headers)]))
-            except HookFailed as failure:
-                declined.append(failure)
-            return not declined and (browser_headers is not None or not self._is_only_listed(status, headers))
+            nonlocal skip
+            skip = self._skip_for(url, status, headers)
+            return not skip and (browser_headers is not None or not self._is_only_listed(status, headers))
 
         response = await self._fetcher.fetch(request, wants_body)
-        if declined and isinstance(declined[0], HookFailed):
-            raise declined[0]
-        return next((skip for skip in declined if isinstance(skip, Skip)), response)
+        return skip or response
 
     def _skip_for(self, url: str, status: int, headers: Headers) -> Skip | None:
         if "receive_header" in self._hooks:
@@ -81,7 +80,7 @@ class Requester:
         return None
 
     def _is_only_listed(self, status: int, headers: Headers) -> bool:
-        """A dry run needs no body that cannot lead anywhere."""
+        """Whether this is a dry run and the body can hold no links, so that it need not be read."""
         if not self._settings.update.dry_run or status >= 300:
             return False
         kind = declared_type(headers)

@@ -12,7 +12,10 @@ from archiver.visit.visitor import Visitor
 
 
 class UnchangedFilter:
-    """Wraps a way of visiting. Comparing with the stored original here spares every first visit the work."""
+    """A visitor that wraps another, and marks pages that differ only in noise as unchanged.
+
+    It compares with the stored original, so a first visit does not have to compute a fingerprint.
+    """
 
     def __init__(self, visitor: Visitor, blobs: Blobs, pool: ProcessPool) -> None:
         self._visitor, self._blobs, self._pool = visitor, blobs, pool

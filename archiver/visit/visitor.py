@@ -8,6 +8,7 @@ from typing import Protocol
 from archiver import documents, limits, redirects
 from archiver.documents.formats import TOO_LARGE
 from archiver.documents.media import SNIFFED_BYTES
+from archiver.fetch.robots_cache import RobotsRules
 from archiver.model.compression import pack
 from archiver.model.outcome import Extracted, Outcome, QueuedUrl, StoredCopy
 from archiver.model.records import Cause, Failure, PageInfo, Response, Role, State, header
@@ -17,13 +18,7 @@ from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
-from archiver.visit.requester import (
-    FetcherProtocol,
-    FetchResult,
-    Requester,
-    RequesterProtocol,
-    RobotsProtocol,
-)
+from archiver.visit.requester import FetcherProtocol, FetchResult, Requester, RequesterProtocol
 
 # Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
 SPARE_VISITS = 24
@@ -33,8 +28,8 @@ FINAL_CAUSES = {
     Cause.BOMB: Rule.INPUT_LIMIT,
     Cause.PRIVATE_ADDRESS: Rule.PRIVATE_ADDRESS,
 }
-# Improves on what reading a document gave. None means that a plugin refused the page.
-LookAgain = Callable[[Response, documents.Document, Extracted], Awaitable[Extracted | None]]
+# The renderer's step after a document is parsed. None means that a plugin refused the page.
+Render = Callable[[Response, documents.Document, Extracted], Awaitable[Extracted | None]]
 
 
 class Visitor(Protocol):
@@ -44,12 +39,14 @@ class Visitor(Protocol):
 
 
 class HttpVisitor:
+    """The plain visitor: it fetches a URL and, if that is a document, extracts its links."""
+
     def __init__(
         self,
         settings: Settings,
         rules: ExtractOptions,
         fetcher: FetcherProtocol,
-        robots: RobotsProtocol,
+        robots: RobotsRules,
         pool: ProcessPool,
         hooks: Hooks,
         is_inside: Callable[[str], bool],
@@ -58,23 +55,23 @@ class HttpVisitor:
         self._fetcher, self._pool, self._hooks = fetcher, pool, hooks
         self._is_inside = is_inside
         self._requester: RequesterProtocol = Requester(settings, fetcher, robots, hooks)
-        self.prefetched: dict[str, Response] = {}  # answers that discovery got, by recorded URL
+        self.prefetched: dict[str, Response] = {}  # responses that discovery got, by recorded URL
 
     def with_requester(self, requester: RequesterProtocol) -> "HttpVisitor":
         twin = shallow_copy(self)
         twin._requester = requester
         return twin
 
-    async def visit(self, queued: QueuedUrl, look_again: LookAgain | None = None) -> Outcome:
+    async def visit(self, queued: QueuedUrl, render: Render | None = None) -> Outcome:
         copy = queued.copy
         was_rendered = copy and (copy.snapshot or copy.screenshot) and not queued.is_health_check
         try:
-            outcome = await self._visit(afresh(queued) if was_rendered else queued, look_again)
+            outcome = await self._visit(afresh(queued) if was_rendered else queued, render)
         except HookFailed as failure:
             return Outcome(queued, State.FAILED, rule=Cause.PLUGIN.value, reason=str(failure))
-        if copy and was_rendered and not look_again:
+        if copy and was_rendered and not render:
             outcome = _no_longer_rendered(outcome, copy)
-        # Applications answer 500 to paths that they do not expect; other failures may pass.
+        # Applications respond with 500 to paths that they do not expect. Other failures may be transient.
         is_missing = (
             outcome.state is State.DEAD or outcome.status == 500 or documents.is_page(outcome.media_type)
         )
@@ -84,7 +81,7 @@ class HttpVisitor:
             return _skipped(queued, Skip(Rule.GUESS, "a script seemed to name it, but it is not there"))
         return outcome
 
-    async def _visit(self, queued: QueuedUrl, look_again: LookAgain | None) -> Outcome:
+    async def _visit(self, queued: QueuedUrl, render: Render | None) -> Outcome:
         url = self._site.request_url(queued.url, queued.written)
         response = self.prefetched.pop(queued.url, None) or await self._fetch(queued, url)
         if isinstance(response, Response) and response.status == 404:
@@ -100,7 +97,7 @@ class HttpVisitor:
         if response.status >= 400:
             return await self._refused(queued, response)
         try:
-            return await self._received(queued, response, look_again)
+            return await self._received(queued, response, render)
         except BaseException:
             if response.body:
                 response.body.discard()
@@ -108,18 +105,19 @@ class HttpVisitor:
 
     async def _fetch(self, queued: QueuedUrl, url: str) -> FetchResult:
         """Fetch a URL, through any redirects that only spell it differently or set a cookie."""
-        asked = set()
+        fetched = set()
         while True:
-            asked.add((url, self._fetcher.cookie_changes))
+            fetched.add((url, self._fetcher.cookie_changes))
             response = await self._requester.fetch(queued, url)
             target = redirects.target_of(url, response.location) if isinstance(response, Response) else None
             if target is None or self._site.canonical(target[0]) != queued.url:
                 return response
             url = target[0]
-            if (url, self._fetcher.cookie_changes) in asked or len(asked) > SELF_REDIRECTS:
+            if (url, self._fetcher.cookie_changes) in fetched or len(fetched) > SELF_REDIRECTS:
                 return response
 
     async def _under_other_name(self, queued: QueuedUrl, missing: Response) -> Response:
+        """After a 404, try the site's other hostname if the link was written with that one."""
         url = self._site.other_name(queued.written)
         response = await self._requester.fetch(queued, url) if url else None
         if not isinstance(response, Response):
@@ -166,7 +164,7 @@ class HttpVisitor:
         extracted = Extracted(packed=None if body is None else pack(body))
         return Outcome(queued, State.DEAD, response, media_type, extracted, reason=f"HTTP {response.status}")
 
-    async def _received(self, queued: QueuedUrl, response: Response, look_again: LookAgain | None) -> Outcome:
+    async def _received(self, queued: QueuedUrl, response: Response, render: Render | None) -> Outcome:
         body, copy = response.body, queued.copy
         media_type = _media_type(queued, response)
         saved = Outcome(queued, State.SAVED, response, media_type)
@@ -184,8 +182,8 @@ class HttpVisitor:
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
         document = document_of(body.read(), queued.url, media_type, response.headers, queued.encoding)
         extracted = await self.extract(document)
-        if extracted and look_again:
-            extracted = await look_again(response, document, extracted)
+        if extracted and render:
+            extracted = await render(response, document, extracted)
         if extracted is None:
             body.discard()
             return _skipped(queued, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
@@ -240,14 +238,17 @@ class HttpVisitor:
 
 
 def afresh(queued: QueuedUrl) -> QueuedUrl:
-    """The ticket for a visit that fetches and reads the document even if its original is unchanged."""
+    """The URL without its validators, so that a visit fetches and parses it even if it is unchanged."""
     if queued.copy is None:
         return queued
     return replace(queued, copy=replace(queued.copy, digest="", etag=None, last_modified=None))
 
 
 def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
-    """Routes that fall back to their one unchanged shell must not be taken for a parked site."""
+    """Forget the rendered text of a page whose original is unchanged.
+
+    Without a browser, all routes of an application show the same shell, which would look like a parked site.
+    """
     body = outcome.response.body if outcome.response else None
     if body is None or body.digest != copy.digest:
         return outcome

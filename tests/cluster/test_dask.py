@@ -101,11 +101,11 @@ def test_a_killed_coordinator_resumes_and_leaves_no_worker_behind(cluster, blog,
 def test_retry_after_pauses_every_worker(cluster, serve, tmp_path):
     arrivals = []
 
-    def answer(_):
+    def respond(_):
         arrivals.append(time.monotonic())
         return Reply(status=429, headers={"Retry-After": "1"}) if len(arrivals) == 2 else leaf("page")
 
-    site = serve({"/": pages(6)["/"]} | {f"/{number}": answer for number in range(6)})
+    site = serve({"/": pages(6)["/"]} | {f"/{number}": respond for number in range(6)})
     crawl(site, tmp_path, cluster=cluster.address, concurrency=1, retries=1)
     assert len(arrivals) == 7
     assert arrivals[2] - arrivals[1] >= 1
@@ -114,12 +114,12 @@ def test_retry_after_pauses_every_worker(cluster, serve, tmp_path):
 def test_crawl_delay_holds_over_all_workers(cluster, serve, tmp_path):
     arrivals = []
 
-    def answer(_):
+    def respond(_):
         arrivals.append(time.monotonic())
         return leaf("page")
 
     robots = Reply(b"User-agent: *\nCrawl-delay: 0.4", "text/plain")
-    site = serve({"/": pages(4)["/"], "/robots.txt": robots} | {f"/{number}": answer for number in range(4)})
+    site = serve({"/": pages(4)["/"], "/robots.txt": robots} | {f"/{number}": respond for number in range(4)})
     crawl(site, tmp_path, cluster=cluster.address, sitemaps=False)
     assert sum(later - earlier for earlier, later in pairwise(arrivals)) > 2 * 0.4
 

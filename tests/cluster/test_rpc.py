@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from archiver.cluster.rpc import ClusterError, LinkClosed, RpcConnection
+from archiver.cluster.rpc import ClusterError, ConnectionClosed, RpcConnection
 
 
 class End:
@@ -23,10 +23,10 @@ def talking_to(handler, caller):
     async def run():
         there, back = asyncio.Queue(), asyncio.Queue()
         end = End(back, there)
-        links = RpcConnection(end, {}), RpcConnection(End(there, back), {"serve": handler})
-        running = [asyncio.create_task(link.run()) for link in links]
+        rpcs = RpcConnection(end, {}), RpcConnection(End(there, back), {"serve": handler})
+        running = [asyncio.create_task(rpc.run()) for rpc in rpcs]
         try:
-            return await asyncio.wait_for(caller(links[0], end), 5)
+            return await asyncio.wait_for(caller(rpcs[0], end), 5)
         finally:
             for task in running:
                 task.cancel()
@@ -39,8 +39,8 @@ async def double(number):
 
 
 def test_calls_made_together_travel_as_one_batch():
-    async def caller(link, end):
-        return await asyncio.gather(*(link.call("serve", number) for number in range(3))), end.writes
+    async def caller(rpc, end):
+        return await asyncio.gather(*(rpc.call("serve", number) for number in range(3))), end.writes
 
     assert talking_to(double, caller) == ([0, 2, 4], 1)
 
@@ -55,8 +55,8 @@ def test_cancelling_a_call_cancels_its_handler():
         finally:
             ended.set()
 
-    async def caller(link, _):
-        call = asyncio.create_task(link.call("serve"))
+    async def caller(rpc, _):
+        call = asyncio.create_task(rpc.call("serve"))
         await started.wait()
         call.cancel()
         return await ended.wait()
@@ -65,11 +65,11 @@ def test_cancelling_a_call_cancels_its_handler():
 
 
 def test_open_calls_end_when_the_other_side_goes():
-    async def caller(link, end):
+    async def caller(rpc, end):
         end.inbox.put_nowait(None)
-        await link.call("serve", 1)
+        await rpc.call("serve", 1)
 
-    with pytest.raises(LinkClosed):
+    with pytest.raises(ConnectionClosed):
         talking_to(double, caller)
 
 
@@ -78,4 +78,4 @@ def test_a_full_disk_on_the_other_side_is_an_error_here():
         raise OSError(28, "No space left on device")
 
     with pytest.raises(ClusterError, match="No space left"):
-        talking_to(write, lambda link, _: link.call("serve"))
+        talking_to(write, lambda rpc, _: rpc.call("serve"))

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 import respx
 
-from archiver.fetch import Fetcher
+from archiver.fetch import Fetcher, Hosts
 from archiver.model.records import Request
 from archiver.settings import Settings
 from tests.lab import site
@@ -26,7 +26,7 @@ from tests.lab.needs import need_program
 from tests.lab.servers import free_port, started
 from tests.lab.site import QuietServer, Reply, in_background
 
-RESET = None  # in a script's answer: drop the connection abruptly
+RESET = None  # in a script's response: drop the connection abruptly
 
 
 @dataclass
@@ -39,19 +39,16 @@ class Rig:
     def fetcher(self, host: str = "a.org", named: Iterable[str] = (), secure=False, **options) -> Fetcher:
         settings = Settings().with_options(options)
         return Fetcher(
-            settings.politeness,
-            settings.access,
-            spool=self.spool,
-            site_hosts=[host],
-            named_hosts=[host, *named],
-            secure_site=secure,
+            settings,
+            self.spool,
+            Hosts({host}, (host, *named), secure),
             transport=None if self.router is None else httpx.MockTransport(self._mocked),
         )
 
     async def _mocked(self, request: httpx.Request) -> httpx.Response:
         as_sent = httpx.Request("GET", request.url, headers=request.headers)  # a log-in signs it again later
-        answer = await self.router.async_handler(as_sent)
-        return httpx.Response(answer.status_code, headers=answer.headers.raw, stream=answer.stream)
+        response = await self.router.async_handler(as_sent)
+        return httpx.Response(response.status_code, headers=response.headers.raw, stream=response.stream)
 
     def run(self, scenario, **options):
         async def main():
@@ -127,10 +124,10 @@ def scripted(
             peer = _secured(self.request, tls) if tls else self.request
             with peer, peer.makefile("rb") as stream:
                 while first := stream.readline():
-                    asked = message_from_bytes(b"".join(iter(lambda: stream.readline().lstrip(), b"")))
-                    asked["Target"] = first.split()[1].decode()
-                    wire.requests.append(asked)
-                    for piece in script(asked, len(wire.requests) - 1):
+                    request = message_from_bytes(b"".join(iter(lambda: stream.readline().lstrip(), b"")))
+                    request["Target"] = first.split()[1].decode()
+                    wire.requests.append(request)
+                    for piece in script(request, len(wire.requests) - 1):
                         if piece is RESET:
                             peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
                             return
@@ -181,9 +178,9 @@ def socks_proxy(password: str) -> Iterator[tuple[str, list[str]]]:
                 client.sendall(b"\1\1")
                 return
             client.sendall(b"\1\0")
-            asked = client.recv(512)
-            hosts.append(asked[5:-2].decode() if asked[3] == 3 else socket.inet_ntoa(asked[4:8]))
-            with socket.create_connection(("127.0.0.1", int.from_bytes(asked[-2:]))) as server:
+            request = client.recv(512)
+            hosts.append(request[5:-2].decode() if request[3] == 3 else socket.inet_ntoa(request[4:8]))
+            with socket.create_connection(("127.0.0.1", int.from_bytes(request[-2:]))) as server:
                 client.sendall(b"\5\0\0\1" + bytes(6))
                 threading.Thread(target=relay, args=(client, server), daemon=True).start()
                 relay(server, client)

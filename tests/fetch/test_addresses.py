@@ -1,4 +1,4 @@
-"""The guard against private addresses. Look-ups and answers are mocks; nothing is connected to."""
+"""The guard against private addresses. Look-ups and responses are mocks; nothing is connected to."""
 
 import asyncio
 

@@ -19,7 +19,7 @@ class Log:
     in_flight: int = 0
     most_in_flight: int = 0
 
-    async def answer(self, request):
+    async def respond(self, request):
         self.paths.append(request.url.path)
         self.times[request.url.path] = time.monotonic()
         if request.url.path == "/busy" and self.refusals:
@@ -34,7 +34,7 @@ class Log:
 @pytest.fixture
 def log(mock):
     log = Log()
-    mock.router.route().mock(side_effect=log.answer)
+    mock.router.route().mock(side_effect=log.respond)
     return log
 
 
@@ -54,9 +54,9 @@ def test_a_waiting_retry_holds_no_slot(mock, log):
     assert log.paths == ["/busy", "/0", "/1", "/busy"]
 
 
-def test_a_witness_goes_ahead_of_the_queue_but_takes_a_slot(mock, log):
-    mock.at_once([*pages(3), Request("https://a.org/witness", is_health_check=True)], concurrency=1)
-    assert (log.paths, log.most_in_flight) == (["/0", "/witness", "/1", "/2"], 1)
+def test_a_health_check_goes_ahead_of_the_queue_but_takes_a_slot(mock, log):
+    mock.at_once([*pages(3), Request("https://a.org/health", is_health_check=True)], concurrency=1)
+    assert (log.paths, log.most_in_flight) == (["/0", "/health", "/1", "/2"], 1)
 
 
 @pytest.mark.parametrize("option", [{"max_rate": 20}, {"delay": "0.05s"}])

@@ -26,7 +26,7 @@ def reset_midway():
     yield RESET
 
 
-FAULTS = {
+ERRORS = {
     "reset": lambda: [RESET],
     "garbage": lambda: [b"SSH-2.0\r\n"],
     "short-body": lambda: [head(Content_Length=9) + b"half"],
@@ -42,9 +42,9 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
-def test_a_passing_fault_is_retried(rig, fault):
-    with scripted(lambda _, earlier: whole(b"all of it") if earlier else fault()) as wire:
+@pytest.mark.parametrize("error", ERRORS.values(), ids=ERRORS)
+def test_a_transient_error_is_retried(rig, error):
+    with scripted(lambda _, earlier: whole(b"all of it") if earlier else error()) as wire:
         assert rig.get(wire.url, timeout="0.3s").body.data == b"all of it"
 
 
@@ -58,7 +58,7 @@ def test_retries_are_bounded(mock, retries):
 @pytest.mark.parametrize(
     "start", [b"HTTP/1.1 200 OK\r\nX: ", head(), head(Content_Length=10**6) + bytes(10**5)], ids=len
 )
-def test_an_answer_that_drips_for_ever_is_given_up(rig, monkeypatch, start):
+def test_a_response_that_drips_for_ever_is_given_up(rig, monkeypatch, start):
     def drip(*_):
         yield start
         while True:
@@ -95,7 +95,7 @@ def test_one_url_that_always_fails_does_not_take_the_host_down(mock, monkeypatch
     assert not any(failure.host_down for failure in mock.in_turn([URL] * 3))
 
 
-def test_a_host_that_only_fails_is_asked_no_more_until_a_witness_gets_through(mock, monkeypatch):
+def test_a_host_that_only_fails_is_fetched_no_more_until_a_health_check_gets_through(mock, monkeypatch):
     monkeypatch.setattr(health, "DOWN_AFTER_SECONDS", 0)
     route = mock.router.get(host="a.org").respond(503)
     mock.router.get(host="b.org").respond(200)
@@ -103,6 +103,7 @@ def test_a_host_that_only_fails_is_asked_no_more_until_a_witness_gets_through(mo
     async def scenario(fetcher):
         failures = await asyncio.gather(*(fetcher.fetch(Request(f"{URL}{n}")) for n in range(40)))
         assert all(failure.host_down for failure in failures)
+        assert failures[-1].message.endswith("down. a.org answered 503 Service Unavailable. Try again later.")
         asked = route.call_count
         assert asked < 10
         assert (await fetcher.fetch(Request("https://b.org/"))).status == 200
@@ -145,8 +146,8 @@ def test_requests_in_flight_end_when_a_silent_host_is_found_down(mock, monkeypat
     assert mock.run(scenario, timeout="0.4s").host_down
 
 
-def fail(host: Health, url: str, now: float, fault: AttemptError = BUSY, took: float = 0.01) -> None:
-    host.failed(url, fault, now - took, now, asks_us_to_leave=False)
+def fail(host: Health, url: str, now: float, error: AttemptError = BUSY, took: float = 0.01) -> None:
+    host.failed(url, error, now - took, now, wants_long_pause=False)
 
 
 def test_concurrency_falls_while_a_host_struggles_and_then_recovers():
@@ -170,7 +171,7 @@ def test_a_host_with_a_hard_connection_limit_is_seldom_pushed_over_it():
     assert refusals < 100
 
 
-def test_scattered_faults_leave_concurrency_alone():
+def test_scattered_errors_leave_concurrency_alone():
     host = Health(16)
     for second in range(1, 500):
         if second % 20 < 2:

@@ -33,7 +33,7 @@ def test_another_hosts_certificate_passes_only_with_insecure(rig, certificates):
         assert rig.get(wire.url, insecure=True).status == 200
 
 
-def test_a_sloppy_answer_is_asked_for_again_under_the_same_name(rig, certificates, dns):
+def test_a_sloppy_response_is_asked_for_again_under_the_same_name(rig, certificates, dns):
     dns["a.org"] = ["127.0.0.1"]
     with scripted(lambda *_: whole(b"ok", content_length=2), certificates.server("a.org")) as wire:
         response = rig.get(wire.url.replace("127.0.0.1", "a.org"), ca_file=certificates.ca_file)

@@ -21,7 +21,7 @@ ASSET, PAGE = QueuedUrl(1, "", Role.ASSET.value), QueuedUrl(2, "", Role.LINK.val
 
 
 class Origin:
-    """Stands in for the asker."""
+    """Stands in for the requester."""
 
     def __init__(self):
         self.asked = []
@@ -62,7 +62,7 @@ def test_tabs_and_a_visit_share_one_fetch(cache, origin):
     assert origin.asked == ["a"]
 
 
-def test_the_answer_used_longest_ago_makes_room(cache, origin, tmp_path):
+def test_the_response_used_longest_ago_makes_room(cache, origin, tmp_path):
     in_turn(*(cache.load(url, ()) for url in "abacab"))
     assert origin.asked == list("abcb")
     assert len(list(tmp_path.iterdir())) == 2
@@ -89,13 +89,13 @@ def test_a_redirect_is_asked_for_again_once_a_cookie_has_changed(cache, origin):
     assert origin.asked == ["moved"] * 2
 
 
-def test_a_pages_clock_stands_still_while_answers_keep_coming(monkeypatch):
+def test_a_pages_clock_stands_still_while_responses_keep_coming(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(clock.time, "monotonic", lambda: now[0])
     page = clock.Clock(timeout=30)
     now[0] += 1
     for seconds in (20, 20, 35):
-        with page.waiting_for_an_answer():
+        with page.waiting_for_a_response():
             now[0] += seconds
     assert page.spent == 1 + 5
 

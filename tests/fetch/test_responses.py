@@ -1,8 +1,9 @@
-"""What one answer becomes."""
+"""What one response becomes."""
 
-import asyncio
 import gzip
 import hashlib
+import time
+from itertools import pairwise
 
 import httpx
 import pytest
@@ -62,21 +63,21 @@ def test_a_request_adds_replaces_and_removes_headers(rig):
     assert (asked["Referer"], asked.get_all("Accept"), asked["User-Agent"]) == ("r", ["text/css"], None)
 
 
-def test_one_connection_carries_answers_of_every_kind(rig):
-    answers = [
+def test_one_connection_carries_responses_of_every_kind(rig):
+    replies = [
         whole(b"a"),
         whole(b"b", 301, Location="/"),
         [head(304)],
         whole(b"c", 404),
         whole(b"", 302, Location="/"),
     ]
-    with scripted(lambda _, earlier: answers[earlier % 5], keep_alive=True) as wire:
+    with scripted(lambda _, earlier: replies[earlier % 5], keep_alive=True) as wire:
         statuses = [response.status for response in rig.in_turn([wire.url] * 6)]
     assert (statuses, wire.connections) == ([200, 301, 304, 404, 302, 200], 1)
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "reply",
     [
         b"HTTP/1.0 200 OK\nContent-Type: text/html\n\nok",
         b"HTTP/1.1 200\r\nX-Folded: a\r\n b\r\nContent-Length: 2\r\n\r\nok",
@@ -91,8 +92,8 @@ def test_one_connection_carries_answers_of_every_kind(rig):
     ],
     ids=range(10),
 )
-def test_the_quirks_of_old_servers_are_tolerated(rig, answer):
-    with scripted(lambda *_: [answer]) as wire:
+def test_the_quirks_of_old_servers_are_tolerated(rig, reply):
+    with scripted(lambda *_: [reply]) as wire:
         response = rig.get(wire.url, retries=0)
     assert response.status == 200, response
     assert response.body.data == b"ok"
@@ -119,7 +120,7 @@ def test_an_error_page_is_kept_up_to_its_limit(mock):
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "reply",
     [
         [head(Content_Length=10**9)],
         [head(), bytes(1001)],
@@ -127,8 +128,8 @@ def test_an_error_page_is_kept_up_to_its_limit(mock):
     ],
     ids=["stated", "streamed", "compressed"],
 )
-def test_a_body_over_max_size_is_refused_without_a_retry(rig, answer):
-    with scripted(lambda *_: answer) as wire:
+def test_a_body_over_max_size_is_refused_without_a_retry(rig, reply):
+    with scripted(lambda *_: reply) as wire:
         failure = rig.get(Request(wire.url, max_size=1000))
     assert (failure.cause, len(wire.requests)) == (Cause.TOO_LARGE, 1)
 
@@ -172,11 +173,28 @@ def test_a_transports_own_words_are_never_quoted(mock):
     assert "hunter2" not in mock.get(URL).message
 
 
-def test_every_request_is_counted(mock):
-    mock.router.get(URL).mock(side_effect=[httpx.Response(500), httpx.Response(200), httpx.Response(200)])
+STRAY_BYTES = [whole(b"ok")[0] + b"stray"]
 
-    async def scenario(fetcher):
-        await asyncio.gather(fetcher.fetch(Request(URL)), fetcher.fetch(Request(URL)))
-        return fetcher.requests_made
 
-    assert mock.run(scenario) == 3
+def test_a_malformed_response_is_retried_after_the_delay_and_later_urls_are_fetched_once(rig):
+    arrivals = []
+    with scripted(lambda *_: arrivals.append(time.monotonic()) or STRAY_BYTES) as wire:
+        responses = rig.at_once([wire.url + name for name in "abc"], delay="0.2s", retries=0, concurrency=1)
+    assert [response.body.data for response in responses] == [b"ok"] * 3
+    assert [request["Target"] for request in wire.requests] == ["/a", "/b", "/c", "/a"]
+    assert min(later - earlier for earlier, later in pairwise(arrivals)) >= 0.2
+
+
+def test_a_host_may_need_each_parser_for_some_of_its_urls(rig):
+    too_long_for_httpx = whole(b"ok", **{f"X_{number}": "x" * 50_000 for number in range(5)})
+    with scripted(lambda request, _: STRAY_BYTES if "a" in request["Target"] else too_long_for_httpx) as wire:
+        responses = rig.at_once(
+            [wire.url + name for name in ("a1", "b1", "a2", "b2")], retries=0, concurrency=1
+        )
+    assert [response.body.data for response in responses] == [b"ok"] * 4
+
+
+def test_a_response_that_no_parser_accepts_gets_one_free_retry(rig):
+    with scripted(lambda *_: [b"SSH-2.0\r\n\r\n"]) as wire:
+        failure = rig.get(wire.url, retries=1)
+    assert (failure.cause, len(wire.requests)) == (Cause.CONNECTION, 3)
