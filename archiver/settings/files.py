@@ -8,7 +8,6 @@ from archiver.errors import UsageError
 from archiver.settings.parsers import at_home
 
 LINE_END = re.compile(r"\r*\n|\r")
-encoding_of = json.detect_encoding  # by a byte order mark, or by the zero bytes of UTF-16 and UTF-32
 
 
 def read_text(path: Path, flag: str) -> str:
@@ -18,7 +17,7 @@ def read_text(path: Path, flag: str) -> str:
     except OSError as error:
         raise UsageError(f"{flag} cannot read {path}: {error.strerror}. Check the path.") from None
     try:
-        text = data.decode(encoding_of(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         # Guessing a legacy encoding could silently turn a URL or a password into another one.
         line = error.object[: error.start].decode(error.encoding).count("\n") + 1
