@@ -1,6 +1,6 @@
 """Finding and rewriting the references in pages, stylesheets, scripts and feeds. Pure: no I/O.
 
-Each format has one function that offers every reference to a `Linker` and puts its answer in place.
+Each format has one function that offers every reference to a `Linker` and writes what that returns.
 Reading runs the same function with a linker that only takes notes, so the two cannot disagree.
 """
 

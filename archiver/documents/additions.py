@@ -21,14 +21,14 @@ BANNER_STYLE = (
 
 
 def head_start(text: str) -> int:
-    """The place just after the doctype and the `html` and `head` tags, as far as the page has them."""
+    """The position just after the doctype and the `html` and `head` tags, if the page has them."""
     prologue = PROLOGUE.match(text)
     return prologue.end() if prologue else 0
 
 
 def with_head(text: str, markup: str, is_xml: bool) -> str:
     """The page with `markup` at the end of its head, where it overrides the page's own styles."""
-    place = start = head_start(text)
+    position = start = head_start(text)
     for tag in scan(text, is_xml):
         if end := HEAD_END.search(text, start, tag.end if tag.name == IGNORED else tag.start):
             return text[: end.start()] + markup + text[end.start() :]
@@ -36,22 +36,24 @@ def with_head(text: str, markup: str, is_xml: bool) -> str:
             return text[: tag.start] + markup + text[tag.start :]
         start = max(start, tag.content_end)
     if end := HEAD_END.search(text, start):
-        place = end.start()
-    return text[:place] + markup + text[place:]
+        position = end.start()
+    return text[:position] + markup + text[position:]
 
 
 def with_banner(text: str, notice: str, is_xml: bool) -> str:
     banner = f'<div class="archiver-banner" role="note" data-pagefind-ignore="" style="{BANNER_STYLE}">'
-    place = head_start(text)
+    position = head_start(text)
     in_head = True
     for tag in scan(text, is_xml):
         if tag.name == "frameset":
             return text
         if tag.name == "body":
-            place = tag.end
+            position = tag.end
             break
         # With no body tag, the body starts after the elements that belong in the head.
-        in_head = in_head and tag.name in HEAD_ELEMENTS and not text[place : tag.start].strip()
+        in_head = in_head and tag.name in HEAD_ELEMENTS and not text[position : tag.start].strip()
         if in_head:
-            place = max(place, tag.end if tag.content_end == tag.end else text.find(">", tag.content_end) + 1)
-    return f"{text[:place]}{banner}{escape(notice)}</div>{text[place:]}"
+            position = max(
+                position, tag.end if tag.content_end == tag.end else text.find(">", tag.content_end) + 1
+            )
+    return f"{text[:position]}{banner}{escape(notice)}</div>{text[position:]}"

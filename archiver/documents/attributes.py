@@ -12,8 +12,8 @@ from archiver.documents.scripts import Script, relink_script
 from archiver.documents.srcset import relink_refresh, relink_srcset
 from archiver.model.records import Role
 
-# Marks a form whose action is already the one that the copy needs.
-SETTLED_FORM = "data-archived"
+# The attribute that marks a form as already adapted to the copy, so that its action is not relinked.
+ADAPTED_FORM = "data-archived"
 
 ROLES_BY_ATTRIBUTE = {
     "href": {"a area": Role.LINK, "image use feimage script pattern textpath mpath cursor": Role.ASSET},
@@ -58,7 +58,7 @@ CANDIDATE_LIST = re.compile(r"(?:https?:)?/\S++(?:(?<=,) | [\d.]++[wx]\b)")
 # Files in one value: `/a.png|/b.png`, `/a.png,/b.png` or `[/a.png, small], [/b.png, large]`.
 LISTED_FILE = re.compile(r"(?:\A|(?<=[\[,|; ]))(?:https?:)?/(?:[^\s,|;]|,(?!/|https?:|\s))++")
 FILE_LIST = re.compile(r"\[(?:https?:)?/|(?:https?:)?/[^\s?]+?\.\w{3,4} ?[,|;] ?(?:https?:)?/")
-UNESCAPED = str.maketrans(" []'", "____")  # file names hold these, and browsers take them
+UNESCAPED = str.maketrans(" []'", "____")  # file names hold these unescaped, and browsers accept that
 PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})
 
 
@@ -91,7 +91,7 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
         case _, "src" | "poster" | "href" if guesses.is_address(value) and guesses.names_file(value):
             return linker.relocate(value, Role.GUESS, tag.name, name)
         case "img", _ if guesses.is_address(value) and guesses.names_image(value):
-            # Loaders from before `data-*` made up their own attributes.
+            # Lazy loaders that are older than `data-*` made up their own attributes.
             return None if name.startswith("aria-") else linker.relocate(value, Role.GUESS, tag.name, name)
     return None
 
@@ -99,7 +99,7 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
 def _plain_url(tag: Tag, name: str, value: str, role: Role, linker: Linker) -> str | None:
     if value[:11].lower() == "javascript:":
         return relink_script(value, Script(linker, tag.name, name))
-    if tag.name == "form" and SETTLED_FORM in tag.attributes:
+    if tag.name == "form" and ADAPTED_FORM in tag.attributes:
         return None
     if tag.name in ("object", "embed") and (guesses.names_page(value) or tag.get("type") == "text/html"):
         role = Role.FRAME

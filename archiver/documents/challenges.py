@@ -27,7 +27,7 @@ MOST_LINKS = 5
 
 
 def challenger(markup: str, title: str, text: str, links: int) -> str | None:
-    """Whose bot check the page is, if it is one."""
+    """The vendor of the bot check that the page is, or None for an ordinary page."""
     if links > MOST_LINKS or len(text) > LONGEST_TEXT * 4 or len(" ".join(text.split())) > LONGEST_TEXT:
         return None
     for vendor, marks in MARKS.items():

@@ -15,7 +15,7 @@ UTF8 = "utf-8"
 WESTERN = "windows-1252"
 MARKS = {codecs.BOM_UTF8: UTF8, codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 NOT_ASCII_COMPATIBLE = frozenset({"utf-16le", "utf-16be", "iso-2022-jp", "replacement"})
-# A declaration that could be read as ASCII cannot be right about these.
+# A declaration is read as ASCII, so one that names these is wrong. Browsers use another encoding.
 IMPOSSIBLE_DECLARATIONS = {"utf-16le": UTF8, "utf-16be": UTF8, "x-user-defined": WESTERN}
 CHARSET_PARAMETER = re.compile(r"""charset\s*=\s*("[^"]*"|'[^']*'|[^\s;"'][^\s;]*)""", re.IGNORECASE)
 CSS_DECLARATION = re.compile(r'@charset "([^"]*)";')

@@ -53,10 +53,10 @@ def _declared_page(text: str, encoding: str) -> str:
     text = _declared_xml(spliced(text, corrections))
     if tag:
         return text
-    place = head_start(text)
-    if len(text[:place].encode(errors="replace")) + len(META) > PRESCAN_BYTES:
+    head = head_start(text)
+    if len(text[:head].encode(errors="replace")) + len(META) > PRESCAN_BYTES:
         return MARK + text
-    return text[:place] + META + text[place:]
+    return text[:head] + META + text[head:]
 
 
 def _corrected(meta: Tag) -> Splice:

@@ -18,7 +18,7 @@ NOISE = (
     re.compile(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
     # PHP's uniqid(), with which templates number elements.
     re.compile(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
-    # What Cloudflare and New Relic add to each answer.
+    # What Cloudflare and New Relic add to each response.
     re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),
     re.compile(rb"data-cf-beacon='[^']*'"),
     re.compile(rb"NREUM\.info=\{[^{}]*\}"),
@@ -50,7 +50,7 @@ ENGLISH_DATE_WORD = re.compile(
     rb"Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:tember)?|Oct(?:ober)?"
     rb"|Nov(?:ember)?|Dec(?:ember)?|Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday"
 )
-# A calendar's pages are short. The longer a text, the less is spent on looking for date words in it.
+# Date words are dropped to recognise a calendar's pages. Those are short, so long texts get less effort.
 SHORT_TEXT = 4_000
 LONG_TEXT = 30_000
 
@@ -60,7 +60,7 @@ def _digest(*parts: bytes) -> str:
 
 
 def fingerprint(markup: str, text_hash: str) -> str:
-    """The visible text counts in full, so that an edit which looks like a token is not missed."""
+    """A digest of a page without its noise. It covers all visible text, even if that looks like a token."""
     source = markup.encode()
     if key := ROCKET_LOADER_KEY.search(source):
         source = source.replace(key[1], b"")

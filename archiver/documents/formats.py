@@ -46,7 +46,7 @@ def read_and_rewrite(
     *,
     with_fingerprint: bool = False,
 ) -> tuple[PageInfo, bytes | None]:
-    """`read`, and `rewrite` with only the engines' edits, for the cost of one. No bytes past a limit."""
+    """`read` and `rewrite` in one pass, with only the engines' edits. Past a limit, the bytes are None."""
     kind = format_of(document.media_type)
     if kind is None:
         return PageInfo(), None
@@ -88,7 +88,7 @@ def differ_only_in_noise(first: Document, second: Document, engines: tuple[PageE
 
 
 def _links(info: PageInfo) -> set[str]:
-    """Where a page leads. However much a new address looks like noise, it may be a new page."""
+    """The URLs that a page leads to. A new one counts as a change even if it looks like noise."""
     found = (reference.url for reference in info.references if reference.role & (Role.LINK | Role.ASSET))
     return {SIGNED_PAIR.sub("", "".join(without_tracking(split(url)))) for url in found}
 
@@ -140,10 +140,8 @@ def _relinked_page(
     is_xml = format_of(document.media_type) is Format.XHTML
     linker = Linker(document.url, encoding, relink)
     if document.refresh:
-        place = additions.head_start(text)
-        text = (
-            f'{text[:place]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[place:]}'
-        )
+        head = additions.head_start(text)
+        text = f'{text[:head]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[head:]}'
     recognised: Recognised = []
     engines = [engine for engine in edits.engines if engine.recognises(text)]
     if engines or edits.search_action:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from archiver.documents.attributes import SETTLED_FORM
+from archiver.documents.attributes import ADAPTED_FORM
 from archiver.documents.html_scanner import Splice, Tag, closing_tag
 from archiver.documents.linker import Linker
 from archiver.urls import split
@@ -34,11 +34,9 @@ def search_field(form: Tag, inside: list[Tag]) -> Tag | None:
     for field in fields:
         if field.get("name") == "s" or field.get("type").lower() == "search":
             return field
-    return (
-        fields[0]
-        if len(fields) == 1 and (form.get("role") == "search" or fields[0].get("name") == "q")
-        else None
-    )
+    if len(fields) == 1 and (form.get("role") == "search" or fields[0].get("name") == "q"):
+        return fields[0]
+    return None
 
 
 def needs_server(form: Tag, inside: list[Tag], action: str, linker: Linker) -> bool:
@@ -58,7 +56,7 @@ def switched_off(form: Tag, inside: list[Tag]) -> Iterator[Splice]:
     # Outside a dialog, the "dialog" method submits nothing, with or without scripts.
     style = f"{form.get('style')};opacity:.5".lstrip(";")
     yield form.edited(
-        {"action": None, "method": "dialog", "style": style, "title": SWITCHED_OFF, SETTLED_FORM: "off"}
+        {"action": None, "method": "dialog", "style": style, "title": SWITCHED_OFF, ADAPTED_FORM: "off"}
     )
     for control in inside:
         if control.name in CONTROLS:
@@ -69,7 +67,7 @@ def switched_off(form: Tag, inside: list[Tag]) -> Iterator[Splice]:
 
 
 def searching_at(action: str, form: Tag, field: Tag, inside: list[Tag]) -> Iterator[Splice]:
-    yield form.edited({"action": action, "method": "get", "onsubmit": None, SETTLED_FORM: "search"})
+    yield form.edited({"action": action, "method": "get", "onsubmit": None, ADAPTED_FORM: "search"})
     yield field.edited({"name": "s"})
     for control in inside:
         if control.name == "input" and control.get("type").lower() == "hidden":

@@ -43,7 +43,7 @@ def relink_markup(text: str, linker: Linker, is_xml: bool = False, depth: int = 
 
 
 class PlainLinks(dict[str, str]):
-    """What to write for each address of a plain link. Such links are many, and skip the general machinery."""
+    """A cache of what to write for the href of each plain link. They are many, so they get a quick path."""
 
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
@@ -51,11 +51,11 @@ class PlainLinks(dict[str, str]):
     def __missing__(self, href: str) -> str:
         address, mark, fragment = href.partition("#")
         if mark and address == address.strip() and address and "#" not in (url := self[address]):
-            answer = f"{url}#{fragment}"
+            relinked = f"{url}#{fragment}"
         else:
-            answer = (self._linker.link(href, Role.LINK, "a", "href") or href).replace("&", "&amp;")
-        self[href] = answer
-        return answer
+            relinked = (self._linker.link(href, Role.LINK, "a", "href") or href).replace("&", "&amp;")
+        self[href] = relinked
+        return relinked
 
     def relinked(self, markup: str) -> str:
         if "<a " not in markup:

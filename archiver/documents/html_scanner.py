@@ -1,4 +1,4 @@
-"""Finds the start tags of HTML and XML source, with their places, so that edits leave the rest as it was.
+"""Finds the start tags of HTML and XML source, with their positions, so that edits leave the rest as it was.
 
 Tree builders and streaming rewriters write an edited tag afresh: its quotes, letter case and entities.
 """
@@ -37,7 +37,7 @@ class Tag:
 
     def __init__(self, name: str, source: str, start: int, end: int, is_xml: bool) -> None:
         self.name, self.source, self.start, self.end, self.is_xml = name, source, start, end, is_xml
-        self.content_end = end  # later only for elements whose content is text, such as scripts
+        self.content_end = end  # past `end` only for elements whose content is text, such as scripts
         self._attributes: Mapping[str, str] | None = None
 
     @property
@@ -112,7 +112,10 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def scan(text: str, is_xml: bool = False, plain_links: bool = True) -> Iterator[Tag]:
-    """The tags in order. In HTML, those that cannot hold a URL may be left out, and plain links if asked."""
+    """The tags in order. HTML tags that can hold no URL may be skipped.
+
+    With `plain_links=False`, so are the links that `PLAIN_LINK` matches.
+    """
     position = 0
     xml_until = len(text) if is_xml else 0
     html_token = HTML_TOKEN if plain_links else HTML_TOKEN_BUT_PLAIN_LINKS
@@ -163,7 +166,7 @@ def _content_end(text: str, tag: Tag, xml_until: int) -> int:
     return len(text)
 
 
-@cache  # called with the names in this package only
+@cache  # bounded, because the names come from our code and not from pages
 def _closing_pattern(name: str) -> re.Pattern[str]:
     return re.compile(rf"</{name}(?=[\t\n\f\r />])[^>]*+>?", re.IGNORECASE | re.ASCII)
 

@@ -19,7 +19,7 @@ MOST_PATHS = 500
 
 
 def offer_joined(code: str, linker: Linker, is_inline: bool) -> None:
-    """Have the files saved under the names that the script will ask for."""
+    """Offer the linker each URL that the script will join, so that its file is saved under that name."""
     folders: dict[str, str | None] = {}
     paths = (path for path in PATH.finditer(code) if path["extension"] or guesses.names_file(path["stem"]))
     for path in islice(paths, MOST_PATHS):

@@ -1,4 +1,4 @@
-"""Finds the string literals of JavaScript and JSON, passing over comments and regular expressions."""
+"""Finds the string literals of JavaScript and JSON, skipping comments and regular expressions."""
 
 import re
 from collections.abc import Iterator

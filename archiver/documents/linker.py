@@ -1,4 +1,4 @@
-"""Resolves the URLs written in one document and asks the caller what to write instead."""
+"""Resolves the URLs written in one document, and gets from the caller what to write instead."""
 
 import re
 from functools import lru_cache
@@ -21,17 +21,18 @@ PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|<\?")
 NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 UNSAFE = re.compile(r"""[\0-\x20"'<>\\`\x7f]""")
 LONGEST_CACHED = 500
+_cached_join = lru_cache(maxsize=8192)(join)
 
 
 class Linker:
-    """One document's base URL and encoding, and the caller's `relink`, asked once for each reference."""
+    """The resolver of one document's URLs. It calls `relink` once for each distinct reference."""
 
     def __init__(self, base: str, encoding: str, relink: Relink) -> None:
         self.base, self.encoding = base, encoding
         self.module_folders: dict[str, str] = {}  # by prefix, from the page's import map
         self._relink = relink
         self._allows_relative = True
-        self._answers: dict[Reference, str | None] = {}
+        self._cache: dict[Reference, str | None] = {}
         address = base.partition("#")[0].partition("?")[0]
         self.origin = "/".join(address.split("/", 3)[:3])
         self._folder = address[: address.rfind("/") + 1] if address != self.origin else address + "/"
@@ -39,7 +40,7 @@ class Linker:
     def based_on(self, href: str) -> "Linker":
         """A linker for the part of the document to which a base URL applies."""
         linker = Linker(self.resolve(href.partition("#")[0]) or self.base, self.encoding, self._relink)
-        linker._answers, linker._allows_relative = self._answers, self._allows_relative
+        linker._cache, linker._allows_relative = self._cache, self._allows_relative
         return linker
 
     def absolute_only(self) -> "Linker":
@@ -73,41 +74,36 @@ class Linker:
             return None
         reference = Reference(url, role, tag, attribute, may_be_relative and self._allows_relative)
         try:
-            answer = self._answers[reference]
+            relinked = self._cache[reference]
         except KeyError:
-            answer = self._answers[reference] = _escaped(self._relink(reference))
-        if answer is None:
+            relinked = self._cache[reference] = _escaped(self._relink(reference))
+        if relinked is None:
             return None
-        if answer == url == address:
+        if relinked == url == address:
             return written
-        return answer.partition("#")[0] + mark + fragment if mark else answer
+        return relinked.partition("#")[0] + mark + fragment if mark else relinked
 
     def relocate(
         self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
     ) -> str | None:
-        """Like `link`, but None where the answer is the live URL: a script's input is best left alone."""
-        answer = self.link(written, role, tag, attribute, may_be_relative)
-        if answer is None or self.is_live(written, answer):
+        """Like `link`, but None if the result is the live URL: a script's input is best left alone."""
+        relinked = self.link(written, role, tag, attribute, may_be_relative)
+        if relinked is None or self.is_live(written, relinked):
             return None
-        return (answer or "./") if role is Role.FOLDER else answer
+        return (relinked or "./") if role is Role.FOLDER else relinked
 
-    def is_live(self, written: str, answer: str) -> bool:
-        """Whether the answer still leads to the original."""
-        if not answer.startswith(SCHEMES):
+    def is_live(self, written: str, relinked: str) -> bool:
+        """Whether the relinked URL still leads to the live site."""
+        if not relinked.startswith(SCHEMES):
             return False
         live = self.resolve(written.strip(CONTROLS_AND_SPACE).partition("#")[0])
-        return answer.partition("#")[0] in (live, _escaped(live))
+        return relinked.partition("#")[0] in (live, _escaped(live))
 
 
 def _escaped(url: str | None) -> str | None:
     if url is None or not UNSAFE.search(url):
         return url
     return UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", url)
-
-
-@lru_cache(maxsize=8192)
-def _cached_join(base: str, address: str) -> str | None:
-    return join(base, address)
 
 
 def _with_encoded_query(address: str, encoding: str) -> str:

@@ -18,6 +18,8 @@ SNIFFED_BYTES = 1024
 
 
 class Format(Enum):
+    """A kind of document that can hold references."""
+
     HTML = auto()
     XHTML = auto()
     SVG = auto()

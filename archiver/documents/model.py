@@ -11,6 +11,8 @@ Relink = Callable[[Reference], str | None]
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A response's body, with what is needed to decode it and resolve its URLs."""
+
     body: bytes
     url: str
     media_type: str
@@ -21,15 +23,19 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class PageText:
+    """The text of a page, without its markup."""
+
     title: str = ""
     description: str = ""
     text: str = ""
-    main_text: str = ""  # less menus, sidebars, headers and footers
+    main_text: str = ""  # without menus, sidebars, headers and footers
     meta: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Sitemap:
+    """The entries of a sitemap: pages, or further sitemaps."""
+
     pages: tuple[tuple[str, float | None], ...] = ()  # each URL with its lastmod
     sitemaps: tuple[str, ...] = ()
     unparsed: str | None = None  # why it was not read to the end

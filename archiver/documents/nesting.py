@@ -7,24 +7,10 @@ from archiver import limits
 from archiver.documents.tag_patterns import ATTRIBUTES, NAME
 
 TAG = re.compile(rf"<!--.*?(?:-->|\Z)|<(/?)({NAME}){ATTRIBUTES}", re.DOTALL)
-FORMATTING_NAMES = (
-    "b",
-    "big",
-    "code",
-    "em",
-    "font",
-    "i",
-    "nobr",
-    "s",
-    "small",
-    "strike",
-    "strong",
-    "tt",
-    "u",
-)
+FORMATTING_NAMES = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 # The look-ahead only saves time, on the commonest tags.
-FORMATTING_TAG = re.compile(rf"<(?![/adlp]|sp)(?i:{'|'.join(FORMATTING_NAMES)})\s{ATTRIBUTES}>?")
-INLINE = frozenset({"span", *FORMATTING_NAMES})
+FORMATTING_TAG = re.compile(rf"<(?![/adlp]|sp)(?i:{FORMATTING_NAMES})\s{ATTRIBUTES}>?")
+INLINE = frozenset({"span", *FORMATTING_NAMES.split("|")})
 BLOCKS = frozenset({"div", "section", "ul", "ol", "blockquote", "table"})
 NEVER_PILE_UP = frozenset(
     {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "param", "source"}
@@ -46,7 +32,7 @@ FEW_TAGS = 2_000
 
 
 def without_formatting(text: str) -> str:
-    """A long page less its formatting tags that have attributes. Its text stays the same.
+    """A long page without its formatting tags that have attributes. Its text stays the same.
 
     Each one that is left open is copied into every later paragraph, so the tree grows with their square.
     """
@@ -54,12 +40,12 @@ def without_formatting(text: str) -> str:
 
 
 def is_too_deep(text: str) -> bool:
-    """For whatever builds a tree."""
+    """Whether markup is nested too deeply to build its tree."""
     return _measures_too_deep(text) if text.count("<") > ALWAYS_MEASURED else is_plainly_too_deep(text)
 
 
 def is_plainly_too_deep(text: str) -> bool:
-    """For the scanner, which no depth slows down. Stray end tags can hide nesting from this."""
+    """A quicker `is_too_deep`, which stray end tags can fool. It suffices when no tree is built."""
     return (
         len(text) > limits.NESTING_DEPTH * len("<b>") and _may_be_too_deep(text) and _measures_too_deep(text)
     )

@@ -27,7 +27,7 @@ SURROUNDINGS = "nav,aside,form,[role=navigation],[role=banner],[role=contentinfo
 
 
 def with_end_tags(xhtml: str) -> str:
-    """An HTML parser would take everything after `<script/>` for code."""
+    """XHTML with `<script/>` and the like closed. An HTML parser would take the rest for code."""
     return SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
 
 
@@ -57,7 +57,7 @@ def page_text(document: Document) -> PageText:
     tree = _tree(markup, document.media_type == XHTML)
     title, meta = _title(tree), _meta(tree)
     tree.strip_tags(UNSEEN, recursive=True)
-    _part_neighbours(tree)
+    _separate_neighbours(tree)
     for block in tree.css(BLOCKS):
         block.insert_before(LINE_BREAK)
         block.insert_after(LINE_BREAK)
@@ -66,8 +66,8 @@ def page_text(document: Document) -> PageText:
     return PageText(title, description, text, _lines(_main_content(tree)) or text, meta)
 
 
-def _part_neighbours(tree: LexborHTMLParser) -> None:
-    """Menu items and labels often touch in the markup, and only a stylesheet sets them apart."""
+def _separate_neighbours(tree: LexborHTMLParser) -> None:
+    """Put spaces between menu items or labels that touch in the markup and that only CSS sets apart."""
     in_code = {node.mem_id for node in tree.css(CODE)}
     for right in tree.css(NEIGHBOURS):
         left = right.prev
@@ -99,7 +99,7 @@ def _meta(tree: LexborHTMLParser) -> dict[str, str]:
 
 
 def _main_content(tree: LexborHTMLParser) -> LexborNode | None:
-    """The element that holds the content, from which this takes out the menus."""
+    """The element that holds the main content. The menus in it are removed from the tree."""
     main = next((found[0] for selector in MAIN_CONTENT if len(found := tree.css(selector)) == 1), None)
     root = main or tree.body
     if root:

@@ -24,7 +24,7 @@ TAG = re.compile(r"<[a-zA-Z/!?][^>]*+>?")
 PICTURE = re.compile(r"""(?:src|orig)[\w-]{0,20}+\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+)""", re.IGNORECASE)
 SCRIPT_TYPE = re.compile(r"""\btype\s*+=\s*+["']?([^"'\s]*+)""", re.IGNORECASE)
 PLAYERS = frozenset({"video", "audio", "source", "embed", "object", "iframe", "frame"})
-NOT_SHOWN = frozenset({"a", "img", "link", "meta"})  # or, for images, noted already
+NOT_SHOWN = frozenset({"a", "img", "link", "meta"})  # images are shown, but `describe` has them already
 MOST_MEDIA = 20
 LONGEST_TITLE = 4_000  # a longer number in an entity is more than int() takes
 SHORT_TEXT = 20_000
@@ -39,11 +39,11 @@ def describe(markup: str, references: tuple[Reference, ...]) -> PageInfo:
     position = last_title = 0
     in_svg = False
     for noted in NOTED.finditer(markup):
-        seen += [markup[position : noted.start()], "<x"]  # what is left of it goes with the other tags
+        seen += [markup[position : noted.start()], "<x"]  # "<x" makes TAG remove the rest of this tag
         position = noted.end()
         name = (noted[1] or noted[3] or "").lower()
         if name == "img":
-            # As written, not resolved: under a growing path, one relative image has a new URL on every page.
+            # Not resolved: in a trap of ever longer paths, a relative image has a new URL on every page.
             images.append(" ".join(PICTURE.findall(noted[2])))
         elif name == "script":
             script_types.append("".join(SCRIPT_TYPE.findall(noted[4])[:1]).lower())
@@ -77,6 +77,6 @@ def _other_media(markup: str, references: tuple[Reference, ...]) -> Iterator[str
     """Backgrounds, players, frames and scripts' images: a gallery's pages may differ only in them."""
     for found in references:
         if found.tag not in NOT_SHOWN and (found.tag in PLAYERS or guesses.names_image(found.url)):
-            # The folder counts only if it is written out, for the sake of growing paths.
+            # The folder counts only if the markup has it, or pages under ever longer paths would all differ.
             path = split(found.url).path
             yield path if path in markup else path.rpartition("/")[2]

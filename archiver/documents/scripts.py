@@ -37,7 +37,7 @@ EMBEDDED_URL = re.compile(
     r"""(?:(?<=["'(])|(?<=, )|\A)https?:(?:\\{0,3}/){2}(?:[^\s"'()<>\\]|\\{1,3}/)++(?=["')\s\\])"""
 )
 PATH = r"""(?:[^\s"'()<>\\:]|\\{1,3}/)++"""
-# A path with the wrong ending is passed over whole, so that it is not scanned again from inside.
+# A path with the wrong terminator is skipped whole, so that it is not scanned again from inside.
 EMBEDDED_PATH = re.compile(
     rf"""(?:\b(?:src|href)=|\burl\()(?:\\?["'])?+(?:({PATH})(?=\\?["']|[ )>])|{PATH})"""
     rf"""|(?:\A|, )(?=\\?/)({PATH})(?= [\d.]++[wx]\b)"""
@@ -53,12 +53,12 @@ AFTER = re.compile(r"\s*+(.{0,2})", re.DOTALL)
 
 @dataclass(frozen=True, slots=True)
 class Script:
-    """Where a piece of code stands."""
+    """The context of a piece of code: its linker, and the tag and attribute that hold it."""
 
     linker: Linker
     tag: str = ""  # empty for a file of its own, whose strings resolve against whichever page loads it
     attribute: str = ""
-    is_run: bool = False  # by the page, so that an expression can stand in for a string
+    is_run: bool = False  # the page runs it as code, so a string may be replaced by an expression
 
     def relocate(self, address: str, role: Role, may_be_relative: bool = True) -> str | None:
         return self.linker.relocate(address, role, self.tag, self.attribute, may_be_relative)
@@ -111,14 +111,18 @@ def _may_be_parsed(address: str, url: str, code: str, start: int, end: int) -> b
     before = code[max(0, start - 1 - LOOK_BACK) : start - 1].rstrip()
     if ASSET_FOLDER.search(address) or FOLDER_KEY.search(before) or NAVIGATION.search(before):
         return False
+    return before.endswith((":", "=")) and _after(code, end)[:1] in ("", ",", ";", "}")
+
+
+def _after(code: str, end: int) -> str:
+    """The first two characters, past any space, after the string literal that ends at `end`."""
     following = AFTER.match(code, end + 1)
-    return before.endswith((":", "=")) and following is not None and following[1][:1] in ("", ",", ";", "}")
+    return following[1] if following else ""
 
 
 def _relinked(address: str, code: str, start: int, end: int, script: Script) -> str | None:
     before = code[max(0, start - 1 - LOOK_BACK) : start - 1]
-    following = AFTER.match(code, end + 1)
-    after = following[1] if following else ""
+    after = _after(code, end)
     is_prefix = after.startswith("+") or code.startswith("${", end)
     if not is_prefix:
         if ("import" in before or "from" in before) and _is_import(before, after):
@@ -216,8 +220,7 @@ def relink_import_map(code: str, script: Script) -> str:
     key = ""
     for start, end in literal_spans(code):
         specifier = unescape(code[start:end])
-        following = AFTER.match(code, end + 1)
-        is_key = bool(following and following[1].startswith(":"))
+        is_key = _after(code, end).startswith(":")
         role = Role.FOLDER if specifier.endswith("/") else Role.MENTION if is_key else Role.ASSET
         url = script.module(specifier, role) if specifier.startswith(MODULE_PREFIXES) else None
         if is_key:

@@ -15,7 +15,7 @@ START_TAG = rf"(?P<name>{NAME}){ATTRIBUTES}(?P<closed>>)?"
 OTHER = r"!--(?:-?>|(?P<comment>.*?)(?:--!?>|\Z))|[!?/][^>]*+"
 XML_OTHER = rf"(?P<cdata>!\[CDATA\[).*?(?:\]\]>|\Z)|(?P<instruction>\?)[^>]*+>?|{OTHER}"
 
-# Tags that can be passed over: they hold no URL, and no "<" that could be taken for the next tag.
+# Tags that can be skipped: they hold no URL, and no "<" that could be taken for the next tag.
 # Leaving an attribute out of these lists only costs time.
 END_TAG = r"/[a-zA-Z0-9:]++>"
 NEVER_INERT = "|".join([*sorted(RAW_TEXT), "svg|plaintext|html|head|body|form|input|button|select"])

@@ -39,7 +39,7 @@ Term = str | dict[str, str] | None  # text, a table by chunk id, or the id itsel
 
 
 def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
-    """Offers the chunks to the linker, and gives the change that the public path needs."""
+    """Offer the chunks' URLs to the linker, and return the edit that the public path needs, if any."""
     if "webpack" not in code and "ChunkLoadError" not in code:
         return None
     names = dict.fromkeys(islice(_chunk_names(code), MOST_CHUNKS))
@@ -118,7 +118,10 @@ def _concatenation(body: str, position: int) -> tuple[list[Term], int]:
 
 
 def _names(terms: list[Term], known_ids: list[str]) -> Iterator[str]:
-    """A table that holds the empty key falls back on the id; any other lists every chunk there is."""
+    """The file names that a concatenation gives.
+
+    A table with the key "" falls back on the chunk id. Any other table lists every chunk.
+    """
     if not any(isinstance(term, str) for term in terms):
         return
     tables = [term for term in terms if isinstance(term, dict)]

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from archiver import documents, pathmap
 from archiver.export.base import Base
-from archiver.export.hosts.host import Host
+from archiver.export.hosts.host import StaticHost
 from archiver.model.site import Site
 from archiver.store import forwards
 from archiver.store.metadata import Key
@@ -59,7 +59,7 @@ def home_path(store: Store, base: Base) -> str:
 class RulePlanner:
     """The maker of an export's rules. The site's file names must be claimed in the plan before it runs."""
 
-    def __init__(self, plan: SitePlan, base: Base, host: Host) -> None:
+    def __init__(self, plan: SitePlan, base: Base, host: StaticHost) -> None:
         self._plan, self._base, self._host = plan, base, host
         self.taken = Tally()  # old addresses at which another file now stands
 

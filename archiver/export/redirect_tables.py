@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from archiver.export.hosts.host import Host
+from archiver.export.hosts.host import StaticHost
 from archiver.store.site_plan import Action, HostRule
 
 COLUMNS = ("source", "target", "status", "media_type")
@@ -14,7 +14,7 @@ COLUMNS = ("source", "target", "status", "media_type")
 BEFORE_FORMULA = re.compile(r';(?=[=+\-@"])')
 
 
-class Table(Host):
+class Table(StaticHost):
     """A format that is a plain list of redirects. It can hold any of them."""
 
     def can_hold(self, rule: HostRule) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from archiver.errors import UsageError
 from archiver.export.base import Base, chosen_base
 from archiver.export.hosts import HOSTS
-from archiver.export.hosts.host import Host
+from archiver.export.hosts.host import StaticHost
 from archiver.export.redirect_pages import Forwarder, forwarding_markup
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
 from archiver.export.redirect_tables import CsvTable, JsonTable
@@ -16,9 +16,9 @@ from archiver.offline.atomic import whole_file, whole_folder, write_lines
 from archiver.offline.damage import archived_site
 from archiver.offline.destinations import refuse_overlap
 from archiver.store.folder import open_for_reading
-from archiver.store.site_plan import SitePlan, planning
+from archiver.store.site_plan import SitePlan, temporary_plan
 
-FORMATS: dict[str, type[Host]] = {**HOSTS, "json": JsonTable, "csv": CsvTable}
+FORMATS: dict[str, type[StaticHost]] = {**HOSTS, "json": JsonTable, "csv": CsvTable}
 FOLDER_FORMAT = "github"
 
 
@@ -45,7 +45,7 @@ def export_redirects(
     if format not in FORMATS:
         raise UsageError(f"--format cannot be {format!r}. Choose one of: {', '.join(FORMATS)}.")
     folder, output = Path(folder).expanduser(), Path(output).expanduser()
-    with open_for_reading(folder) as store, store.db.transaction("DEFERRED"), planning() as plan:
+    with open_for_reading(folder) as store, store.db.transaction("DEFERRED"), temporary_plan() as plan:
         refuse_overlap(store, output)
         site = archived_site(store)
         base = chosen_base(base_url, site)

@@ -1,5 +1,6 @@
 """Writing the mirror again from the store, in place or as a copy of any run's. Nothing is fetched."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -27,9 +28,13 @@ from archiver.store.link_targets import LinkTargets
 from archiver.store.metadata import Key
 from archiver.store.store import Store
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, slots=True)
 class Rebuilt:
+    """The result of `archiver rebuild`."""
+
     folder: Path  # where the files are
     run: int  # the run whose mirror they are
     files_written: int
@@ -46,6 +51,8 @@ class Rebuilt:
 
 @dataclass(frozen=True, slots=True)
 class _EditChanges:
+    """The changes that the options make to the archive's saved --remove and --banner."""
+
     remove: Sequence[str] | None
     banner: str | None
     clears: bool
@@ -106,6 +113,8 @@ def _ended(rebuilt: Rebuilt, store: Store, offline: OfflineRun) -> Rebuilt:
 
 
 class _Rebuilding:
+    """One rebuild, in the archive's own store or in a temporary copy of it."""
+
     def __init__(self, store: Store, offline: OfflineRun) -> None:
         self._store, self._site, self._last_run = store, damage.archived_site(store), store.runs.all()[-1].id
         self._offline, self._hooks = offline, offline.hooks
@@ -123,7 +132,7 @@ class _Rebuilding:
             store.files.mark_documents_dirty()
         mirror = self._mirror()
         mirror.audit()
-        if store.metadata.get(Key.LINKS_NOT_FINAL):  # a run was killed
+        if store.metadata.get(Key.LINKS_NOT_FINAL):  # a run was killed before it finished its links
             mirror.name_the_rest()
             mirror.finalise_links()
         await self._write(mirror)
@@ -142,6 +151,7 @@ class _Rebuilding:
         with store.db.transaction():
             rewinding.forget_the_disk(store)
             if is_past:
+                logger.info("Rewinding a copy of the database to run %d", run)
                 rewinding.rewind(store.db, run)
             rewinding.leave_out(store.db, dropped)
             lost = rewinding.leave_out_lost(store)
@@ -161,7 +171,7 @@ class _Rebuilding:
         return Mirror(self._store, self._site, self._settings, self._pool, self._hooks, self._offline)
 
     def _is_intact(self, file: Written) -> bool:
-        """By its bytes: a crawl's quicker audit trusts a file that has its old size and time."""
+        """Check a file by its digest. A crawl's audit only compares its size and time."""
         path = self._store.folder / file.path
         return path.is_file() and digest_of(path) == file.digest
 

@@ -1,4 +1,4 @@
-"""The part of a body that a Range header asks for."""
+"""The part of a body that a Range header selects."""
 
 import re
 

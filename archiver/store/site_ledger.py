@@ -31,9 +31,9 @@ _ENTRY = select(_written).where(
 class Ledger:
     """The list of the paths and digests that site exports have written."""
 
-    def __init__(self, db: Database, *, lasts: bool) -> None:
+    def __init__(self, db: Database, *, is_saved: bool) -> None:
         self.db = db
-        self.lasts = lasts  # False for an archive on a read-only disk
+        self.is_saved = is_saved  # False for an archive on a read-only disk
 
     def add(self, path: str, digest: str) -> None:
         self.db.insert_tuples(_written, ("path", "digest"), [(path, digest)], on_clash="IGNORE")
@@ -49,8 +49,8 @@ class Ledger:
 def site_ledger(folder: Path) -> Iterator[Ledger]:
     """The ledger of the archive in a folder, for one export at a time."""
     with ExitStack() as stack:
-        lasts = os.access(folder / STATE_FOLDER, os.W_OK)
-        if lasts:
+        is_saved = os.access(folder / STATE_FOLDER, os.W_OK)
+        if is_saved:
             home = folder / STATE_FOLDER / "exports"
             home.mkdir(exist_ok=True)
         else:
@@ -58,4 +58,4 @@ def site_ledger(folder: Path) -> Iterator[Ledger]:
         stack.enter_context(locked(home))
         db = stack.enter_context(closing(Database(home / "site.db", writable=True)))
         _metadata.create_all(db.connection)
-        yield Ledger(db, lasts=lasts)
+        yield Ledger(db, is_saved=is_saved)

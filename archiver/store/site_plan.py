@@ -164,7 +164,7 @@ class SitePlan:
 
 
 @contextmanager
-def planning() -> Iterator[SitePlan]:
+def temporary_plan() -> Iterator[SitePlan]:
     with (
         tempfile.TemporaryDirectory(prefix="archiver-") as name,
         closing(_new_database(Path(name))) as db,

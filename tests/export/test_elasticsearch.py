@@ -25,16 +25,16 @@ def documents_in(request):
     return [json.loads(line) for line in request.content.splitlines()[1::2]]
 
 
-def answering(status_of):
+def responding(status_of):
     """A bulk endpoint that gives each document its own status."""
 
-    def answer(request):
+    def respond(request):
         items = [
             {"status": status_of(each), "error": {"reason": "as told"}} for each in documents_in(request)
         ]
         return httpx.Response(200, json={"items": [{"index": item} for item in items]})
 
-    return answer
+    return respond
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def mock(monkeypatch):
     with respx.mock(base_url=URL, assert_all_called=False) as router:
         router.get("/site/_mapping", name="look").respond(404, json={"error": "no such index"})
         router.put("/site", name="create").respond(json={})
-        router.post("/site/_bulk", name="bulk").mock(side_effect=answering(lambda _: 201))
+        router.post("/site/_bulk", name="bulk").mock(side_effect=responding(lambda _: 201))
         router.post("/site/_refresh").respond(json={})
         router.post("/site/_delete_by_query", name="remove").respond(json={"deleted": 2})
         yield router
@@ -77,7 +77,7 @@ def test_each_kind_of_login_is_sent(ask, mock, monkeypatch, arguments, variables
 
 
 def test_a_refused_page_fails_the_export_and_nothing_is_removed(ask, mock):
-    mock["bulk"].side_effect = answering(lambda document: 400 if document["title"] == "Tides" else 201)
+    mock["bulk"].side_effect = responding(lambda document: 400 if document["title"] == "Tides" else 201)
     error = ask(*EXPORT, URL, code=1).err
     assert "refused 1 of 5 pages" in error and "/tides (400: as told)" in error
     assert not mock["remove"].called
@@ -85,20 +85,20 @@ def test_a_refused_page_fails_the_export_and_nothing_is_removed(ask, mock):
 
 def test_a_busy_server_is_asked_again_for_only_what_it_put_off(ask, mock):
     statuses = iter([201, 429, 201, 429, 201, 201, 201])
-    bulk = answering(lambda _: next(statuses))
+    bulk = responding(lambda _: next(statuses))
     mock["bulk"].side_effect = lambda request: bulk(request) if mock["bulk"].called else httpx.Response(429)
     ask(*EXPORT, URL)
     assert [len(documents_in(call.request)) for call in mock["bulk"].calls] == [5, 5, 2]
 
 
 def test_a_server_that_stays_busy_fails_the_export(ask, mock):
-    mock["bulk"].side_effect = answering(lambda _: 429)
+    mock["bulk"].side_effect = responding(lambda _: 429)
     assert "refused 5 of 5 pages" in ask(*EXPORT, URL, code=1).err
 
 
 def test_a_request_that_is_too_large_is_split(ask, mock):
     taken = []
-    bulk = answering(lambda document: taken.append(document["hash"]) or 201)
+    bulk = responding(lambda document: taken.append(document["hash"]) or 201)
     mock["bulk"].side_effect = lambda sent: httpx.Response(413) if len(documents_in(sent)) > 2 else bulk(sent)
     ask(*EXPORT, URL)
     assert len(taken) == len(set(taken)) == 5

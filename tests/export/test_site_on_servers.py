@@ -147,8 +147,8 @@ def test_rules_carry_odd_addresses_and_no_directive(odd_site, server, path):
             assert get(new.url + "today").statuses == (302, 200)
             assert get(new.url + "away").url == "https://elsewhere.example/%24uri;x?a=%22b"
             for feed in ("feed/", "?feed=rss2", "feed/index.xml"):
-                answer = get(new.url + feed)
-                assert (answer.statuses, answer.media_type) == ((200,), "application/rss+xml")
+                response = get(new.url + feed)
+                assert (response.statuses, response.media_type) == ((200,), "application/rss+xml")
             rules_file = ".nginx.conf" if server == "nginx" else ".htaccess"
             assert get(new.url + rules_file).statuses in ((403,), (404,))
 
@@ -160,9 +160,9 @@ def test_pages_and_scripts_forward_on_a_host_with_no_rules(odd_site, tmp_path):
         export_site(odd_site, output=out, base_url=f"{origin}/blog/", host="github", search=True)
 
         def as_github_does(route):
-            """It answers an unknown address with 404.html."""
-            answer = route.fetch(max_redirects=0)
-            if answer.status == 404:
+            """It serves 404.html for an unknown address."""
+            response = route.fetch(max_redirects=0)
+            if response.status == 404:
                 return route.fulfill(status=404, path=out / "404.html")
             return route.continue_()
 

@@ -60,7 +60,7 @@ def records(path):
         ]
 
 
-def answers(path, url):
+def responses(path, url):
     kinds = ("response", "revisit")
     return [
         (r, body)
@@ -74,7 +74,7 @@ def warc(archived):
     return export_warc(archived[0], output=archived[0].with_name("site.warc.gz")).path
 
 
-def test_each_capture_has_a_request_and_an_answer_with_its_true_date(archived, warc):
+def test_each_capture_has_a_request_and_a_response_with_its_true_date(archived, warc):
     info, *rest = (record for record, _ in records(warc))
     assert (info.rec_type, info.rec_headers.protocol) == ("warcinfo", "WARC/1.1")
     requests = {r.rec_headers["WARC-Concurrent-To"]: r for r in rest if r.rec_type == "request"}
@@ -88,7 +88,7 @@ def test_each_capture_has_a_request_and_an_answer_with_its_true_date(archived, w
 
 
 def test_the_headers_describe_the_decoded_body(archived, warc):
-    ((record, body),) = answers(warc, f"{archived[1]}/zipped")
+    ((record, body),) = responses(warc, f"{archived[1]}/zipped")
     headers = record.http_headers
     assert (body, headers["Content-Length"], headers["Content-Encoding"]) == (ZIPPED, str(len(ZIPPED)), None)
     assert headers["X-Archive-Orig-Content-Encoding"] == "gzip"
@@ -96,9 +96,9 @@ def test_the_headers_describe_the_decoded_body(archived, warc):
 
 def test_redirects_errors_earlier_versions_and_snapshots_are_there(archived, warc):
     origin = archived[1]
-    assert answers(warc, f"{origin}/raw")[0][0].http_headers["Location"] == QUERY
-    assert answers(warc, f"{origin}/lost")[0][0].http_headers.statusline == "404 Not Found"
-    assert [body for _, body in answers(warc, f"{origin}/edited")] == [
+    assert responses(warc, f"{origin}/raw")[0][0].http_headers["Location"] == QUERY
+    assert responses(warc, f"{origin}/lost")[0][0].http_headers.statusline == "404 Not Found"
+    assert [body for _, body in responses(warc, f"{origin}/edited")] == [
         leaf("first").body,
         leaf("second").body,
     ]
@@ -106,7 +106,7 @@ def test_redirects_errors_earlier_versions_and_snapshots_are_there(archived, war
 
 
 def test_a_repeated_body_is_a_revisit_of_the_first(archived, warc):
-    twins = [answers(warc, f"{archived[1]}/{name}")[0][0] for name in ("a.png", "twin.png")]
+    twins = [responses(warc, f"{archived[1]}/{name}")[0][0] for name in ("a.png", "twin.png")]
     first, again = (record.rec_headers for record in sorted(twins, key=lambda record: record.rec_type))
     assert (first["WARC-Type"], again["WARC-Type"]) == ("response", "revisit")
     assert again["WARC-Payload-Digest"] == first["WARC-Payload-Digest"]
@@ -118,7 +118,7 @@ def test_as_of_leaves_later_runs_out_and_the_site_names_the_file(archived, tmp_p
     monkeypatch.chdir(tmp_path)
     assert cli.run(["export", "warc", "--target-folder", str(archived[0]), "--as-of", "1"]) == 0
     (path,) = tmp_path.glob("127.0.0.1_*.warc.gz")
-    assert [body for _, body in answers(path, f"{archived[1]}/edited")] == [leaf("first").body]
+    assert [body for _, body in responses(path, f"{archived[1]}/edited")] == [leaf("first").body]
 
 
 def test_records_are_gzipped_unless_the_name_says_otherwise(archived, warc, tmp_path):
@@ -204,8 +204,8 @@ def pywb(folder):
     def get(target):
         with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
             connection.request("GET", target)
-            answer = connection.getresponse()
-            return answer.status, answer.headers["Location"], answer.read()
+            response = connection.getresponse()
+            return response.status, response.headers["Location"], response.read()
 
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
         try:

@@ -29,7 +29,7 @@ def words(page, selector):
 
 @pytest.fixture
 def copy(ask, tmp_path):
-    return shutil.copytree(ask.folder, tmp_path / "shelf" / "harbour #1")
+    return shutil.copytree(ask.folder, tmp_path / "collection" / "harbour #1")
 
 
 def test_the_report_says_what_is_in_the_archive(ask, tmp_path):
@@ -52,7 +52,7 @@ def test_the_report_says_what_is_in_the_archive(ask, tmp_path):
 def test_every_link_leads_to_a_section_or_into_the_mirror(copy, tmp_path):
     page = reported(copy, tmp_path / "report.html")
     hrefs = {node.attributes["href"] for node in page.css("a")}
-    assert "shelf/harbour%20%231/index.html" in hrefs
+    assert "collection/harbour%20%231/index.html" in hrefs
     assert all(page.css(href) if href[0] == "#" else (tmp_path / unquote(href)).is_file() for href in hrefs)
 
 
@@ -100,25 +100,35 @@ def test_screenshots_are_shown_up_to_a_bound_with_the_start_page_first(copy, tmp
 
 
 @pytest.mark.parametrize("name", ["index.html", ".archiver/state.db"])
-@pytest.mark.parametrize("about_the_shelf", [False, True])
-def test_the_report_never_replaces_a_file_of_the_archive(copy, name, about_the_shelf):
-    before, folder = (copy / name).read_bytes(), copy.parent if about_the_shelf else copy
+@pytest.mark.parametrize("about_the_collection", [False, True])
+def test_the_report_never_replaces_a_file_of_the_archive(copy, name, about_the_collection):
+    before, folder = (copy / name).read_bytes(), copy.parent if about_the_collection else copy
     assert run(["report", "--target-folder", str(folder), "--output", str(copy / name)]) == 2
     assert (copy / name).read_bytes() == before
 
 
 def test_a_folder_of_archives_gets_a_front_page_that_names_a_damaged_one(copy, capsys):
-    shelf = copy.parent
-    (shutil.copytree(copy, shelf / "wreck") / ".archiver/state.db").write_text("rubbish" * 100)
-    (shelf / "notes").mkdir()
+    collection = copy.parent
+    (shutil.copytree(copy, collection / "wreck") / ".archiver/state.db").write_text("rubbish" * 100)
+    (collection / "notes").mkdir()
     assert (
-        run(["report", "--target-folder", str(shelf), "--output", str(shelf / "index.html"), "--json"]) == 3
+        run(
+            [
+                "report",
+                "--target-folder",
+                str(collection),
+                "--output",
+                str(collection / "index.html"),
+                "--json",
+            ]
+        )
+        == 3
     )
     printed = capsys.readouterr()
     assert json.loads(printed.out)["archives"] == 2 and "wreck is damaged" in printed.err
-    page = LexborHTMLParser((shelf / "index.html").read_text())
+    page = LexborHTMLParser((collection / "index.html").read_text())
     assert words(page, "h2, .badge") == ["Harbour", "Complete", "wreck", "Cannot be read"]
-    assert (shelf / unquote(page.css_first("a").attributes["href"])).samefile(copy / "index.html")
+    assert (collection / unquote(page.css_first("a").attributes["href"])).samefile(copy / "index.html")
 
 
 def test_a_folder_without_archives_is_an_error(tmp_path, capsys):

@@ -53,8 +53,8 @@ class Got(NamedTuple):
 def get(served, target, method="GET", **headers):
     with closing(HTTPConnection("127.0.0.1", served.port, timeout=30)) as connection:
         connection.request(method, target, headers=headers)
-        answer = connection.getresponse()
-        return Got(answer.status, answer.headers, answer.read())
+        response = connection.getresponse()
+        return Got(response.status, response.headers, response.read())
 
 
 def follow(served, target, pattern):
@@ -106,7 +106,7 @@ def test_a_mirror_path_gives_its_file(served, folder, path):
         ("/notes.txt", b"caf\xe9", "text/plain; charset=iso-8859-1"),
     ],
 )
-def test_an_original_url_is_answered_where_it_is(served, target, marker, content_type):
+def test_an_original_url_is_served_where_it_is(served, target, marker, content_type):
     got = get(served, target)
     assert (got.status, got.headers["Content-Type"]) == (200, content_type)
     assert marker in got.body
@@ -202,7 +202,7 @@ def test_only_public_files_inside_the_folder_are_served(served, folder):
     assert get(served, "/mine.txt").body == b"mine"
 
 
-def test_it_answers_only_to_names_that_mean_this_machine(served):
+def test_it_responds_only_to_names_that_mean_this_machine(served):
     assert get(served, "/", Host="elsewhere.example").status == 421
     assert b"http://localhost:1/api/" in get(served, "/app.js", Host="localhost:1").body
 

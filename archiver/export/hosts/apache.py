@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
+from archiver.export.hosts.host import NOT_FOUND_PAGE, StaticHost
 from archiver.export.hosts.patterns import path_pattern, query_pattern
 from archiver.store.site_plan import Action, HostRule
 
 LONGEST_LINE = 8000  # a line above 8 KiB makes every request fail
 
 
-class Apache(Host):
+class Apache(StaticHost):
     """Apache httpd, which reads rewrite rules from the published folder."""
 
     rules_file = ".htaccess"

@@ -1,9 +1,9 @@
 """GitHub Pages, which has no rules."""
 
-from archiver.export.hosts.host import Host
+from archiver.export.hosts.host import StaticHost
 
 
-class GitHub(Host):
+class GitHub(StaticHost):
     """GitHub Pages, where forwarding pages do all the work."""
 
     other_files = (".nojekyll",)  # without it, folders that start with "_" are not published

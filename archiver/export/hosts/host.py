@@ -7,7 +7,7 @@ from archiver.store.site_plan import HostRule, SitePlan
 NOT_FOUND_PAGE = "404.html"
 
 
-class Host:
+class StaticHost:
     """Any static host. It holds no rules, so forwarding pages do all the work."""
 
     rules_file: str | None = None

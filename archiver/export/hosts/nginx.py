@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from urllib.parse import unquote
 
-from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
+from archiver.export.hosts.host import NOT_FOUND_PAGE, StaticHost
 from archiver.export.hosts.patterns import path_pattern, query_pattern
 from archiver.store.site_plan import Action, HostRule
 
@@ -13,7 +13,7 @@ LONGEST_EXACT_LOCATION = 255  # in bytes; nginx 1.22 never matches a longer one
 UNQUOTABLE = frozenset('"\\$\ufffd')
 
 
-class Nginx(Host):
+class Nginx(StaticHost):
     """nginx, whose configuration must include the rules file."""
 
     rules_file = ".nginx.conf"

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from archiver.export.hosts.host import Host
+from archiver.export.hosts.host import StaticHost
 from archiver.store.site_plan import Action, SitePlan
 
 
-class RedirectsFileHost(Host):
+class RedirectsFileHost(StaticHost):
     """A host that reads redirects from `_redirects`, and media types from `_headers`."""
 
     rules_file = "_redirects"

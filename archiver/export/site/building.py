@@ -1,5 +1,6 @@
-"""Putting every file of an exported site into its draft."""
+"""Writing every file of an exported site into its staging folder."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,12 +11,12 @@ from archiver import documents, engines, pathmap
 from archiver.documents import Document, Edits
 from archiver.errors import MissingFilesError
 from archiver.export.base import Base
-from archiver.export.hosts.host import NOT_FOUND_PAGE, Host
+from archiver.export.hosts.host import NOT_FOUND_PAGE, StaticHost
 from archiver.export.redirect_pages import Forwarder
 from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents, home_path
 from archiver.export.site import sitemap
-from archiver.export.site.pages import Pages
-from archiver.export.site.search import SearchIndex, free_search_folder, search_form
+from archiver.export.site.pages import PageComposer
+from archiver.export.site.search import PagefindIndex, free_search_folder, search_form
 from archiver.export.site.sync import Staging
 from archiver.model.site import Site
 from archiver.offline.atomic import write_lines
@@ -24,24 +25,24 @@ from archiver.store.site_contents import shown_files
 from archiver.store.site_plan import Action, HostRule, SitePlan
 from archiver.store.store import Store
 
+logger = logging.getLogger(__name__)
+
 
 class Builder:
+    """The writer of one exported site. It counts what it wrote."""
+
     def __init__(
-        self, store: Store, site: Site, base: Base, host: Host, plan: SitePlan, staging: Staging
+        self, store: Store, site: Site, base: Base, host: StaticHost, plan: SitePlan, staging: Staging
     ) -> None:
         self._store, self._site, self._base, self._host = store, site, base, host
         self._plan, self._staging = plan, staging
         host_files = (*filter(None, [host.rules_file]), *host.other_files)
-        # These replace any that the site had, which would name the old host or become the new one's rules.
+        # The site's own files of these names are left out: they name the old host, or would act as rules.
         self._generated = {sitemap.SITEMAP, sitemap.ROBOTS, *host_files}
         self._planner = RulePlanner(plan, base, host)
-        self._forwarder = Forwarder(plan, base, staging.folder)
+        self.forwarder = Forwarder(plan, base, staging.folder)
         self._too_large = Tally()
         self.pages = self.rules = self.indexed = 0
-
-    @property
-    def forwarded(self) -> int:
-        return self._forwarder.forwarded
 
     def build(self, edits: Edits, hooks: Hooks, pagefind: Path | None) -> None:
         claim_contents(self._store, self._plan)
@@ -53,19 +54,19 @@ class Builder:
             self._plan.claim(f"{search_folder}/{pathmap.FRONT_PAGE}", is_page=True)
             edits = replace(edits, search_action=f"{self._base.path}{search_folder}/")
         self._write_rules(edits.search_action)
-        pages = Pages(self._store, self._site, self._base, self._plan, edits, hooks)
+        pages = PageComposer(self._store, self._site, self._base, self._plan, edits, hooks)
         if pagefind and search_folder:
             self._write_contents_with_search(pages, pagefind, search_folder)
         else:
             self._write_contents(pages, None)
         if not has_not_found_page:
-            self._staging.place(NOT_FOUND_PAGE).write_bytes(pages.not_found())
+            self._staging.new_file(NOT_FOUND_PAGE).write_bytes(pages.not_found())
         sitemap.write_sitemap(self._store, self._site, self._base, self._staging.folder)
         sitemap.write_robots(self._store, self._base, self._staging.folder)
 
     def notices(self) -> Iterator[str]:
         yield from self._planner.notices()
-        yield from self._forwarder.notices()
+        yield from self.forwarder.notices()
         if self._too_large.count:
             yield f"These files are larger than the host takes: {self._too_large}."
 
@@ -77,27 +78,30 @@ class Builder:
             for name in engine.sitemaps:
                 if "?" not in name and not plan.holder(self._base.file_at(home + name)):
                     rule = HostRule(home + name, "", self._base.path + sitemap.SITEMAP)
-                    if host.can_hold(rule):  # search engines ask for these, and follow no forwarding page
+                    if host.can_hold(rule):  # search engines follow no forwarding page, so only a rule helps
                         self._planner.add(rule)
         self._planner.add_old_addresses(self._store, self._site)
-        self.rules = sum(rule.action != Action.TYPE for rule in plan.rules(for_host=True))
+        self.rules = sum(1 for _ in plan.redirects(for_host=True))
         if host.rules_file:
             lines = chain(host.rule_lines(plan.rules(for_host=True)), host.site_lines())
-            write_lines(self._staging.place(host.rules_file), lines)
+            write_lines(self._staging.new_file(host.rules_file), lines)
         for name in host.other_files:
-            write_lines(self._staging.place(name), host.other_lines(name, plan))
-        self._forwarder.write()
+            write_lines(self._staging.new_file(name), host.other_lines(name, plan))
+        self.forwarder.write()
+        logger.info("Wrote %d rules, and forwarding for %d more", self.rules, self.forwarder.forwarded)
 
-    def _write_contents_with_search(self, pages: Pages, pagefind: Path, folder: str) -> None:
+    def _write_contents_with_search(self, pages: PageComposer, pagefind: Path, folder: str) -> None:
         with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
-            index = SearchIndex(pagefind, self._plan, Path(scratch))
+            index = PagefindIndex(pagefind, self._plan, Path(scratch))
             self._write_contents(pages, index)
             path = f"{folder}/{pathmap.FRONT_PAGE}"
-            self._staging.place(path).write_bytes(pages.new(path, "Search", search_form(self._base, folder)))
+            self._staging.new_file(path).write_bytes(
+                pages.new(path, "Search", search_form(self._base, folder))
+            )
             index.write(self._staging.folder / folder)
         self.indexed = index.pages
 
-    def _write_contents(self, pages: Pages, index: SearchIndex | None) -> None:
+    def _write_contents(self, pages: PageComposer, index: PagefindIndex | None) -> None:
         missing = Tally()
         for file in shown_files(self._store.db):
             path, capture, document = file
@@ -110,7 +114,7 @@ class Builder:
                     self._staging.copy(path, source, capture.digest)
                 else:
                     missing.add(path)
-            elif not missing.count:  # the export is lost, and only the list of files is still wanted
+            elif not missing.count:  # once a file is missing, go on only to list the others for the error
                 body = pages.saved(file)
                 self._staging.write(path, body)
                 is_page = documents.is_page(capture.media_type)

@@ -9,7 +9,7 @@ from archiver.crawl.preflight import check_plugins
 from archiver.errors import PluginError, UsageError
 from archiver.export.base import Base, chosen_base
 from archiver.export.hosts import HOSTS
-from archiver.export.hosts.host import Host
+from archiver.export.hosts.host import StaticHost
 from archiver.export.redirect_rules import home_path
 from archiver.export.site.building import Builder
 from archiver.export.site.search import pagefind_program
@@ -21,13 +21,15 @@ from archiver.offline.edits import OfflineRun, checked_selectors
 from archiver.plugins.hooks import HookFailed
 from archiver.store.folder import open_for_reading
 from archiver.store.site_ledger import site_ledger
-from archiver.store.site_plan import planning
+from archiver.store.site_plan import temporary_plan
 from archiver.store.status import status
 from archiver.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
 class SiteExport:
+    """The result of `archiver export site`."""
+
     output: Path
     base_url: str
     host: str | None
@@ -37,7 +39,7 @@ class SiteExport:
     removed: int
     bytes: int
     rules: int  # old addresses that the host's rules keep working
-    forwarded: int  # and those that forwarding pages and scripts do
+    forwarded: int  # old addresses that forwarding pages and scripts keep working
     indexed: int  # pages that search can find
     archive_is_complete: bool
     notices: tuple[str, ...]
@@ -70,14 +72,14 @@ def export_site(
         check_plugins(store, offline.hooks, forgets=forget_plugins)
         site = damage.archived_site(store)
         base = chosen_base(base_url, site)
-        server = (HOSTS[host] if host else Host)(base.path)
+        server = (HOSTS[host] if host else StaticHost)(base.path)
         edits = saved_edits(store, offline.start(store))
         kept = () if remove and not selectors else edits.remove
         edits = replace(edits, remove=(*kept, *selectors), banner=edits.banner if banner is None else banner)
         with (
             damage.naming_damage(store),
             site_ledger(folder) as ledger,
-            planning() as plan,
+            temporary_plan() as plan,
             staged_site(output, plan, ledger, overwrite=overwrite) as staging,
         ):
             builder = Builder(store, site, base, server, plan, staging)
@@ -87,7 +89,7 @@ def export_site(
                 raise PluginError(f"{failure}. Nothing was exported.") from failure
         offline.end(store, staging.written)
         notices = [*offline.notices, *builder.notices(), *_notices(store, base, server, staging)]
-        if not ledger.lasts:
+        if not ledger.is_saved:
             notices.append("The archive is read-only, so a later export cannot tell these files from yours.")
         return SiteExport(
             output=output,
@@ -99,14 +101,14 @@ def export_site(
             removed=staging.removed,
             bytes=staging.size,
             rules=builder.rules,
-            forwarded=builder.forwarded,
+            forwarded=builder.forwarder.forwarded,
             indexed=builder.indexed,
             archive_is_complete=status(store).complete,
             notices=tuple(notices),
         )
 
 
-def _notices(store: Store, base: Base, host: Host, staging: Staging) -> Iterator[str]:
+def _notices(store: Store, base: Base, host: StaticHost, staging: Staging) -> Iterator[str]:
     if staging.kept:
         yield f"Kept your own {', '.join(sorted(staging.kept))}. To replace such files, add --overwrite."
     if host.reads_top_folder_only and base.path != "/":

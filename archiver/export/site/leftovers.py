@@ -1,4 +1,4 @@
-"""The old origin where no reference was recognised: in prefixes, comparisons and share links."""
+"""Replacing the old origin where it is not a recognised reference: in prefixes, comparisons, share links."""
 
 import re
 from urllib.parse import quote
@@ -17,6 +17,8 @@ PROSE = re.compile(r"""(\s(?:alt|title|aria-label)\s*=\s*(?:"[^"]*"|'[^']*'))"""
 
 
 class Leftovers:
+    """A replacer of the old site's origin with the new base URL."""
+
     def __init__(self, site: Site, base: Base) -> None:
         self._base = base
         # On the site's own host the new addresses cannot be told from the old.
@@ -26,7 +28,7 @@ class Leftovers:
         self._origin = re.compile(rf"{AT_START}https?(?::|%3A){SLASHES}(?:{names}){AT_END}", re.IGNORECASE)
 
     def moved(self, body: bytes, media_type: str) -> bytes:
-        """The document with the new base in its code and attributes. Text, and so a feed's GUIDs, stay."""
+        """The document with the new base in its code and attributes. Its text and a feed's GUIDs stay."""
         if not any(hostname in body for hostname in self._hostnames):
             return body
         text = body.decode(errors="surrogateescape")
@@ -51,8 +53,9 @@ class Leftovers:
         return spliced(text, splices)
 
     def _in_code(self, code: str) -> str:
-        return self._origin.sub(self._written_alike, code)
+        return self._origin.sub(self._new_origin, code)
 
-    def _written_alike(self, old: re.Match[str]) -> str:
+    def _new_origin(self, old: re.Match[str]) -> str:
+        """The new base URL, with its slashes escaped as those of the old origin were."""
         new = self._base.url.removesuffix("/")
         return quote(new, safe="") if old["slash"].startswith("%") else new.replace("/", old["slash"])

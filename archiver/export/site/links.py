@@ -10,7 +10,7 @@ from archiver.urls import split
 
 
 def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Relink:
-    """Links start at the top of the host, so a page works at any address, as a not-found page must."""
+    """Relink for an exported site. Links start with /, so the not-found page works at any address."""
 
     def address_for(reference: Reference) -> str | None:
         url = site.canonical(reference.url)
@@ -30,11 +30,9 @@ def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Rel
 
     def relink(reference: Reference) -> str | None:
         address = address_for(reference)
-        # Other sites read og:image and its kin, and do not resolve them against the page.
-        needs_origin = not reference.may_be_relative or (reference.tag, reference.attribute) == (
-            "meta",
-            "content",
-        )
+        # Other sites read og:image and similar tags, and do not resolve them against the page.
+        is_meta = (reference.tag, reference.attribute) == ("meta", "content")
+        needs_origin = is_meta or not reference.may_be_relative
         return base.origin + address if address and needs_origin and address.startswith("/") else address
 
     return relink

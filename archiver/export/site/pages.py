@@ -26,7 +26,9 @@ from archiver.store.site_plan import SitePlan
 from archiver.store.store import Store
 
 
-class Pages:
+class PageComposer:
+    """The maker of an exported site's documents: saved ones, relinked, and new pages in its theme."""
+
     def __init__(
         self, store: Store, site: Site, base: Base, plan: SitePlan, edits: Edits, hooks: Hooks
     ) -> None:
@@ -47,14 +49,14 @@ class Pages:
         )
         return self.new(NOT_FOUND_PAGE, "Page not found", advice)
 
-    def new(self, path: str, title: str, capture: str) -> bytes:
-        """A page in the site's look."""
+    def new(self, path: str, title: str, content: str) -> bytes:
+        """A new page in the site's theme."""
         frame = self._composed(self._frame, path, self._any_link_target, theme.HEAD)
-        return theme.filled(frame, title, capture)
+        return theme.filled(frame, title, content)
 
     @cached_property
     def _own_not_found(self) -> Document | None:
-        """None for a site that answers unknown addresses with its front page, or not with a page."""
+        """The site's not-found page. None if unknown URLs get a status such as 200, or no HTML."""
         probe = self._store.probes.get(probes.NOT_FOUND)
         if probe is None or probe.status not in (404, 410) or not probe.body:
             return None
@@ -63,7 +65,7 @@ class Pages:
 
     @cached_property
     def _frame(self) -> Document:
-        """A themed not-found page has nothing of its own to take out; a server's default one has no look."""
+        """The basis of new pages: the not-found page if it is styled, or else the front page."""
         page = self._own_not_found
         if page is None or b"stylesheet" not in page.body:
             entry = self._any_link_target(self._store.metadata.get(Key.ENTRY, "")) or ""

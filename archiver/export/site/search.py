@@ -1,6 +1,7 @@
 """Search for an exported site: a Pagefind index of each page's main text, and a page for the results."""
 
 import hashlib
+import logging
 import re
 import shutil
 import subprocess
@@ -16,11 +17,14 @@ from archiver.documents.nesting import is_too_deep
 from archiver.documents.removal import without
 from archiver.errors import ExportError, MissingExtraError
 from archiver.export.base import Base
+from archiver.offline.atomic import new_file
 from archiver.store.site_plan import SitePlan
 
+logger = logging.getLogger(__name__)
+
 SCRIPT = Path(__file__).with_name("search.js")
-INDEXED = "indexed"  # the plan's topic: digests of the texts that are in the index
-# By a word to look for first: the banner's attribute, and the classes that the engines name.
+INDEXED = "indexed"  # the topic of the plan's notes on which texts are indexed, by digest
+# Selectors for what is not indexed, each under a word that is quick to look for before parsing the page.
 BOILERPLATE = {b"data-pagefind-ignore": "[data-pagefind-ignore]"} | {
     name.encode(): f".{name}" for engine in engines.known() for name in engine.boilerplate
 }
@@ -63,8 +67,11 @@ def search_form(base: Base, folder: str) -> str:
     return FORM.format(base=base.path, address=f"{base.path}{folder}/")
 
 
-class SearchIndex:
-    """Pagefind reads plain stand-ins for the pages, so no markup is added to the site or skipped in it."""
+class PagefindIndex:
+    """A Pagefind index that is being built.
+
+    Pagefind reads a plain copy of each page's text, so the site's pages need no markup for it.
+    """
 
     def __init__(self, program: Path, plan: SitePlan, scratch: Path) -> None:
         self._program, self._plan, self._scratch = program, plan, scratch
@@ -76,7 +83,7 @@ class SearchIndex:
             return
         words = documents.page_text(_without_boilerplate(page))
         lines = words.main_text.splitlines()
-        # The first page of a post's comments is the post over again.
+        # Index each text once. The first page of a post's comments, for example, repeats the post.
         digest = hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()
         if not lines or not self._plan.note(INDEXED, digest):
             return
@@ -84,10 +91,8 @@ class SearchIndex:
             self._languages[language[0]] += 1
         paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
         title = escape(words.title or lines[0][:100])
-        stand_in = self._scratch / f"{path}.html"
-        stand_in.parent.mkdir(parents=True, exist_ok=True)
         markup = f"<html><head><title>{title}</title></head><body>{paragraphs}</body></html>"
-        stand_in.write_bytes(markup.encode(errors="replace"))
+        new_file(self._scratch, f"{path}.html").write_bytes(markup.encode(errors="replace"))
         self.pages += 1
 
     def write(self, folder: Path) -> None:
@@ -98,6 +103,7 @@ class SearchIndex:
         # One index for all: otherwise a search finds only pages in the results page's language.
         language = self._languages.most_common(1)[0][0] if self._languages else "en"
         options = ["--site", ".", "--output-path", str(bundle), "--force-language", language]
+        logger.info("Running Pagefind on %d pages, in language %s", self.pages, language)
         done = subprocess.run(
             [self._program.absolute(), *options, "--keep-index-url", "--silent"],
             cwd=self._scratch,  # it would read a pagefind.yml in the user's folder

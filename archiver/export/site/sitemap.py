@@ -43,7 +43,7 @@ def write_sitemap(store: Store, site: Site, base: Base, folder: Path) -> None:
 
 
 def write_robots(store: Store, base: Base, folder: Path) -> None:
-    """The old rules stay in force: a move should not open to crawlers what their owner had closed."""
+    """Write robots.txt with the old site's rules, so that what was closed to crawlers stays closed."""
     rules = list(_old_rules(store, base)) or ["User-agent: *", "Disallow:"]
     write_lines(folder / ROBOTS, [*rules, "", f"Sitemap: {base.url}{SITEMAP}"])
 

@@ -1,6 +1,7 @@
-"""Building a site aside, then changing in the output folder only what differs."""
+"""Building a site in a staging folder, then changing in the output folder only what differs."""
 
 import hashlib
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,43 +11,43 @@ from pathlib import Path
 from archiver import pathmap
 from archiver.errors import ExportError, FolderError
 from archiver.export.redirect_rules import Tally
-from archiver.offline.atomic import whole_folder
+from archiver.offline.atomic import new_file, whole_folder
 from archiver.store.blobs import digest_of
 from archiver.store.site_ledger import Ledger
 from archiver.store.site_plan import SitePlan
 
+logger = logging.getLogger(__name__)
+
 STAGING_FOLDER = ".archiver-export.part"
-EXPORTED = "exported"  # the plan's topic: the paths of this export
-# People write their own, and the site works as well with theirs.
-YIELDING = frozenset({"robots.txt", "sitemap.xml", "404.html", ".nojekyll"})
+EXPORTED = "exported"  # the topic of the plan's notes on which paths this export has
+# If the output has the user's own version of one of these, it is kept and is no error.
+USER_MAY_REPLACE = frozenset({"robots.txt", "sitemap.xml", "404.html", ".nojekyll"})
 
 
 class Staging:
-    """Whatever is put in `folder` becomes the output. Nothing there changes before `publish`."""
+    """A staging folder, whose files will become the output. The output does not change before `publish`."""
 
     def __init__(self, folder: Path, output: Path, plan: SitePlan, ledger: Ledger) -> None:
         self.folder, self._output, self._plan, self._ledger = folder, output, plan, ledger
         self.written = self.unchanged = self.removed = self.size = 0
         self.kept: list[str] = []  # the user's own files that stand in for ours
 
-    def place(self, path: str) -> Path:
-        file = self.folder / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        return file
+    def new_file(self, path: str) -> Path:
+        return new_file(self.folder, path)
 
     def write(self, path: str, body: bytes) -> None:
         digest = hashlib.sha256(body).hexdigest()
         if self._digest_in_output(path) == digest:
             self._count(path, digest, len(body), is_changed=False)
         else:
-            self.place(path).write_bytes(body)
+            self.new_file(path).write_bytes(body)
 
     def copy(self, path: str, source: Path, digest: str) -> None:
-        """Not a hard link: editing the output must not change the archive's only copy."""
+        """Copy a file. A hard link would let an edit of the output change the archive's only copy."""
         if self._digest_in_output(path) == digest:
             self._count(path, digest, source.stat().st_size, is_changed=False)
         else:
-            shutil.copyfile(source, self.place(path))
+            shutil.copyfile(source, self.new_file(path))
 
     def compare(self, *, overwrite: bool) -> None:
         """Drop what the output has already, and refuse if anything of the user's is in the way."""
@@ -54,7 +55,7 @@ class Staging:
         for path, file in _files(self.folder):
             digest, present = digest_of(file), self._digest_in_output(path)
             is_theirs = present not in (None, digest) and not self._ledger.has(path, present or "")
-            if is_theirs and not overwrite and path in YIELDING:
+            if is_theirs and not overwrite and path in USER_MAY_REPLACE:
                 self.kept.append(path)
                 file.unlink()
                 continue
@@ -78,17 +79,17 @@ class Staging:
             )
 
     def publish(self) -> None:
-        """Old files go first: a new one may need the name, if only on a disk that ignores case."""
+        """Move the files into the output. Stale ones are removed first, as a new one may need the name."""
         for path in self._ledger.paths():
             if self._is_stale(path):
+                logger.debug("Removing %s, which an earlier export wrote", path)
                 (self._output / path).unlink()
                 self.removed += 1
                 with suppress(OSError):  # ends at the first folder that is not empty
                     for folder in reversed(pathmap.folders_of(path)):
                         (self._output / folder).rmdir()
         for path, file in _files(self.folder):
-            (self._output / path).parent.mkdir(parents=True, exist_ok=True)
-            file.replace(self._output / path)
+            file.replace(new_file(self._output, path))
 
     def _count(self, path: str, digest: str, size: int, *, is_changed: bool) -> None:
         self._plan.note(EXPORTED, path)
@@ -105,15 +106,16 @@ class Staging:
         return next((n for n in (*pathmap.folders_of(path), path) if (self._output / n).is_symlink()), None)
 
     def _is_stale(self, path: str) -> bool:
+        """Whether an earlier export wrote this file, nobody has edited it, and this export lacks it."""
         if self._plan.noted(EXPORTED, path) is not None:
             return False
         # On a disk that ignores case, an old spelling finds the file that is exported under a new one.
-        twin = self._plan.holder(path)
+        planned = self._plan.holder(path)
         digest = self._digest_in_output(path)
         if digest is None or not self._ledger.has(path, digest):
             return False
-        namesake = self._output / twin.path if twin and twin.path != path else None
-        return not (namesake and namesake.exists() and namesake.samefile(self._output / path))
+        new_spelling = self._output / planned.path if planned and planned.path != path else None
+        return not (new_spelling and new_spelling.exists() and new_spelling.samefile(self._output / path))
 
     def _obstacle(self, path: str) -> str | None:
         if link := self._link_on_the_way(path):
@@ -129,7 +131,7 @@ class Staging:
 
 @contextmanager
 def staged_site(output: Path, plan: SitePlan, ledger: Ledger, *, overwrite: bool) -> Iterator[Staging]:
-    """A draft that becomes the output if the block succeeds."""
+    """A staging folder that becomes the output if the block succeeds."""
     is_new = not output.exists()
     if not is_new and not output.is_dir():
         raise FolderError(f"{output} is a file. Give --output the name of a folder.")
@@ -145,7 +147,7 @@ def staged_site(output: Path, plan: SitePlan, ledger: Ledger, *, overwrite: bool
 
 @contextmanager
 def _folder_inside(output: Path) -> Iterator[Path]:
-    # Not beside it: a web root is often a mount point, or in a folder that we may not write to.
+    # Stage inside the output and not beside it: a web root is often a mount point, or its parent read-only.
     folder = output / STAGING_FOLDER
     shutil.rmtree(folder, ignore_errors=True)
     try:

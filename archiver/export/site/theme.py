@@ -1,4 +1,4 @@
-"""New pages in the site's own look: one of its pages with the content taken out."""
+"""New pages in the site's own theme, made from one of its pages with the content taken out."""
 
 import re
 from html import escape
@@ -13,7 +13,7 @@ from archiver.documents.page import MAIN_CONTENT
 from archiver.documents.removal import without
 from archiver.mediatypes import HTML
 
-# Stand for what is put in after relinking, which is not to be relinked.
+# Placeholders. They are filled in after relinking, because their content must not be relinked.
 HEAD, CONTENT = "<!--archiver:head-->", "<!--archiver:content-->"
 PLAIN_FRAME = (
     '<!DOCTYPE html><html><head><meta charset="utf-8">'
@@ -21,7 +21,7 @@ PLAIN_FRAME = (
     f'<body style="font-family:sans-serif">{CONTENT}</body></html>'
 )
 # What describes the borrowed page, and would be wrong on another.
-OWN_TO_THE_PAGE = (
+PAGE_METADATA = (
     "head title, link[rel~=canonical], link[rel~=shortlink], link[rel~=next], link[rel~=prev]",
     "meta[name=description], meta[name=robots], meta[http-equiv=refresh i]",
     'meta[property^="og:"], meta[name^="twitter:"], script[type="application/ld+json"]',
@@ -32,25 +32,25 @@ BOX_STYLE = "box-sizing:border-box;max-width:46rem;margin:2rem auto;padding:0 1r
 
 def frame_from(page: Document | None, url: str) -> Document:
     """The page with `CONTENT` in place of its main content, or a plain one if it has none."""
-    text = _hollowed(documents.decode(page)) if page and page.media_type == HTML else None
+    text = _without_content(documents.decode(page)) if page and page.media_type == HTML else None
     body = (text or PLAIN_FRAME).encode(errors="replace")
     return Document(body, page.url if page else url, HTML, "text/html; charset=utf-8")
 
 
-def filled(frame: bytes, title: str, capture: str) -> bytes:
-    """A relinked frame with its content. `--remove` or a plugin may have cut out the place for that."""
+def filled(frame: bytes, title: str, content: str) -> bytes:
+    """A relinked frame with its content. If --remove or a plugin cut the placeholder, use a plain frame."""
     if CONTENT.encode() not in frame:
         frame = PLAIN_FRAME.replace("</head>", f"{HEAD}</head>").encode()
     head = f'<title>{escape(title)}</title><meta name="robots" content="noindex">'
-    box = f'<div class="archiver-page" style="{BOX_STYLE}"><h1>{escape(title)}</h1>{capture}</div>'
+    box = f'<div class="archiver-page" style="{BOX_STYLE}"><h1>{escape(title)}</h1>{content}</div>'
     return frame.replace(HEAD.encode(), head.encode(), 1).replace(CONTENT.encode(), box.encode(), 1)
 
 
-def _hollowed(text: str) -> str | None:
+def _without_content(text: str) -> str | None:
     if is_too_deep(text):
         return None
     # The parser's offsets count a CRLF as one character.
-    text = without(text.replace("\r\n", "\n"), OWN_TO_THE_PAGE)
+    text = without(text.replace("\r\n", "\n"), PAGE_METADATA)
     tree = turbohtml.parse(text, source_locations=True)
     for selector in (*MAIN_CONTENT, "body"):
         found = tree.select(selector)
