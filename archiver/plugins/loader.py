@@ -11,8 +11,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import pluggy
-
 from archiver.errors import PluginError
 from archiver.plugins.hooks import HOOK_NAMES, Hooks, Implementation, Plugin
 
@@ -22,39 +20,18 @@ ENTRY_POINTS = "archiver.plugins"
 RENAMED = {"link_detected2": "link_detected", "query2": "query", "query3": "query"}
 
 
-class _Manager(pluggy.PluginManager):
-    """A pluggy manager that finds hooks by their names, so that a plugin needs no decorators."""
-
-    def parse_hookspec_opts(self, module_or_class: object, name: str) -> Any:
-        return {"firstresult": False, "historic": False, "warn_on_impl": None} if name in HOOK_NAMES else None
-
-    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
-        method = getattr(plugin, name) if name in HOOK_NAMES else None
-        if not callable(method) or getattr(method, "__func__", None) is getattr(Plugin, name):
-            return None
-        return {"trylast": True}  # pluggy would call the last plugin first
-
-
 def load(names: Sequence[str], objects: Sequence[object] = ()) -> Hooks:
     """The hooks of plugin files or entry points, and of plugin objects."""
-    manager = _Manager("archiver")
-    manager.add_hookspecs(Plugin)
     loaded = [*map(_named, names), *((_name_of(plugin), _instance(plugin)) for plugin in objects)]
-    for position, (name, plugin) in enumerate(loaded):
+    found: dict[str, list[Implementation]] = {hook: [] for hook in HOOK_NAMES}
+    for name, plugin in {id(plugin): (name, plugin) for name, plugin in loaded}.values():
         _check(name, plugin)
         logger.info("Loaded the plugin %s", name)
-        if not manager.is_registered(plugin):
-            manager.register(plugin, f"{position}:{name}")
-    implementations = {
-        hook: [
-            Implementation(
-                one.plugin_name.partition(":")[2], one.plugin, one.function, _arguments(hook, one.function)
-            )
-            for one in reversed(getattr(manager.hook, hook).get_hookimpls())
-        ]
-        for hook in HOOK_NAMES
-    }
-    return Hooks(implementations, tuple(name for name, _ in loaded))
+        for hook in HOOK_NAMES:
+            method = getattr(plugin, hook, None)
+            if callable(method) and getattr(method, "__func__", None) is not getattr(Plugin, hook):
+                found[hook].append(Implementation(name, plugin, method, _arguments(hook, method)))
+    return Hooks(found, tuple(name for name, _ in loaded))
 
 
 def _name_of(plugin: object) -> str:

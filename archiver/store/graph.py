@@ -13,8 +13,8 @@ from archiver.db import among, listed
 from archiver.model.records import Role, State
 from archiver.redirects import Chain, follow
 from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES
-from archiver.store.pages import HAS_COPY, IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
-from archiver.store.schema import captures, links, urls
+from archiver.store.pages import IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
+from archiver.store.schema import HAS_COPY, captures, links, urls
 from archiver.store.status import IS_COUNTED
 from archiver.store.store import Store
 

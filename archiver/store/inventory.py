@@ -10,8 +10,7 @@ from archiver.db import Database, among, listed
 from archiver.model.records import State
 from archiver.pathmap import fold
 from archiver.store.files import Kind
-from archiver.store.pages import HAS_COPY
-from archiver.store.schema import captures, files, links, urls
+from archiver.store.schema import HAS_COPY, captures, files, links, urls
 
 
 class ListedFile(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import lru_cache
 
-from sqlalchemy import and_, bindparam, exists, func, or_, select, update
+from sqlalchemy import bindparam, exists, func, or_, select, update
 
 from archiver.db import Record
 from archiver.model.records import State
@@ -12,7 +12,7 @@ from archiver.redirects import PERMANENT, Chain, follow, landing, with_fragment
 from archiver.scope.rules import Rule
 from archiver.store.files import Kind
 from archiver.store.runs import Change, Run
-from archiver.store.schema import captures, changes, files, urls
+from archiver.store.schema import HAS_COPY, captures, changes, files, urls
 from archiver.store.store import Store
 
 _HOP = select(
@@ -27,7 +27,6 @@ _FIRST_SAVED_IN = select(func.min(captures.c.run_id)).where(
 _CONTENT = select(func.coalesce(captures.c.text_hash, captures.c.digest)).where(
     captures.c.id == bindparam("id")
 )
-_IS_SHOWN = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
 
 
 class LinkTargets:
@@ -74,8 +73,8 @@ class LinkTargets:
     def match_files_to_urls(self) -> None:
         """Retire the files that no URL shows any more, and bring back those that one does."""
         sequence = self._store.metadata.next_sequence()
-        shown = select(func.min(urls.c.id)).where(urls.c.file_id == files.c.id, _IS_SHOWN).scalar_subquery()
-        owner_shows = exists().where(urls.c.id == files.c.owner_id, urls.c.file_id == files.c.id, _IS_SHOWN)
+        shown = select(func.min(urls.c.id)).where(urls.c.file_id == files.c.id, HAS_COPY).scalar_subquery()
+        owner_shows = exists().where(urls.c.id == files.c.owner_id, urls.c.file_id == files.c.id, HAS_COPY)
         owned = select(files.c.id, files.c.kind, shown).where(files.c.owner_id.is_not(None))
         for page in self._db.pages(owned.where((files.c.kind == Kind.CONTENT) != owner_shows)):
             rows = []
@@ -89,7 +88,7 @@ class LinkTargets:
             self._db.update(files, rows)
         # A saved URL's link target is its escaped path. The query passes over those that need no escapes.
         named = select(urls.c.id, urls.c.link_target, files.c.path).join(files, files.c.id == urls.c.file_id)
-        for page in self._db.pages(named.where(_IS_SHOWN, urls.c.link_target.is_distinct_from(files.c.path))):
+        for page in self._db.pages(named.where(HAS_COPY, urls.c.link_target.is_distinct_from(files.c.path))):
             wrong = [(key, href(path)) for key, link_target, path in page if link_target != href(path)]
             self._db.update(
                 urls,

@@ -7,8 +7,7 @@ from sqlalchemy import bindparam, select
 from archiver.db import Database
 from archiver.pathmap import fold
 from archiver.store.files import Kind
-from archiver.store.pages import HAS_COPY
-from archiver.store.schema import captures, files, urls
+from archiver.store.schema import HAS_COPY, captures, files, urls
 
 _target = urls.alias("target")
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from archiver.model.records import State
-from archiver.store.pages import HAS_COPY, IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
+from archiver.store.pages import IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
 from archiver.store.runs import Change, Run
-from archiver.store.schema import captures, changes, passes, urls
+from archiver.store.schema import HAS_COPY, captures, changes, passes, urls
 from archiver.store.status import IS_COUNTED
 from archiver.store.store import Store
 

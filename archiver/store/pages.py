@@ -12,10 +12,9 @@ from archiver.model.outcome import Capture
 from archiver.pathmap import fold
 from archiver.store.files import Kind
 from archiver.store.metadata import Key
-from archiver.store.schema import bodies, captures, files, runs, shown_digest, urls
+from archiver.store.schema import HAS_COPY, bodies, captures, files, runs, shown_digest, urls
 from archiver.store.store import Store
 
-HAS_COPY = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
 IS_PAGE = and_(HAS_COPY, captures.c.media_type.in_((HTML, XHTML)))
 # Each URL joined to its current capture and its file, if it has them.
 URLS_WITH_COPIES = urls.outerjoin(captures, captures.c.id == urls.c.capture_id).outerjoin(

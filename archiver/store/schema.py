@@ -100,6 +100,9 @@ urls = Table(
     _partial("urls_file", "file_id IS NOT NULL", "file_id"),
 )
 
+# Whether the mirror shows a copy of a URL.
+HAS_COPY = urls.c.capture_id.is_not(None) & ~urls.c.is_pruned
+
 # One row for each different response: versions, redirects and errors.
 captures = Table(
     "captures",

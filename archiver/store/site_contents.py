@@ -8,8 +8,7 @@ from sqlalchemy import null, select
 from archiver.db import Database
 from archiver.model.outcome import Capture
 from archiver.store.files import Kind
-from archiver.store.pages import HAS_COPY
-from archiver.store.schema import bodies, captures, files, shown_digest, urls
+from archiver.store.schema import HAS_COPY, bodies, captures, files, shown_digest, urls
 
 _FILES = (
     select(files.c.path, bodies.c.digest, *urls.c["id", "url", "encoding"])

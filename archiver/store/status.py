@@ -12,7 +12,7 @@ from archiver.scope.rules import UNCOUNTED_RULES, Rule
 from archiver.store.files import Kind
 from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
-from archiver.store.schema import captures, changes, files, passes, urls
+from archiver.store.schema import HAS_COPY, captures, changes, files, passes, urls
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -35,7 +35,7 @@ def status(store: Store) -> Status:
     db, metadata = store.db, store.metadata
     conditions = {
         "checked": urls.c.checked_at.is_not(None),
-        "saved": and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned),
+        "saved": HAS_COPY,
         "redirects": urls.c.state == State.REDIRECT,
         "skipped": urls.c.state == State.SKIPPED,
         "dead": urls.c.state == State.DEAD,
