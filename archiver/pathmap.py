@@ -18,6 +18,7 @@ FRONT_PAGE = "index.html"
 NAME_BYTES = 180
 PATH_CHARACTERS = 200
 KEPT_FOLDER_CHARACTERS = 120
+DOWNLOAD_FOLDER_CHARACTERS = 60
 
 FORBIDDEN = re.compile(
     r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u200c-\u200f\u202a-\u202e\u2066-\u206f\ufeff\ufffe\uffff]|[. ]\Z|\A '
@@ -48,6 +49,24 @@ def file_path(
         *more, name = _typed_name(name, parts.query, media_type, mapped_keys)
         folders += more
     return _fitted([*_host_folders(parts, own_host), *map(safe_name, (*folders, name))], url)
+
+
+def download_path(url: str, media_type: str, name: str, *, own_host: bool) -> str:
+    """The path of a download whose server names it `name`.
+
+    It gets a folder that stands for its URL. So two downloads can have one name, and none can take the
+    place of another URL's file, such as `index.html` or `robots.txt`.
+    """
+    parts = split(url)
+    *folders, last = (_decoded(segment) for segment in parts.path[1:].split("/"))
+    if name == last and _fits_type(name, _extension(name), media_type):
+        last = ""  # the URL has this name already
+    elif parts.query:
+        last = f"{last or 'index'}@{_decoded(parts.query)}"
+    if len(last) > DOWNLOAD_FOLDER_CHARACTERS:
+        last = with_suffix(last[:DOWNLOAD_FOLDER_CHARACTERS], url)
+    names = [*folders, *([last] if last else []), *_typed_name(name, "", media_type, ())]
+    return _fitted([*_host_folders(parts, own_host), *map(safe_name, names)], url)
 
 
 def plain_page_path(url: str) -> str | None:

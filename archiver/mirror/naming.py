@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from itertools import count, islice
 
-from archiver import pathmap
+from archiver import documents, pathmap
+from archiver.documents.downloads import download_of
 from archiver.mirror.disk import Disk
-from archiver.model.records import Role
+from archiver.model.records import Role, decoded_headers, header
 from archiver.model.site import Site
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.scope.rules import PAGE_ROLES
@@ -107,7 +108,10 @@ class Naming:
                 names.save()
 
     def _wanted_path(self, url: Unnamed) -> str | None:
-        path = self.usual_path(url.url, url.media_type, keeps_name=bool(url.roles & Role.BESIDE.value))
+        if name := _download_name(url):
+            path = pathmap.download_path(url.url, url.media_type, name, own_host=self._site.owns(url.url))
+        else:
+            path = self.usual_path(url.url, url.media_type, keeps_name=bool(url.roles & Role.BESIDE.value))
         if "save_name" not in self._hooks:
             return path
         try:
@@ -155,6 +159,23 @@ class Naming:
             self._disk.make_way(page)
             self._disk.remove(page.path)
         return names.get(holder.path)
+
+
+def _download_name(url: Unnamed) -> str | None:
+    """The name that the server gives to a file which a reader would save."""
+    if url.roles & Role.BESIDE.value or "disposition" not in url.headers.lower():
+        return None
+    download = download_of(header(decoded_headers(url.headers), "content-disposition"))
+    if download is None:
+        return None
+    parts = split(url.url)
+    if documents.is_page(url.media_type):
+        is_saved = download.is_attachment and parts.target != "/"
+    else:
+        # A file that pages only load keeps a good name of its own, because scripts may rely on it.
+        has_own_name = bool(pathmap.expected_type(url.url, is_page_link=False))
+        is_saved = bool(url.roles & PAGE_ROLES) or (download.is_attachment and not has_own_name)
+    return download.name if is_saved else None
 
 
 def _candidates(place: str, name: str, source: str) -> Iterator[str]:

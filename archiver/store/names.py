@@ -28,6 +28,7 @@ class Unnamed(NamedTuple):
     digest: str
     media_type: str
     is_packed: bool
+    headers: str
     unnamed_in: int
     rank: int
 
@@ -52,7 +53,7 @@ _ORDER = tuple(urls.c["unnamed_in", "rank", "url"])
 _UNNAMED = (
     select(
         *urls.c["id", "url", "roles", "link_target"],
-        *captures.c["digest", "media_type", "is_packed"],
+        *captures.c["digest", "media_type", "is_packed", "headers"],
         *_ORDER[:2],
     )
     .join(captures, captures.c.id == urls.c.capture_id)
