@@ -30,7 +30,7 @@ from archiver.errors import FolderError, StateError
 
 logger = logging.getLogger(__name__)
 
-REVISION = "0001"
+REVISION = "0002"
 DATABASE_NAME = "state.db"
 PAGE_ROWS = 2000
 # The table in which Alembic keeps a database's revision.

@@ -19,8 +19,10 @@ from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.guard.budget import Budget
+from archiver.guard.comparing import Comparer, ComparingVisitor
+from archiver.guard.doubts import Doubts
 from archiver.guard.health_check import check_health
-from archiver.guard.site_guard import SiteGuard
+from archiver.guard.site_guard import SiteGuard, front_url
 from archiver.guard.stop import Stop
 from archiver.loop import Loop
 from archiver.mirror.mirror import Mirror
@@ -37,7 +39,7 @@ from archiver.store.metadata import Key
 from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.visit.unchanged import UnchangedFilter
-from archiver.visit.visitor import HttpVisitor
+from archiver.visit.visitor import HttpVisitor, Visitor
 
 logger = logging.getLogger(__name__)
 UNRECORDED_SECONDS = 600
@@ -68,6 +70,7 @@ class Crawler:
         self._robots = RobotsCache(
             fetcher, settings.politeness, frozenset(fetcher.hosts.site).__contains__, hooks
         )
+        self._comparer = None if settings.update.accept_changes else Comparer(store, pool)
         self._mirror: Mirror | None = None
         self._recorder: Recorder | None = None
 
@@ -88,7 +91,7 @@ class Crawler:
                 stack.push_async_callback(self._mirror.halt)
             run = None if stop.ending else await self._plan_and_visit(site_info, to_refetch, settings_to_save)
             if self._mirror:
-                await finish(store, self._mirror, self._settings.update, stop, self._watcher)
+                await finish(store, self._mirror, self._comparer, self._settings.update, stop, self._watcher)
             else:
                 store.metadata.set(Key.LINKS_NOT_FINAL, False)
         logger.info("The run ended: %s", stop.ending or Ending.FINISHED)
@@ -201,8 +204,9 @@ class Crawler:
         )
         if "receive_header" not in hooks:
             plain.prefetched = site_info.prefetched
-        health_check = partial(check_health, store, UnchangedFilter(plain, store.blobs, self._pool))
-        guard = SiteGuard(store, plan.site, run, health_check, trusts_changes=settings.update.accept_changes)
+        health_check = partial(check_health, store, self._comparing(plain))
+        doubts = Doubts(store, self._comparer, plan.rules, run) if self._comparer else None
+        guard = SiteGuard(store, plan.site, health_check, doubts)
         captures = CaptureWriter(store, plan.enqueuer, plan.policy, run)
         self._recorder = Recorder(
             store, captures, run, self._mirror, self._watcher, hooks, self._outcome_filter
@@ -221,7 +225,7 @@ class Crawler:
         async with open_backend(context) as (visitor, window):
             loop = Loop(
                 store.frontier,
-                UnchangedFilter(visitor, store.blobs, self._pool),
+                self._comparing(visitor),
                 guard,
                 Budget(settings.limits),
                 self._recorder,
@@ -241,7 +245,14 @@ class Crawler:
             return
         if guard.site_has_answered or (await health_check()).state is not State.FAILED:
             with store.db.transaction():
-                store.frontier.count_failures(self._started_at)
+                store.frontier.count_failures(self._started_at, run.id)
+
+    def _comparing(self, visitor: Visitor) -> Visitor:
+        """A visitor whose outcomes say how they differ from the saved copies."""
+        visitor = UnchangedFilter(visitor, self._store.blobs, self._pool)
+        return (
+            ComparingVisitor(visitor, self._comparer, front_url(self._store)) if self._comparer else visitor
+        )
 
     def _speculative_writer(self, run: Run) -> SpeculativeWriter | None:
         """Only a plain first crawl writes pages speculatively. Any other would throw most of them away."""

@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import suppress
 
+from archiver.guard.comparing import Comparer
+from archiver.guard.doubts import doubt_moves
 from archiver.guard.site_guard import OVERRULE
 from archiver.guard.stop import Stop
 from archiver.mirror.mirror import Mirror
@@ -19,7 +21,12 @@ FILES_RELINKED_IN_HASTE = 5000
 
 
 async def finish(
-    store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher
+    store: Store,
+    mirror: Mirror,
+    comparer: Comparer | None,
+    settings: UpdateSettings,
+    stop: Stop,
+    watcher: Watcher,
 ) -> None:
     is_hasty = stop.at_once.is_set() and stop.ending is not Ending.LIMIT and stop.ending is not Ending.STOPPED
     await mirror.halt()
@@ -27,7 +34,7 @@ async def finish(
         with store.db.transaction():
             store.metadata.set(Key.LINKS_NOT_FINAL, True)
             mirror.name_the_rest()
-            _conclude(store, mirror, settings, stop, watcher)
+            _conclude(store, mirror, comparer, settings, stop, watcher)
             mirror.finalise_links(thoroughly=not is_hasty or store.files.count() < FILES_RELINKED_IN_HASTE)
     if not is_hasty:
         await stop.unless_interrupted(mirror.write_all())
@@ -45,13 +52,22 @@ async def finish(
         store.metadata.set(Key.LINKS_NOT_FINAL, False)
 
 
-def _conclude(store: Store, mirror: Mirror, settings: UpdateSettings, stop: Stop, watcher: Watcher) -> None:
+def _conclude(
+    store: Store,
+    mirror: Mirror,
+    comparer: Comparer | None,
+    settings: UpdateSettings,
+    stop: Stop,
+    watcher: Watcher,
+) -> None:
     run = store.runs.last()
     if run is None or stop.ending or store.frontier.next_pass():
         if settings.prune:
             watcher.notice("Nothing was pruned, because the run is not complete.")
         return
     mirror.give_up_lost_files()
+    if comparer:
+        doubt_moves(store, comparer, run)
     LinkTargets(store).judge_moves(run)
     pruning.restore_wanted(store, run)
     if settings.prune:

@@ -67,7 +67,11 @@ def make_plan(
         number = store.frontier.next_pass() or store.runs.last_pass() + 1
         enqueuer.add_starts(starts, number)
         store.frontier.queue(to_refetch, number, whole_body=True)
-        requeuer.resume(number, rules_changed=metadata.get(Key.RULES_CHANGED, False))
+        requeuer.resume(
+            number,
+            rules_changed=metadata.get(Key.RULES_CHANGED, False),
+            accepts_changes=settings.update.accept_changes,
+        )
         rules = ExtractOptions(
             site, engines.enabled(settings), settings.filters.word_filter, settings.render.is_on
         )

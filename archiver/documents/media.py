@@ -101,7 +101,11 @@ def media_type(content_type: str | None, head: bytes, url: str, role: Role) -> s
     essence = ESSENCE.match((content_type or "").strip().lower())
     declared = essence[0] if essence and essence[0] not in UNKNOWN else ""
     head = _as_ascii(head[:SNIFFED_BYTES])
-    if declared in ("", HTML) and "utf-16" not in (content_type or "").lower() and (binary := _binary(head)):
+    if (
+        declared in ("", HTML)
+        and "utf-16" not in (content_type or "").lower()
+        and (binary := binary_type(head))
+    ):
         return binary
     if declared == HTML:
         return _labelled_html(head, url, role)
@@ -120,12 +124,18 @@ def _as_ascii(head: bytes) -> bytes:
     return head.removeprefix(codecs.BOM_UTF8)
 
 
-def _binary(head: bytes) -> str | None:
+def binary_type(head: bytes) -> str | None:
     if signature := SIGNATURE.match(head):
         return list(SIGNATURES.values())[(signature.lastindex or 1) - 1]
     # Real pages carry the odd control character; compressed or random data has one in ten.
     controls = len(head) - len(head.translate(None, CONTROL_BYTES))
     return BINARY if controls * 25 > len(head) and not HTML_START.match(head) else None
+
+
+def xml_root(body: bytes) -> bytes | None:
+    """The name of the first element, if only a prologue comes before it."""
+    root = XML_ROOT.match(_as_ascii(body))
+    return root[1] if root else None
 
 
 def _by_xml_root(head: bytes) -> str | None:
@@ -149,7 +159,7 @@ def _labelled_html(head: bytes, url: str, role: Role) -> str:
 
 def _labelled_vaguely(declared: str, head: bytes, url: str) -> str:
     extension = split(url).extension
-    if extension in BY_EXTENSION and not _binary(head):
+    if extension in BY_EXTENSION and not binary_type(head):
         return BY_EXTENSION[extension]
     if declared:
         return SVG if extension == "svg" and _by_xml_root(head) == SVG else declared

@@ -7,14 +7,14 @@ shows that the site is working.
 from collections.abc import Awaitable, Callable
 
 from archiver.documents import is_page
-from archiver.guard.same_content import LOOK_ALIKES, SameContent
+from archiver.guard.doubts import Doubts
+from archiver.guard.look_alikes import LOOK_ALIKES, have_merged
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Cause, State
 from archiver.model.site import Site
 from archiver.scope.rules import PAGE_ROLES
 from archiver.store import status
 from archiver.store.metadata import Key
-from archiver.store.runs import Run
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -35,20 +35,11 @@ class SiteUnavailable(Exception):
 class SiteGuard:
     """A filter that holds outcomes back while it is unclear whether the site is working."""
 
-    def __init__(
-        self, store: Store, site: Site, run: Run, health_check: HealthCheck, *, trusts_changes: bool
-    ) -> None:
-        self._store, self._site, self._health_check, self._trusts_changes = (
-            store,
-            site,
-            health_check,
-            trusts_changes,
-        )
-        self._host = split(site.live_origin).host
-        entry = store.frontier.page_behind(store.metadata.get(Key.ENTRY))
-        self._front = entry.url if entry else ""
-        self._same_content = SameContent(store.blobs.document, self._front)
-        self._same_content.remember(status.changed_texts(store, run))
+    def __init__(self, store: Store, site: Site, health_check: HealthCheck, doubts: Doubts | None) -> None:
+        """With no `doubts`, every change is trusted."""
+        self._store, self._site, self._health_check, self._doubts = store, site, health_check, doubts
+        self._trusts_changes = doubts is None
+        self._host, self._front = split(site.live_origin).host, front_url(store)
         self._replacing: list[Outcome] = []
         self._refused: list[Outcome] = []
         self._outage: Outcome | None = None
@@ -75,7 +66,7 @@ class SiteGuard:
             self._outage = outcome
             return []
         if not self._site.owns(outcome.queued.url):
-            return [outcome]
+            return self._doubts.judge([outcome]) if self._doubts else [outcome]
         if _is_refusal(outcome):
             self._refused.append(outcome)
             self._streak += 1
@@ -89,13 +80,6 @@ class SiteGuard:
             self._streak = self._streak_checked = 0
         if not _replaces_a_copy(outcome):
             return [*released, outcome]
-        if (
-            outcome.state is State.SAVED
-            and not outcome.size
-            and _was_a_page(outcome)
-            and not self._trusts_changes
-        ):
-            return [*released, _failed(outcome, "it now answers with an empty page")]
         self._replacing.append(outcome)
         return released
 
@@ -108,9 +92,7 @@ class SiteGuard:
                 await self._check_for_block()
             if not self._trusts_changes and _replaces_a_copy(front):
                 self._check_for_parking(front)
-        alike = set() if self._trusts_changes else self._same_content.look_alikes(self._replacing)
-        reason = "it now gives the same answer as several other pages"
-        released = [_failed(o, reason) if o.queued.id in alike else o for o in self._replacing]
+        released = self._doubts.judge(self._replacing) if self._doubts else self._replacing
         released += filter(None, [self._outage])
         self._replacing, self._outage, self._streak_checked = [], None, self._streak
         if is_last:
@@ -149,7 +131,7 @@ class SiteGuard:
 
     def _check_for_parking(self, front: Outcome) -> None:
         others = [o for o in self._replacing if o.queued.url != front.queued.url and _was_a_page(o)]
-        if others and self._same_content.have_merged(front, others[-1]):
+        if others and _have_merged(front, others[-1]):
             what = "answers every address with one page, such as a parking or log-in page"
         elif len(others) >= LOOK_ALIKES and self._last_good_page is None and self._is_alone(front, others):
             what = "has another front page and none of its other pages, like a parked domain"
@@ -161,6 +143,12 @@ class SiteGuard:
         links = (link.url for link in front.extracted.links if link.roles & PAGE_ROLES)
         linked = (self._store.frontier.find(url) for url in links if url != front.queued.url)
         return all(o.state is State.DEAD for o in others) and not any(t and t.copy for t in linked)
+
+
+def front_url(store: Store) -> str:
+    """The recorded URL of the page that the first start URL leads to."""
+    entry = store.frontier.page_behind(store.metadata.get(Key.ENTRY))
+    return entry.url if entry else ""
 
 
 def _is_refusal(outcome: Outcome) -> bool:
@@ -178,12 +166,11 @@ def _replaces_a_copy(outcome: Outcome) -> bool:
     return outcome.is_new_version or (copy.is_current and not outcome.is_unchanged)
 
 
-def _failed(outcome: Outcome, why: str) -> Outcome:
-    reason = f"{why}, so its copy is kept. {OVERRULE}"
-    return Outcome(
-        outcome.queued,
-        State.FAILED,
-        rule=Cause.WRONG_TYPE.value,
-        reason=reason,
-        failure_status=outcome.status,
-    )
+def _have_merged(front: Outcome, other: Outcome) -> bool:
+    if front.redirect or other.redirect:
+        ends = {
+            split(o.redirect.url if o.redirect else o.queued.url)._replace(query="") for o in (front, other)
+        }
+        return front.redirect is not None and len(ends) == 1
+    traces = front.comparison.trace, other.comparison.trace
+    return bool(traces[0] and traces[1] and have_merged(traces[0], traces[1]))

@@ -32,6 +32,7 @@ class Changes:
     moved: tuple[Move, ...]  # those of `gone` that lead to their new address
     pruned: tuple[str, ...]
     restored: tuple[str, ...]
+    doubtful: tuple[str, ...] = ()  # their responses were recorded, and their copies kept
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,7 @@ class RunTotals:
     gone: int
     moved: int
     pruned: int
+    restored_to: int | None = None  # for `archiver restore`, the run whose versions it put back
 
 
 def changes(folder: Path, *, run: int | None = None) -> Changes:
@@ -64,6 +66,7 @@ def changes(folder: Path, *, run: int | None = None) -> Changes:
             moved=tuple(Move(*move) for move in history.moves(store.db, chosen.id)),
             pruned=urls[Change.PRUNED],
             restored=urls[Change.RESTORED],
+            doubtful=urls[Change.DOUBTFUL],
         )
 
 
@@ -79,6 +82,7 @@ def runs(folder: Path) -> tuple[RunTotals, ...]:
                 run.is_update,
                 not run.is_open,
                 **{kind.value: counts[run.id][kind] for kind in counted},
+                restored_to=run.restored_to,
             )
             for run in store.runs.all()
         )

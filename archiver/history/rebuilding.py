@@ -20,7 +20,7 @@ from archiver.processing.extract import ExtractOptions, extract
 from archiver.processing.pool import ProcessPool
 from archiver.processing.rewrite import stored_document
 from archiver.processing.run_sync import run_sync
-from archiver.store import history, rewinding
+from archiver.store import history, rewinding, versions
 from archiver.store.blobs import digest_of
 from archiver.store.files import Written
 from archiver.store.folder import open_for_reading, open_for_writing, remove_state
@@ -187,7 +187,7 @@ class _Rebuilding:
         for capture in rewinding.unlinked_documents(self._store.db):
             with suppress(HookFailed):
                 if extracted := extract(stored_document(capture), rules, self._hooks):
-                    rewinding.link(self._store.db, capture.url_id, extracted.links)
+                    versions.link(self._store.db, capture.url_id, extracted.links)
 
     async def _write(self, mirror: Mirror) -> None:
         try:

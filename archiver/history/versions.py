@@ -34,6 +34,8 @@ class Version:
     diff: tuple[str, ...] = ()  # unified, from the last body before it
     note: str | None = None  # why there is no diff, or what it compares
     is_lost: bool = False  # a body that the diff needs is missing or damaged
+    doubt: str | None = None  # why it did not replace the copy before it
+    is_restored: bool = False  # `archiver restore` put it back
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,7 @@ def versions(folder: Path, url: str, *, run: int | None = None, source: bool = F
         for response in responses:
             if run in (None, response.run_id):
                 found.append(_version(store, recorded, before, response, source))
-            if _is_copy(response):
+            if _is_copy(response) and not response.doubt:
                 before = response
         kept = {response.run_id for response in responses if _is_copy(response)}
         saved = history.runs_that_saved(store.db, recorded)
@@ -93,6 +95,8 @@ def _version(
         response.size,
         response.digest,
         response.redirect,
+        doubt=response.doubt,
+        is_restored=response.restored_id is not None,
     )
     if before is None or not _is_copy(response):
         return plain

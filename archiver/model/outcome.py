@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from archiver.model.records import PageInfo, Response, State
+from archiver.model.records import Cause, PageInfo, Response, State
 from archiver.model.site import Link
 
 
@@ -11,6 +11,7 @@ from archiver.model.site import Link
 class StoredCopy:
     """The good copy that the archive already has of a URL."""
 
+    id: int  # of its capture
     digest: str
     media_type: str
     fingerprint: str = ""
@@ -50,6 +51,7 @@ class QueuedUrl:
     copy: StoredCopy | None = None
     max_size: int | None = None  # what is left of the run's --max-bytes
     is_health_check: bool = False  # fetched only to see how the site is doing
+    overruled: str | None = None  # the digest of the version that `archiver restore` replaced with `copy`
 
     @property
     def position(self) -> tuple[int, int, str]:
@@ -92,6 +94,23 @@ class Extracted:
     speculative: SpeculativeFile | None = None
 
 
+class Trace(NamedTuple):
+    """What a change added and took away, as hashes. Look-alikes gained the same and lost different text."""
+
+    gained: frozenset[int]
+    lost: frozenset[int]
+
+
+class Comparison(NamedTuple):
+    """A response beside the copy that it would replace."""
+
+    doubt: str | None = None  # why it looks like decay
+    trace: Trace | None = None  # if it has lost most of the copy's content
+
+
+NO_COMPARISON = Comparison()
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """The result of visiting one URL."""
@@ -108,6 +127,8 @@ class Outcome:
     reason: str | None = None
     failure_status: int | None = None
     host_down: bool = False
+    is_overruled: bool = False  # unchanged since `archiver restore` chose another version
+    comparison: Comparison = NO_COMPARISON
 
     @property
     def status(self) -> int | None:
@@ -120,6 +141,10 @@ class Outcome:
     @property
     def is_new_version(self) -> bool:
         return self.state is State.SAVED and not self.is_unchanged
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.rule == Cause.DOUBTFUL
 
     def without_file(self) -> "Outcome":
         """For a run that writes no mirror: a body that is no document is of no further use."""

@@ -117,6 +117,9 @@ class Summary:
     notices: tuple[str, ...] = ()
     would_save: tuple[str, ...] = ()  # every URL, after a dry run
     faults: tuple[str, ...] = ()  # what --verify-downloaded found
+    doubtful: tuple[Problem, ...] = ()  # those of `failures` whose response looks like decay
+    doubtful_count: int = 0
+    rewritten_pages: int = 0  # pages with another text, if an update gave most pages one
 
     @property
     def exit_code(self) -> int:

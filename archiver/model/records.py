@@ -135,7 +135,7 @@ class Cause(StrEnum):
     SERVER = "server"  # 5xx or 408
     THROTTLED = "throttled"
     CHALLENGE = "challenge"
-    WRONG_TYPE = "wrong-type"
+    DOUBTFUL = "doubtful"  # it looks like decay beside the copy that it would replace
     PLUGIN = "plugin"
     # A retry cannot help with these.
     TOO_LARGE = "too-large"

@@ -75,7 +75,7 @@ class UpdateSettings:
     older_than: float | None = option(None, "With --update, check only what was last checked this long ago.", parsers.duration, "7d")
     prune: bool = option(False, "After a complete run, move gone and unlinked files from the mirror to history.")
     keep_versions: int | None = option(None, "Keep only this many earlier versions of each URL.", whole(), "3")
-    accept_changes: bool = option(False, "Go on where the site looks parked, behind a log-in or blocked, and let --prune take most pages.")
+    accept_changes: bool = option(False, "Take doubtful answers, go on where the site looks parked or blocked, and let --prune take most pages.")
     verify_downloaded: bool = option(False, "Run `archiver verify` after the crawl.")
     dry_run: bool = option(False, "List what would be saved, and write nothing.")
 

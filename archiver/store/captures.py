@@ -10,11 +10,12 @@ from sqlalchemy import bindparam, delete, func, select, update
 from archiver.db import Record, among, listed
 from archiver.mediatypes import needs_another_name
 from archiver.model.outcome import Outcome
-from archiver.model.records import State, encoded_headers, header
+from archiver.model.records import Cause, State, encoded_headers, header
 from archiver.redirects import with_fragment
 from archiver.scope.policy import UrlPolicy
 from archiver.scope.rules import CERTAIN_ROLES, Rule
 from archiver.scope.traps import Descent, TrapGuard
+from archiver.store import versions
 from archiver.store.enqueue import Enqueuer, FoundLinks, Referrer
 from archiver.store.requeue import note_installations
 from archiver.store.runs import Change, Run
@@ -29,7 +30,7 @@ _ORIGINS = select(*urls.c["id", "roles", "depth", "external_depth", "hops", "des
 )
 _BEFORE = (
     select(
-        *urls.c["id", "roles", "written", "state", "status", "redirect_id"],
+        *urls.c["id", "roles", "written", "state", "status", "rule", "redirect_id"],
         *urls.c["capture_id", "file_id", "gone_in", "unnamed_in", "link_target"],
         files.c.dirty_at,
     )
@@ -38,6 +39,12 @@ _BEFORE = (
 )
 _LINK_TARGETS = select(urls.c.id, urls.c.link_target).where(urls.c.id.in_(among("ids")))
 _LAST_ID = select(func.max(captures.c.id))
+_LAST_CAPTURE = (
+    select(captures.c.digest, captures.c.doubt)
+    .where(captures.c.url_id == bindparam("id"))
+    .order_by(captures.c.id.desc())
+    .limit(1)
+)
 _UNLINK = delete(links).where(links.c.source_id.in_(among("ids")))
 _MARK_DIRTY = update(files).where(files.c.id.in_(among("ids"))).values(dirty_at=bindparam("sequence"))
 
@@ -70,26 +77,38 @@ class CaptureWriter:
 
     def commit(self, outcomes: Sequence[Outcome], number: int) -> None:
         """Record outcomes. What they reveal is queued for the pass `number`."""
+        retractions = [outcome for outcome in outcomes if outcome.is_doubtful and outcome.response is None]
+        with self._db.transaction():
+            self._commit([o for o in outcomes if o.response or not o.is_doubtful], number)
+            for one in retractions:
+                assert one.queued.copy and one.reason
+                versions.retract(
+                    self._store,
+                    self._run.id,
+                    one.queued.id,
+                    one.queued.copy.id,
+                    one.extracted.links,
+                    one.reason,
+                )
+
+    def _commit(self, outcomes: Sequence[Outcome], number: int) -> None:
         db = self._db
         visited = listed(outcome.queued.id for outcome in outcomes)
-        with db.transaction():
-            if installations := [found for o in outcomes for found in o.extracted.info.installations]:
-                note_installations(self._store.metadata, self._site, installations)
-                self._scope.use_engines(self._store.metadata.engines)
-            origins = {row.id: row for row in db.rows(_ORIGINS, ids=visited)}
-            ids = self._enqueuer.enqueue(
-                [self._found_links(o, origins[o.queued.id]) for o in outcomes], number
-            )
-            targets = [ids[outcome.redirect.url] for outcome in outcomes if outcome.redirect]
-            link_targets = db.pairs(_LINK_TARGETS, ids=listed(targets)) if targets else {}
-            batch = _Batch(
-                number, self._store.metadata.next_sequence(), db.value(_LAST_ID) or 0, ids, link_targets
-            )
-            before = {row.id: row for row in db.rows(_BEFORE, ids=visited)}
-            for outcome in outcomes:
-                self._record(outcome, before[outcome.queued.id], batch)
-            self._write(batch)
-            record_shortlinks(db, self._site, outcomes)
+        if installations := [found for o in outcomes for found in o.extracted.info.installations]:
+            note_installations(self._store.metadata, self._site, installations)
+            self._scope.use_engines(self._store.metadata.engines)
+        origins = {row.id: row for row in db.rows(_ORIGINS, ids=visited)}
+        ids = self._enqueuer.enqueue([self._found_links(o, origins[o.queued.id]) for o in outcomes], number)
+        targets = [ids[outcome.redirect.url] for outcome in outcomes if outcome.redirect]
+        link_targets = db.pairs(_LINK_TARGETS, ids=listed(targets)) if targets else {}
+        batch = _Batch(
+            number, self._store.metadata.next_sequence(), db.value(_LAST_ID) or 0, ids, link_targets
+        )
+        before = {row.id: row for row in db.rows(_BEFORE, ids=visited)}
+        for outcome in outcomes:
+            self._record(outcome, before[outcome.queued.id], batch)
+        self._write(batch)
+        record_shortlinks(db, self._site, outcomes)
 
     def _write(self, batch: _Batch) -> None:
         db = self._db
@@ -132,7 +151,7 @@ class CaptureWriter:
             "queued_for": batch.number if self._is_outdated(outcome, before) else None,
         }
         batch.urls.append(row)
-        if outcome.state is not State.FAILED:
+        if outcome.state is not State.FAILED or (outcome.is_doubtful and before.rule != Cause.DOUBTFUL):
             row["failures"] = 0
         # An error keeps an earlier redirect, as it keeps a copy, so that links still reach the saved page.
         if outcome.state is State.SAVED or not (before.link_target or outcome.state is State.FAILED):
@@ -142,6 +161,9 @@ class CaptureWriter:
         )
         if outcome.state is State.SAVED:
             self._saved(outcome, before, row, batch)
+            return
+        if outcome.is_doubtful:
+            self._doubtful(outcome, batch)
             return
         if outcome.state is State.REDIRECT and outcome.redirect:
             row |= {"redirect_id": batch.ids[outcome.redirect.url], "fragment": outcome.fragment or None}
@@ -177,6 +199,8 @@ class CaptureWriter:
         if response.status == 304:
             row["status"] = 200
             return
+        if not outcome.is_overruled:
+            row["overruled_id"] = None
         row["etag"] = header(response.headers, "etag")
         row["last_modified"] = header(response.headers, "last-modified")
         is_file = outcome.extracted.packed is None
@@ -195,6 +219,17 @@ class CaptureWriter:
         else:
             batch.dirty_files.append(before.file_id)
 
+    def _doubtful(self, outcome: Outcome, batch: _Batch) -> None:
+        """Record the response beside the copy, once however many nights it comes."""
+        body = outcome.response.body if outcome.response else None
+        last = self._db.row(_LAST_CAPTURE, id=outcome.queued.id)
+        if not (last and last.doubt and last.digest == (body and body.digest)):
+            if body and outcome.extracted.packed is None:
+                self._store.blobs.keep(body)
+            self._capture(outcome, batch)
+        batch.changes.append((self._run.id, outcome.queued.id, Change.DOUBTFUL.value))
+        outcome.discard()
+
     def _link(self, outcome: Outcome, batch: _Batch, *, replaces: bool) -> None:
         source, ids = outcome.queued.id, batch.ids
         if replaces:
@@ -204,7 +239,7 @@ class CaptureWriter:
     def _capture(self, outcome: Outcome, batch: _Batch, redirect_id: int | None = None) -> int:
         response, info, packed = outcome.response, outcome.extracted.info, outcome.extracted.packed
         assert response is not None
-        body = response.body if packed is not None or outcome.state is State.SAVED else None
+        body = response.body if packed is not None or outcome.state is not State.DEAD else None
         if body and packed is not None:
             batch.bodies.append((body.digest, packed))
         snapshot, screenshot = outcome.extracted.snapshot, outcome.extracted.screenshot
@@ -233,6 +268,7 @@ class CaptureWriter:
                 "unparsed": info.unparsed,
                 "is_locked": info.locked,
                 "uses_modules": info.uses_modules,
+                "doubt": outcome.reason if outcome.is_doubtful else None,
             }
         )
         return batch.last_capture

@@ -35,7 +35,11 @@ def exchanges(db: Database, last_run: int) -> Iterator[Exchange]:
     # Only a 2xx capture counts as an original, because replay tools may skip errors when they look for one.
     is_copy = captures.c.status.between(200, 299) & (captures.c.size > 0)
     first_id = case((is_copy, func.min(captures.c.id).over(partition_by=(captures.c.digest, is_copy))))
-    order = select(captures.c.id, first_id.label("first_id")).where(captures.c.run_id <= last_run).subquery()
+    # A replay tool would show a doubtful response in place of the good copy, and a restored one is a repeat.
+    is_wanted = (
+        (captures.c.run_id <= last_run) & captures.c.doubt.is_(None) & captures.c.restored_id.is_(None)
+    )
+    order = select(captures.c.id, first_id.label("first_id")).where(is_wanted).subquery()
     first, first_url = captures.alias("first"), urls.alias("first_url")
     every = (
         select(

@@ -2,20 +2,23 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import bindparam, func, select, tuple_, update
+from sqlalchemy import and_, bindparam, func, insert, literal, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
 from archiver.model.outcome import QueuedUrl, StoredCopy
 from archiver.model.records import Cause, State
 from archiver.redirects import Chain, follow
-from archiver.store.schema import captures, urls
+from archiver.store.runs import Change
+from archiver.store.schema import captures, changes, urls
 
 CLAIMED_AT_ONCE = 256
 RUNS_BEFORE_DEAD = 3
 
+_overruled = captures.alias("overruled")
 _QUEUED_URLS = select(
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
-    *captures.c["digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
+    select(_overruled.c.digest).where(_overruled.c.id == urls.c.overruled_id).scalar_subquery(),
+    *captures.c["id", "digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
 ).outerjoin(captures, captures.c.id == urls.c.capture_id)
 _CLAIM = (
     _QUEUED_URLS.where(
@@ -76,16 +79,23 @@ class Frontier:
                     hops.update(chain.hops)
         return {key for (key,) in self._db.rows(select(urls.c.id).where(_IS_AMONG), urls=listed(hops))}
 
-    def count_failures(self, since: float) -> None:
+    def count_failures(self, since: float, run_id: int) -> None:
         """Failures in a run in which the site answered bring a URL nearer to being listed as dead."""
-        failed = update(urls).where(
+        db, is_doubtful = self._db, urls.c.rule == Cause.DOUBTFUL
+        has_failed = and_(
             urls.c.state == State.FAILED, urls.c.checked_at >= since, urls.c.rule != Cause.PLUGIN
         )
-        self._db.run(failed.values(failures=urls.c.failures + 1))
-        reason = f"failed in {RUNS_BEFORE_DEAD} runs: " + urls.c.reason
-        self._db.run(
-            failed.where(urls.c.failures >= RUNS_BEFORE_DEAD).values(state=State.DEAD, reason=reason)
-        )
+        db.run(update(urls).where(has_failed).values(failures=urls.c.failures + 1))
+        dead = update(urls).where(has_failed, ~is_doubtful, urls.c.failures >= RUNS_BEFORE_DEAD)
+        db.run(dead.values(state=State.DEAD, reason=f"failed in {RUNS_BEFORE_DEAD} runs: " + urls.c.reason))
+        # A doubt fails three runs. After those the page is listed like a gone one, and keeps its copy.
+        is_lasting = and_(has_failed, is_doubtful, urls.c.failures > RUNS_BEFORE_DEAD)
+        newly = select(literal(run_id), urls.c.id, literal(Change.GONE.value))
+        newly = newly.where(is_lasting, urls.c.gone_in.is_(None))
+        db.run(insert(changes).prefix_with("OR IGNORE").from_select(["run_id", "url_id", "kind"], newly))
+        reason = "its last good copy is kept, because " + urls.c.reason
+        gone_in = func.coalesce(urls.c.gone_in, run_id)
+        db.run(update(urls).where(is_lasting).values(state=State.DEAD, reason=reason, gone_in=gone_in))
 
     def chain(self, url: str) -> Chain[str]:
         """The recorded redirects from a URL."""
@@ -107,13 +117,14 @@ class Frontier:
 
 
 def _queued_url(row: Record, number: int) -> QueuedUrl:
-    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, digest, *rest = row
+    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, overruled, *rest = row
     copy = None
-    if digest is not None:
-        media_type, snapshot, screenshot, *texts = rest
+    if rest[0] is not None:
+        capture_id, digest, media_type, snapshot, screenshot, *texts = rest
         is_current = gone_in is None and state != State.REDIRECT
         fingerprint, text_hash, title = (text or "" for text in texts)
         copy = StoredCopy(
+            capture_id,
             digest,
             media_type,
             fingerprint,
@@ -125,4 +136,4 @@ def _queued_url(row: Record, number: int) -> QueuedUrl:
             snapshot,
             screenshot,
         )
-    return QueuedUrl(key, url, roles, number, rank, written, encoding, copy)
+    return QueuedUrl(key, url, roles, number, rank, written, encoding, copy, overruled=overruled)

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Select, bindparam, exists, func, select
+from sqlalchemy import ScalarSelect, Select, bindparam, exists, func, select
 
 from archiver.db import Database
 from archiver.store.runs import Change
-from archiver.store.schema import captures, changes, shown_digest, urls
+from archiver.store.schema import IS_VERSION, captures, changes, runs, shown_digest, urls
 
 _target = urls.alias("target")
 # Whether a URL's changes leave it pruned. They are counted, because one run can both prune and restore it.
@@ -28,6 +28,29 @@ class StoredResponse(NamedTuple):
     digest: str | None  # of the body that the mirror shows
     encoding: str | None
     redirect: str | None
+    doubt: str | None
+    restored_id: int | None
+
+
+def capture_as_of(run_id: int) -> ScalarSelect[int]:
+    """The id of the copy that a row of `urls` had after a run, pruned or not."""
+    # The runs are listed so that the search can use the key of `changes`, which starts with the run.
+    since = select(runs.c.id).where(runs.c.id.between(captures.c.run_id, run_id)).correlate(captures)
+    has_moved = exists().where(
+        changes.c.run_id.in_(since), changes.c.url_id == captures.c.url_id, changes.c.kind == Change.MOVED
+    )
+    copies = select(func.max(captures.c.id)).where(captures.c.url_id == urls.c.id, IS_VERSION)
+    return copies.where(captures.c.run_id <= run_id, ~has_moved).correlate(urls).scalar_subquery()
+
+
+def pruned_as_of(run_id: int) -> Select[int]:
+    """The ids of the URLs that were pruned after a run."""
+    return (
+        select(changes.c.url_id)
+        .where(changes.c.run_id <= run_id)
+        .group_by(changes.c.url_id)
+        .having(ENDS_PRUNED)
+    )
 
 
 def changed_urls(db: Database, run_id: int, kind: Change) -> tuple[str, ...]:
@@ -62,7 +85,7 @@ def responses(db: Database, url: str) -> list[StoredResponse]:
     kept = (
         select(
             *captures.c["run_id", "fetched_at", "status", "headers", "media_type", "size", "is_packed"],
-            *(shown_digest, urls.c.encoding, _target.c.url),
+            *(shown_digest, urls.c.encoding, _target.c.url, captures.c.doubt, captures.c.restored_id),
         )
         .join_from(captures, urls, urls.c.id == captures.c.url_id)
         .outerjoin(_target, _target.c.id == captures.c.redirect_id)
@@ -93,7 +116,7 @@ def dropped_versions(db: Database, run_id: int) -> Iterator[tuple[int, str]]:
     is_kept = exists().where(
         captures.c.url_id == shown.c.url_id,
         captures.c.run_id == shown.c.run_id,
-        captures.c.status.between(200, 299),
+        IS_VERSION,
     )
     dropped = select(urls.c.id, urls.c.url).join(shown, shown.c.url_id == urls.c.id).where(~is_kept)
     return ((key, url) for key, url in db.stream(dropped))

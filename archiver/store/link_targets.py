@@ -1,12 +1,13 @@
 """Working out, once the visits are over, where the links to each URL lead."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 
 from sqlalchemy import bindparam, exists, func, or_, select, update
 
 from archiver.db import Record
-from archiver.model.records import State
+from archiver.model.records import Cause, State
 from archiver.pathmap import href
 from archiver.redirects import PERMANENT, Chain, follow, landing, with_fragment
 from archiver.scope.rules import Rule
@@ -36,24 +37,35 @@ class LinkTargets:
         self._store, self._db = store, store.db
         self._row = lru_cache(maxsize=4096)(self._read)
 
+    def moves(self, run: Run) -> list[tuple[int, int]]:
+        """For each page that seems to have moved, its capture and that of the page which replaces it."""
+        pairs = ((key, end) for key, end in self._newly_redirecting(run) if end)
+        return [(self._row(key).capture_id, self._row(end).capture_id) for key, end in pairs]
+
     def judge_moves(self, run: Run) -> None:
         """A saved page that now redirects has moved if it leads to a page that is new, and is gone if not."""
+        for key, successor in self._newly_redirecting(run):
+            if self._row(key).rule != Cause.DOUBTFUL:
+                change = {"capture_id": None} if successor else {"gone_in": run.id}
+                self._db.update(urls, [{"id": key, **change}])
+                kind = Change.MOVED if successor else Change.GONE
+                self._db.insert(
+                    changes, [{"run_id": run.id, "url_id": key, "kind": kind.value}], on_clash="IGNORE"
+                )
+
+    def _newly_redirecting(self, run: Run) -> Iterator[tuple[int, int | None]]:
+        """The saved pages that now redirect, each with the new page that replaces it, if there is one."""
         self._row.cache_clear()
         undecided = _REDIRECTS.where(urls.c.capture_id.is_not(None), urls.c.gone_in.is_(None))
         ends = {row.id: self._chain(row.id).end for page in self._db.pages(undecided) for row in page}
         landings = {key: end and landing(self._row(key).url, self._row(end).url) for key, end in ends.items()}
         arrivals = Counter(landings.values())
         for key, end in ends.items():
-            if end is not None and (self._row(end).queued_for or self._row(end).state == State.FAILED):
-                continue
-            has_moved = end is not None and arrivals[landings[key]] == 1 and self._is_successor(key, end, run)
-            self._db.update(
-                urls, [{"id": key, "capture_id": None} if has_moved else {"id": key, "gone_in": run.id}]
-            )
-            kind = Change.MOVED if has_moved else Change.GONE
-            self._db.insert(
-                changes, [{"run_id": run.id, "url_id": key, "kind": kind.value}], on_clash="IGNORE"
-            )
+            if end is None or not (self._row(end).queued_for or self._row(end).state == State.FAILED):
+                has_moved = (
+                    end is not None and arrivals[landings[key]] == 1 and self._is_successor(key, end, run)
+                )
+                yield key, end if has_moved else None
 
     def part_shared_files(self) -> None:
         """URLs that shared a file because their bodies were equal get their own when the bodies differ."""

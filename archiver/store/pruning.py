@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, literal, or_, select, update
 
+from archiver.model.records import Cause
 from archiver.scope.rules import LOADED_ROLES
 from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
@@ -21,49 +22,59 @@ def too_much(store: Store) -> str | None:
 
 def prune(store: Store, run: Run) -> None:
     """Mark what is gone or no longer linked. Its file moves to history when the mirror is next written."""
-    _mark(store, run, _is_unwanted(store), Change.PRUNED)
+    mark(store, run, _is_unwanted(store), Change.PRUNED)
 
 
 def restore_wanted(store: Store, run: Run) -> None:
     """Bring back pruned files that the site has and links to again."""
     if store.db.row(select(urls.c.id).where(urls.c.is_pruned).limit(1)):
-        _mark(store, run, and_(urls.c.is_pruned, urls.c.id.in_(_wanted(store))), Change.RESTORED)
+        mark(store, run, and_(urls.c.is_pruned, urls.c.id.in_(_wanted(store))), Change.RESTORED)
 
 
 def drop_old_versions(store: Store, kept: int) -> None:
-    """Keep each URL's good copy and the `kept` versions before it."""
-    age = func.row_number().over(partition_by=captures.c.url_id, order_by=captures.c.id.desc())
+    """Keep each URL's good copy and the `kept` versions before it, and as many doubtful responses."""
+    kinds = (captures.c.url_id, captures.c.doubt.is_(None))
+    age = func.row_number().over(partition_by=kinds, order_by=captures.c.id.desc())
     versions = select(captures.c.id, age.label("age")).where(captures.c.status.between(200, 299)).subquery()
-    old = select(versions.c.id).where(versions.c.age > kept + 1)
+    overruled = select(urls.c.overruled_id).where(urls.c.overruled_id.is_not(None))
+    old = select(versions.c.id).where(versions.c.age > kept + 1, versions.c.id.not_in(overruled))
     if store.db.run(delete(captures).where(captures.c.id.in_(old))):
         store.blobs.sweep_documents()
 
 
 def _is_unwanted(store: Store) -> ColumnElement[bool]:
-    return and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned, urls.c.id.not_in(_wanted(store)))
+    is_shown = and_(urls.c.capture_id.is_not(None), ~urls.c.is_pruned)
+    return and_(is_shown, urls.c.overruled_id.is_(None), urls.c.id.not_in(_wanted(store)))
 
 
-def _mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) -> None:
+def mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) -> None:
     noted = select(literal(run.id), urls.c.id, literal(change.value)).where(which)
     store.db.run(insert(changes).prefix_with("OR IGNORE").from_select(["run_id", "url_id", "kind"], noted))
     store.db.run(update(urls).where(which).values(is_pruned=change is Change.PRUNED))
 
 
 def _wanted(store: Store) -> Select[int]:
-    """What can be reached from the start URLs and the sitemaps. A gone file counts while a page loads it."""
+    """What can be reached from the start URLs and the sitemaps.
+
+    A gone URL is not wanted, unless a page loads it. If it redirects, the way still leads on through it.
+    """
     source, target = urls.alias("source"), urls.alias("target")
-    is_listed = and_(
-        target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), target.c.gone_in.is_(None)
+    # The site has not said that a doubtful page is gone, and the user has chosen a restored one.
+    is_live = or_(
+        target.c.gone_in.is_(None),
+        target.c.rule.is_not_distinct_from(Cause.DOUBTFUL),
+        target.c.overruled_id.is_not(None),
     )
-    reached = select(target.c.id).where(or_(target.c.is_start, is_listed)).cte("reached", recursive=True)
-    by_link = select(links.c.target_id).where(
-        links.c.source_id == reached.c.id,
-        target.c.id == links.c.target_id,
-        or_(target.c.gone_in.is_(None), links.c.roles.bitwise_and(LOADED_ROLES) != 0),
+    # A sitemap alone does not bring back a page that `archiver restore` took out.
+    is_taken_out = and_(target.c.is_pruned, target.c.overruled_id.is_not(None))
+    is_listed = and_(target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), ~is_taken_out)
+    starts = select(target.c.id, or_(target.c.is_start, is_live).label("is_wanted"))
+    reached = starts.where(or_(target.c.is_start, is_listed)).cte("reached", recursive=True)
+    by_link = select(target.c.id, or_(is_live, links.c.roles.bitwise_and(LOADED_ROLES) != 0)).where(
+        reached.c.is_wanted, links.c.source_id == reached.c.id, target.c.id == links.c.target_id
     )
-    by_redirect = select(source.c.redirect_id).where(
-        source.c.id == reached.c.id,
-        target.c.id == source.c.redirect_id,
-        or_(target.c.gone_in.is_(None), source.c.roles.bitwise_and(LOADED_ROLES) != 0),
+    by_redirect = select(target.c.id, or_(is_live, source.c.roles.bitwise_and(LOADED_ROLES) != 0)).where(
+        source.c.id == reached.c.id, target.c.id == source.c.redirect_id
     )
-    return select(reached.union(by_link, by_redirect).c.id)
+    everything = reached.union(by_link, by_redirect)
+    return select(everything.c.id).where(everything.c.is_wanted)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 
 from archiver.db import Database, among, listed
-from archiver.model.records import Installation, Role, State
+from archiver.model.records import Cause, Installation, Role, State
 from archiver.model.site import Link, Site
 from archiver.store.enqueue import Enqueuer, Referrer
 from archiver.store.frontier import RUNS_BEFORE_DEAD
@@ -44,9 +44,11 @@ class Requeuer:
     def __init__(self, db: Database, enqueuer: Enqueuer) -> None:
         self._db, self._enqueuer = db, enqueuer
 
-    def resume(self, number: int, *, rules_changed: bool) -> None:
+    def resume(self, number: int, *, rules_changed: bool, accepts_changes: bool) -> None:
         """Queue failures again and, under new rules, what the old ones skipped."""
         which = or_(urls.c.state == State.FAILED, and_(_QUEUED, urls.c.link_target.is_(None)))
+        if accepts_changes:
+            which = or_(which, urls.c.rule == Cause.DOUBTFUL)
         if rules_changed:
             which = or_(which, _QUEUED, IS_REFUSED)
         self._enqueuer.reconsider(which, number)

@@ -1,23 +1,21 @@
 """Turning a temporary copy of the database back to an earlier run. Never use it on an archive's own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from sqlalchemy import and_, case, delete, exists, func, select, update
+from sqlalchemy import and_, case, delete, exists, select, update
 
 from archiver.db import DATABASE_NAME, Database, among, listed
 from archiver.model.outcome import Capture
 from archiver.model.records import State, decoded_headers, header
-from archiver.model.site import Link
 from archiver.pathmap import STATE_FOLDER
 from archiver.redirects import target_of
 from archiver.store.blobs import Blobs
 from archiver.store.files import Kind
-from archiver.store.history import ENDS_PRUNED
+from archiver.store.history import capture_as_of, pruned_as_of
 from archiver.store.integrity import DOCUMENTS_AT_ONCE, damaged_documents, damaged_files
 from archiver.store.pages import SHOWN_CAPTURES
-from archiver.store.runs import Change
-from archiver.store.schema import bodies, captures, changes, files, links, runs, urls
+from archiver.store.schema import IS_VERSION, bodies, captures, changes, files, links, urls
 from archiver.store.store import Store
 
 _OF_URL = captures.c.url_id == urls.c.id
@@ -54,12 +52,11 @@ def forget_the_disk(copy: Store) -> None:
 
 def rewind(db: Database, run_id: int) -> None:
     """Restore the capture, the redirect and the pruned flag that each URL had after a run."""
-    db.run(delete(captures).where(captures.c.run_id > run_id))
+    db.run(delete(captures).where((captures.c.run_id > run_id) | captures.c.doubt.is_not(None)))
     db.run(delete(changes).where(changes.c.run_id > run_id))
-    _rewind_copies(db)
+    _rewind_copies(db, run_id)
     _rewind_redirects(db)
-    pruned = select(changes.c.url_id).group_by(changes.c.url_id).having(ENDS_PRUNED)
-    db.run(update(urls).values(is_pruned=urls.c.id.in_(pruned)))
+    db.run(update(urls).values(is_pruned=urls.c.id.in_(pruned_as_of(run_id))))
     needs_name = and_(urls.c.capture_id.is_not(None), urls.c.file_id.is_(None))
     db.run(update(urls).values(unnamed_in=case((needs_name, 0))))
 
@@ -86,30 +83,19 @@ def unlinked_documents(db: Database) -> Iterator[Capture]:
     return (Capture(*row) for page in db.pages(shown, DOCUMENTS_AT_ONCE) for row in page)
 
 
-def link(db: Database, source_id: int, found: Sequence[Link]) -> None:
-    known = select(urls.c.url, urls.c.id).where(urls.c.url.in_(among("urls")))
-    ids = db.pairs(known, urls=listed(target.url for target in found))
-    rows = [(source_id, ids[target.url], target.roles) for target in found if target.url in ids]
-    db.insert_tuples(links, ("source_id", "target_id", "roles"), rows)
-
-
-def _rewind_copies(db: Database) -> None:
-    is_copy = and_(captures.c.status.between(200, 299), captures.c.digest.is_not(None))
-    # The runs are listed so that the search can use the key of `changes`, which starts with the run.
-    later_runs = select(runs.c.id).where(runs.c.id >= captures.c.run_id).correlate(captures)
-    moved_since = exists().where(
-        changes.c.run_id.in_(later_runs),
-        changes.c.url_id == captures.c.url_id,
-        changes.c.kind == Change.MOVED,
-    )
-    then = select(func.max(captures.c.id)).where(_OF_URL, is_copy, ~moved_since).scalar_subquery()
+def _rewind_copies(db: Database, run_id: int) -> None:
+    then = capture_as_of(run_id)
     differs = urls.c.capture_id.is_distinct_from(then)
     db.run(delete(links).where(links.c.source_id.in_(select(urls.c.id).where(differs))))
     db.run(update(urls).where(differs).values(capture_id=then))
 
 
 def _rewind_redirects(db: Database) -> None:
-    last_response = select(captures.c.redirect_id).where(_OF_URL).order_by(captures.c.id.desc()).limit(1)
+    # An error leaves a redirect in force, as it did in the run itself. Only a good copy ends one.
+    counts = captures.c.redirect_id.is_not(None) | (IS_VERSION & captures.c.restored_id.is_(None))
+    last_response = (
+        select(captures.c.redirect_id).where(_OF_URL, counts).order_by(captures.c.id.desc()).limit(1)
+    )
     was_fetched = exists().where(_OF_URL)
     # A shortlink is recorded without a request, and leads nowhere until its post is saved.
     is_implied = and_(urls.c.state == State.REDIRECT, urls.c.status.is_(None), ~was_fetched)

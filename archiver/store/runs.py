@@ -19,6 +19,7 @@ class Change(StrEnum):
     CHANGED = "changed"
     GONE = "gone"  # the site no longer has it; the copy stays
     MOVED = "moved"  # it redirects to a new URL, which has the content
+    DOUBTFUL = "doubtful"  # its response was recorded, and its copy kept
     PRUNED = "pruned"
     RESTORED = "restored"  # pruned, and linked again
 
@@ -34,6 +35,7 @@ class Run:
     ended_at: float | None = None
     ending: str | None = None
     reason: str | None = None
+    restored_to: int | None = None
 
     @property
     def is_open(self) -> bool:

@@ -41,6 +41,7 @@ runs = Table(
     Column("ended_at", Float),
     Column("ending", Text),  # None while it works, and after a kill
     Column("reason", Text),
+    Column("restored_to", Integer),  # for `archiver restore`, the run whose versions it put back
 )
 
 passes = Table(
@@ -93,6 +94,8 @@ urls = Table(
     # Where links to it lead: an href from the top of the mirror, another URL, or None for the live URL.
     Column("ending", Text, key="link_target"),
     Column("moved_at", Integer),  # the sequence number of the target's change, until its pages are dirty
+    # The site's last response when `archiver restore` chose another. The choice holds until that changes.
+    Column("overruled_id", Integer),
     _partial("urls_queue", "queued_for IS NOT NULL", "queued_for", "rank", "url"),
     _partial("urls_unnamed", "unnamed_in IS NOT NULL", "unnamed_in", "rank", "url"),
     _partial("urls_moved", "moved_at IS NOT NULL", "moved_at"),
@@ -128,7 +131,12 @@ captures = Table(
     Column("unparsed", Text),
     _flag("is_locked"),
     _flag("uses_modules"),
+    Column("doubt", Text),  # why it was not allowed to replace the URL's copy
+    Column("restored_id", Integer),  # the earlier capture that `archiver restore` made this one from
 )
+
+# Whether a capture is, or once was, its URL's good copy.
+IS_VERSION = captures.c.status.between(200, 299) & captures.c.digest.is_not(None) & captures.c.doubt.is_(None)
 
 # The body that the mirror shows for a capture.
 shown_digest = func.coalesce(captures.c.snapshot, captures.c.digest)

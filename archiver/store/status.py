@@ -1,13 +1,12 @@
 """An archive's counts, and the lists that a summary shows."""
 
 from collections import Counter
-from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, and_, func, select
 
 from archiver.model.progress import Problem, Status
-from archiver.model.records import Role, State
+from archiver.model.records import Cause, Role, State
 from archiver.scope.rules import UNCOUNTED_RULES, Rule
 from archiver.store.files import Kind
 from archiver.store.metadata import Key
@@ -20,6 +19,7 @@ LISTED = 100
 IS_COUNTED = func.coalesce(urls.c.rule, "").not_in(UNCOUNTED_RULES)
 # A copy stays when a rule refuses its new version.
 IS_REFUSED = and_(urls.c.state.in_((State.SKIPPED, State.SAVED)), urls.c.rule.is_not(None))
+_IS_DOUBTFUL = and_(urls.c.state == State.FAILED, urls.c.rule == Cause.DOUBTFUL)
 _parent = urls.alias("parent")
 _PROBLEMS = select(urls.c.url, urls.c.reason, _parent.c.url).outerjoin(
     _parent, _parent.c.id == urls.c.parent_id
@@ -69,6 +69,14 @@ def problems(store: Store, state: State) -> tuple[Problem, ...]:
     return _problems(store, urls.c.state == state)
 
 
+def doubtful(store: Store) -> tuple[Problem, ...]:
+    return _problems(store, _IS_DOUBTFUL)
+
+
+def count_doubtful(store: Store) -> int:
+    return int(store.db.value(select(func.count()).where(_IS_DOUBTFUL)))
+
+
 def cut_by_trap_guard(store: Store) -> tuple[Problem, ...]:
     return _problems(store, urls.c.rule == Rule.TRAP)
 
@@ -109,17 +117,20 @@ def change_counts(store: Store, run: Run) -> Counter[Change]:
     return Counter({Change(kind): count for kind, count in store.db.rows(kinds)})
 
 
-def changed_texts(store: Store, run: Run) -> Iterator[tuple[str, str]]:
-    """The text hash and the URL of each page that a run has changed so far."""
-    changed = (
-        select(captures.c.text_hash, urls.c.url)
-        .select_from(changes.join(urls, urls.c.id == changes.c.url_id))
-        .join(captures, captures.c.id == urls.c.capture_id)
-        .where(
-            changes.c.run_id == run.id, changes.c.kind == Change.CHANGED, captures.c.text_hash.is_not(None)
-        )
+def rewritten_pages(store: Store, run: Run) -> int:
+    """How many pages a run gave another text, if that is most of them."""
+    earlier = captures.alias("earlier")
+    text_before = (
+        select(earlier.c.text_hash)
+        .where(earlier.c.url_id == urls.c.id, earlier.c.run_id < run.id, earlier.c.doubt.is_(None))
+        .where(earlier.c.text_hash.is_not(None))
+        .order_by(earlier.c.id.desc())
+        .limit(1)
     )
-    return ((text_hash, url) for text_hash, url in store.db.stream(changed))
+    pages = _COPIES.with_only_columns(func.count()).where(captures.c.text_hash.is_not(None))
+    new = pages.where(captures.c.run_id == run.id, captures.c.text_hash != text_before.scalar_subquery())
+    rewritten = int(store.db.value(new))
+    return rewritten if 2 * rewritten > store.db.value(pages.where(text_before.exists())) else 0
 
 
 def has_inner_pages(store: Store, front: str) -> bool:

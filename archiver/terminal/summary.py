@@ -52,7 +52,11 @@ def _is_complete(summary: Summary) -> bool:
 def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
     status = summary.status
     yield _listing("Dead links on the site", _problems(summary.dead_links), status.dead)
-    yield _listing("Failed, and tried again by the next run", _problems(summary.failures), status.failed)
+    failures = [problem for problem in summary.failures if problem not in summary.doubtful]
+    failed = status.failed - summary.doubtful_count
+    yield _listing("Failed, and tried again by the next run", _problems(failures), failed)
+    if summary.doubtful:
+        yield _doubts(summary, settings)
     yield _listing("Past a limit on input, so not searched for links", _problems(summary.unparsed))
     yield _listing("Behind a password, so only the form is saved", summary.locked)
     if summary.cut_by_trap_guard:
@@ -63,6 +67,18 @@ def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
     if summary.outside_hosts:
         yield _outside_hosts(summary, settings)
     yield _listing("Faults in the copy", summary.faults, len(summary.faults))
+
+
+def _doubts(summary: Summary, settings: Settings) -> list[str]:
+    doubts = [f"{each.url}: {each.reason}" for each in summary.doubtful]
+    compare = command_on(settings.site.target_folder, "changes", summary.doubtful[0].url)
+    return [
+        *_listing(
+            "These look broken now, so the mirror keeps their good copies", doubts, summary.doubtful_count
+        ),
+        f"To see both versions of one: {compare}",
+        f"If the site has really changed so: {resume_command(settings, '--accept-changes')}",
+    ]
 
 
 def _outside_hosts(summary: Summary, settings: Settings) -> list[str]:
@@ -114,6 +130,9 @@ def _conclusion(summary: Summary, settings: Settings) -> Iterator[str]:
         yield f"Browsers refuse its module scripts on file://. View it with: {command_on(folder, 'serve')}"
     if summary.is_update and summary.added + summary.changed + summary.gone:
         yield f"To see what changed: {command_on(folder, 'changes')}"
+    if summary.rewritten_pages:
+        undo = command_on(folder, "restore", "--as-of", str(summary.status.runs - 1))
+        yield f"Most pages ({summary.rewritten_pages:,}) have a new text. If that is spam or damage: {undo}"
     if summary.faults:
         yield f"To write the copy again: {command_on(folder, 'rebuild')}"
     if command := next_command(summary, settings):
@@ -133,8 +152,10 @@ def _what_remains(summary: Summary) -> str:
     parts = [reason.rstrip(".")] if reason else []
     if status.pending:
         parts.append(f"{count(status.pending, 'URL')} still to visit")
-    if status.failed:
-        parts.append(f"{count(status.failed, 'URL')} failed")
+    if failed := status.failed - summary.doubtful_count:
+        parts.append(f"{count(failed, 'URL')} failed")
+    if summary.doubtful_count:
+        parts.append(f"{count(summary.doubtful_count, 'URL')} gave a doubtful answer")
     return "; ".join(parts) or "work remains"
 
 

@@ -174,9 +174,13 @@ class HttpVisitor:
         is_readable = documents.is_document(media_type) and body.size <= limits.PARSED_BYTES
         if copy and is_same and copy.digest == body.digest:
             return replace(saved, is_unchanged=True)
-        if documents.is_page(media_type) and (skip := self._unwanted_page(queued, response)):
+        if (
+            documents.is_page(media_type)
+            and not queued.roles & PAGE_ROLES
+            and not self._is_inside(queued.url)
+        ):
             body.discard()
-            return skip
+            return _skipped(queued, Skip(Rule.OTHER_HOST, f"it is a page of {split(queued.url).host}"))
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
@@ -207,26 +211,6 @@ class HttpVisitor:
         if copy and is_same and copy.fingerprint and copy.fingerprint == extracted.info.fingerprint:
             return replace(saved, extracted=Extracted(packed=extracted.packed), is_unchanged=True)
         return saved
-
-    def _unwanted_page(self, queued: QueuedUrl, response: Response) -> Outcome | None:
-        if (
-            queued.copy
-            and not documents.is_page(queued.copy.media_type)
-            and not self._settings.update.accept_changes
-        ):
-            reason = (
-                f"it now answers with a page instead of {queued.copy.media_type}; --accept-changes saves that"
-            )
-            return Outcome(
-                queued,
-                State.FAILED,
-                rule=Cause.WRONG_TYPE.value,
-                reason=reason,
-                failure_status=response.status,
-            )
-        if not queued.roles & PAGE_ROLES and not self._is_inside(queued.url):
-            return _skipped(queued, Skip(Rule.OTHER_HOST, f"it is a page of {split(queued.url).host}"))
-        return None
 
     async def extract(self, document: documents.Document) -> Extracted | None:
         if self._hooks.touch_documents:

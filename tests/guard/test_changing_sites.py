@@ -49,7 +49,7 @@ def test_limited_updates_remember_the_look_alikes_of_their_run(site, tmp_path):
     site.routes |= dict.fromkeys(PAGES, LOG_IN)
     for _ in range(3):
         update(tmp_path, max_files=2)
-    assert sum(b"Please" in data for data in mirror(tmp_path).values()) == 2
+    assert not any(b"Please" in data for data in mirror(tmp_path).values())
 
 
 def test_a_parking_page_on_the_front_page_alone_is_noticed(site, tmp_path):

@@ -60,6 +60,7 @@ def _change_lines(changed: Changes) -> Iterator[str]:
         "Gone": [url for url in changed.gone if url not in moved],
         "Pruned": changed.pruned,
         "Restored": changed.restored,
+        "Doubtful, so their copies were kept": changed.doubtful,
     }
     yield f"Run {changed.run}, begun {changed.started_at}{'' if changed.is_finished else ', not finished'}"
     if not any(lists.values()):
@@ -72,11 +73,12 @@ def _change_lines(changed: Changes) -> Iterator[str]:
 
 
 def _run_lines(totals: Sequence[RunTotals]) -> Iterator[str]:
-    row = "{:>4}  {:<25}  {:<6}  {:>8}  {:>8}  {:>8}  {:>8}  {:>8}"
+    row = "{:>4}  {:<25}  {:<7}  {:>8}  {:>8}  {:>8}  {:>8}  {:>8}"
     yield row.format("Run", "Begun", "Kind", "Added", "Changed", "Gone", "Moved", "Pruned")
     for run in totals:
         numbers = (f"{number:,}" for number in (run.added, run.changed, run.gone, run.moved, run.pruned))
-        line = row.format(run.run, run.started_at, "update" if run.is_update else "crawl", *numbers)
+        kind = "restore" if run.restored_to else "update" if run.is_update else "crawl"
+        line = row.format(run.run, run.started_at, kind, *numbers)
         yield line if run.is_finished else f"{line}  not finished"
 
 
@@ -87,6 +89,10 @@ def _version_lines(found: Versions, run: int | None) -> Iterator[str]:
     for version in found.versions:
         yield ""
         yield f"Run {version.run}, {version.fetched_at}: {_response(version)}"
+        if version.doubt:
+            yield f"Doubtful, and not in the mirror: {version.doubt}."
+        if version.is_restored:
+            yield "`archiver restore` put this version back."
         if version.note:
             yield version.note
         yield from version.diff

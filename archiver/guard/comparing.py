@@ -1,0 +1,140 @@
+"""Comparing each new version of a URL with the copy that it would replace."""
+
+import asyncio
+import logging
+import os
+import zlib
+from dataclasses import replace
+from functools import cached_property
+from io import BytesIO
+from typing import IO
+
+from archiver import documents, limits, redirects
+from archiver.guard.file_changes import SAMPLE_BYTES, FileSample, Kind, doubt_about_file
+from archiver.guard.page_changes import Frame, compare_pages, frame_of
+from archiver.model.compression import unpack
+from archiver.model.outcome import Comparison, Outcome, QueuedUrl, Trace
+from archiver.model.records import decoded_headers, header
+from archiver.processing.pool import ProcessPool
+from archiver.store import integrity, versions
+from archiver.store.store import Store
+from archiver.store.versions import Version
+from archiver.visit.visitor import Visitor
+
+logger = logging.getLogger(__name__)
+
+FRAME_PAGES = 9
+PLACEHOLDER_LETTERS = 100  # a page with less text, such as "Coming soon", may give way to a file
+
+
+class Comparer:
+    """The judge of new versions, which knows the frame that the site's saved pages share."""
+
+    def __init__(self, store: Store, pool: ProcessPool) -> None:
+        self._store, self._pool = store, pool
+
+    @cached_property
+    def _frame(self) -> Frame:
+        samples = (
+            (page.url, self._stored(page)) for page in versions.some_pages(self._store.db, FRAME_PAGES)
+        )
+        return frame_of([sample.document(url) for url, sample in samples if sample])
+
+    async def compare(self, outcome: Outcome) -> Comparison:
+        queued, extracted, response = outcome.queued, outcome.extracted, outcome.response
+        assert queued.copy and response and response.body
+        # Where a browser made both pages, their originals may be one empty shell.
+        snapshot = extracted.snapshot if queued.copy.snapshot else None
+        if not snapshot and response.body.digest == queued.copy.digest:
+            return Comparison()
+        packed, file = snapshot.packed if snapshot else extracted.packed, response.body.file
+        with (
+            BytesIO(unpack(packed))
+            if packed
+            else file.open("rb")
+            if file
+            else BytesIO(response.body.read()) as body
+        ):
+            new = _sample(body, outcome.media_type, header(response.headers, "content-type"))
+        version = versions.version(self._store.db, queued.copy.id)
+        old = self._stored(version, with_snapshot=bool(snapshot))
+        if old is None:
+            return _without_the_old_bytes(version, new)
+        frame = self._frame if old.kind is Kind.PAGE else frozenset()
+        try:
+            return await self._pool.run(len(old.body) + len(new.body), compare, queued.url, old, new, frame)
+        except Exception as error:
+            logger.info("Comparing %s failed", queued.url, exc_info=True)
+            return Comparison(f"it could not be compared with its copy ({type(error).__name__})")
+
+    def compare_stored(self, old: Version, new: Version) -> Comparison:
+        with_snapshot = bool(old.snapshot and new.snapshot)
+        before, after = (self._stored(version, with_snapshot=with_snapshot) for version in (old, new))
+        return compare(old.url, before, after, self._frame) if before and after else Comparison()
+
+    def _stored(self, version: Version, *, with_snapshot: bool = True) -> FileSample | None:
+        digest = (with_snapshot and version.snapshot) or version.digest
+        body = integrity.open_intact(self._store.blobs, digest, version.size, is_packed=version.is_packed)
+        if body is None:
+            return None
+        with body:
+            return _sample(body, version.media_type, header(decoded_headers(version.headers), "content-type"))
+
+
+class ComparingVisitor:
+    """A visitor that adds a `Comparison` to each outcome that would replace a copy."""
+
+    def __init__(self, visitor: Visitor, comparer: Comparer, front: str) -> None:
+        self._visitor, self._comparer, self._front = visitor, comparer, front
+
+    async def visit(self, queued: QueuedUrl) -> Outcome:
+        outcome = await self._visitor.visit(queued)
+        if queued.copy and outcome.is_new_version and outcome.response and outcome.response.body:
+            try:
+                return replace(outcome, comparison=await self._comparer.compare(outcome))
+            except asyncio.CancelledError:
+                outcome.discard()
+                raise
+        if queued.copy and queued.copy.text_hash and outcome.redirect:
+            landing = redirects.landing(queued.url, outcome.redirect.url)
+            # A permanent redirect, or one to the front page, is how sites say that a page is gone.
+            if outcome.status not in redirects.PERMANENT and landing != self._front:
+                trace = _exact_trace(landing.encode(), queued.copy.text_hash.encode())
+                return replace(outcome, comparison=Comparison(trace=trace))
+        return outcome
+
+
+def compare(url: str, old: FileSample, new: FileSample, frame: Frame) -> Comparison:
+    """This may run in another process."""
+    if old.kind is Kind.PAGE and not (old.is_blank or new.is_blank):
+        if new.kind is Kind.PAGE:
+            return compare_pages(old.document(url), new.document(url), frame)
+        is_real_file = new.kind in (Kind.PDF, Kind.STYLESHEET, Kind.SCRIPT) and new.fits_its_type
+        if is_real_file and len(documents.page_text(old.document(url)).text) < PLACEHOLDER_LETTERS:
+            return Comparison()
+    # Old ?ver= addresses of one stylesheet all come to give its newest version, so documents leave no trace.
+    trace = None if documents.is_document(new.media_type) else _exact_trace(new.body, old.body)
+    return Comparison(doubt_about_file(old, new), trace)
+
+
+def _without_the_old_bytes(old: Version, new: FileSample) -> Comparison:
+    """The copy is lost or damaged, so all but a plainly wrong response is better than it."""
+    if old.size and new.is_blank:
+        return Comparison("it is now empty")
+    if new.kind is Kind.PAGE and not documents.is_page(old.media_type):
+        return Comparison(f"it is now a page instead of {old.media_type}")
+    return Comparison()
+
+
+def _exact_trace(gained: bytes, lost: bytes) -> Trace:
+    return Trace(frozenset({zlib.crc32(gained)}), frozenset({zlib.crc32(lost)}))
+
+
+def _sample(body: IO[bytes], media_type: str, content_type: str | None) -> FileSample:
+    size = body.seek(0, os.SEEK_END)
+    body.seek(0)
+    if size <= (limits.PARSED_BYTES if documents.is_document(media_type) else SAMPLE_BYTES):
+        return FileSample(media_type, content_type, size, body.read())
+    head = body.read(SAMPLE_BYTES // 2)
+    body.seek(-SAMPLE_BYTES // 2, os.SEEK_END)
+    return FileSample(media_type, content_type, size, head + body.read())
