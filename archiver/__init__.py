@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from archiver.export.warc import WebArchive
     from archiver.history.changes import Changes, Move
     from archiver.history.rebuilding import Rebuilt
+    from archiver.history.restoring import Restored
     from archiver.mirror.verifying import LiveLink, Verification
     from archiver.model.progress import Ending, PassReport, Problem, Status, Summary, VisitReport, Watcher
     from archiver.plugins.hooks import (
@@ -58,6 +59,7 @@ _LAZY_NAMES = {
     "export.warc": ("WebArchive",),
     "history.changes": ("Changes", "Move"),
     "history.rebuilding": ("Rebuilt",),
+    "history.restoring": ("Restored",),
     "mirror.verifying": ("LiveLink", "Verification"),
     "model.progress": ("Ending", "PassReport", "Problem", "Status", "Summary", "VisitReport", "Watcher"),
     "plugins.hooks": (
@@ -105,6 +107,7 @@ __all__ = [
     "Rebuilt",
     "Redirect",
     "RedirectExport",
+    "Restored",
     "Settings",
     "SiteError",
     "SiteExport",

@@ -153,6 +153,22 @@ class Archive:
             forget_plugins=forget_plugins,
         )
 
+    def restore(
+        self,
+        urls: Sequence[str] = (),
+        *,
+        as_of: RunOrDate,
+        plugin: Sequence[str] = (),
+        plugins: Sequence[object] = (),
+        forget_plugins: bool = False,
+    ) -> archiver.Restored:
+        """Put an earlier run's versions of these URLs or globs, or of all, back in the mirror."""
+        from archiver.history.restoring import restore
+
+        return restore(
+            self.folder, urls, as_of=as_of, plugin=plugin, plugins=plugins, forget_plugins=forget_plugins
+        )
+
     def export_site(
         self,
         output: PathName,

@@ -90,7 +90,7 @@ def rebuild(
     if output is None:
         with open_for_writing(folder) as store:
             preflight.check_plugins(store, offline.hooks, forgets=forget_plugins)
-            return _ended(run_sync(_Rebuilding(store, offline).in_place(edits)), store, offline)
+            return _ended(run_sync(Rebuilding(store, offline).in_place(edits)), store, offline)
     with open_for_reading(folder) as archive:
         preflight.check_plugins(archive, offline.hooks, forgets=forget_plugins)
         damage.archived_site(archive)
@@ -102,7 +102,7 @@ def rebuild(
             with open_for_writing(temporary, create=True) as copy:
                 copy.blobs = rewinding.BorrowedBlobs(copy, archive)
                 edits.apply(copy)
-                rebuilt = run_sync(_Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
+                rebuilt = run_sync(Rebuilding(copy, offline).as_copy(output, run, allow_gaps))
             remove_state(temporary)
         return _ended(rebuilt, archive, offline)
 
@@ -112,7 +112,7 @@ def _ended(rebuilt: Rebuilt, store: Store, offline: OfflineRun) -> Rebuilt:
     return replace(rebuilt, notices=tuple(offline.notices))
 
 
-class _Rebuilding:
+class Rebuilding:
     """One rebuild, in the archive's own store or in a temporary copy of it."""
 
     def __init__(self, store: Store, offline: OfflineRun) -> None:
@@ -120,6 +120,7 @@ class _Rebuilding:
         self._offline, self._hooks = offline, offline.hooks
         self._pool = ProcessPool()
         self._settings = offline.start(store)
+        self.extract_options = ExtractOptions(self._site, engines.enabled(self._settings))
 
     async def in_place(self, edits: _EditChanges) -> Rebuilt:
         store = self._store
@@ -130,9 +131,14 @@ class _Rebuilding:
             edits.apply(store)
             self._remember_plugins()
             store.files.mark_documents_dirty()
-        mirror = self._mirror()
+        return await self.write_changes()
+
+    async def write_changes(self) -> Rebuilt:
+        """Write the files that are dirty, missing or edited."""
+        store, mirror = self._store, self._mirror()
         mirror.audit()
-        if store.metadata.get(Key.LINKS_NOT_FINAL):  # a run was killed before it finished its links
+        if store.metadata.get(Key.LINKS_NOT_FINAL):  # after a restore, or a run that was killed
+            LinkTargets(store).match_files_to_urls()
             mirror.name_the_rest()
             mirror.finalise_links()
         await self._write(mirror)
@@ -183,10 +189,9 @@ class _Rebuilding:
             metadata.set(Key.READING_CHANGED, True)
 
     def _read_links_again(self) -> None:
-        rules = ExtractOptions(self._site, engines.enabled(self._settings))
         for capture in rewinding.unlinked_documents(self._store.db):
             with suppress(HookFailed):
-                if extracted := extract(stored_document(capture), rules, self._hooks):
+                if extracted := extract(stored_document(capture), self.extract_options, self._hooks):
                     versions.link(self._store.db, capture.url_id, extracted.links)
 
     async def _write(self, mirror: Mirror) -> None:

@@ -1,12 +1,12 @@
 """Taking files out of the mirror, and old versions out of the store."""
 
-from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, literal, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, insert, literal, or_, select, update
 
 from archiver.model.records import Cause
 from archiver.scope.rules import LOADED_ROLES
 from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
-from archiver.store.schema import captures, changes, links, urls
+from archiver.store.schema import captures, changes, links, runs, urls
 from archiver.store.store import Store
 
 FEW_PAGES = 8
@@ -50,7 +50,7 @@ def _is_unwanted(store: Store) -> ColumnElement[bool]:
 def mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) -> None:
     noted = select(literal(run.id), urls.c.id, literal(change.value)).where(which)
     store.db.run(insert(changes).prefix_with("OR IGNORE").from_select(["run_id", "url_id", "kind"], noted))
-    store.db.run(update(urls).where(which).values(is_pruned=change is Change.PRUNED))
+    store.db.run(update(urls).where(which).values(is_pruned=change is Change.PRUNED, overruled_id=None))
 
 
 def _wanted(store: Store) -> Select[int]:
@@ -65,16 +65,25 @@ def _wanted(store: Store) -> Select[int]:
         target.c.rule.is_not_distinct_from(Cause.DOUBTFUL),
         target.c.overruled_id.is_not(None),
     )
-    # A sitemap alone does not bring back a page that `archiver restore` took out.
+    # What `archiver restore` took out comes back only when a page has since been changed to link to it.
     is_taken_out = and_(target.c.is_pruned, target.c.overruled_id.is_not(None))
+    last_restore = select(func.max(runs.c.id)).where(runs.c.restored_to.is_not(None)).scalar_subquery()
+    is_new_link = exists().where(
+        source.c.id == links.c.source_id,
+        captures.c.id == source.c.capture_id,
+        or_(source.c.is_pruned, captures.c.run_id > last_restore),
+    )
     is_listed = and_(target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), ~is_taken_out)
     starts = select(target.c.id, or_(target.c.is_start, is_live).label("is_wanted"))
     reached = starts.where(or_(target.c.is_start, is_listed)).cte("reached", recursive=True)
     by_link = select(target.c.id, or_(is_live, links.c.roles.bitwise_and(LOADED_ROLES) != 0)).where(
-        reached.c.is_wanted, links.c.source_id == reached.c.id, target.c.id == links.c.target_id
+        reached.c.is_wanted,
+        links.c.source_id == reached.c.id,
+        target.c.id == links.c.target_id,
+        or_(~is_taken_out, is_new_link),
     )
     by_redirect = select(target.c.id, or_(is_live, source.c.roles.bitwise_and(LOADED_ROLES) != 0)).where(
-        source.c.id == reached.c.id, target.c.id == source.c.redirect_id
+        source.c.id == reached.c.id, target.c.id == source.c.redirect_id, ~is_taken_out
     )
     everything = reached.union(by_link, by_redirect)
     return select(everything.c.id).where(everything.c.is_wanted)

@@ -1,7 +1,7 @@
 """Runs and their passes."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 
 from sqlalchemy import bindparam, func, select, update
@@ -63,11 +63,10 @@ class Runs:
         row = self._db.row(select(runs).order_by(runs.c.id.desc()).limit(1))
         return Run(*row) if row else None
 
-    def begin(self, *, is_update: bool, first_pass: int) -> Run:
+    def begin(self, *, is_update: bool, first_pass: int, restored_to: int | None = None) -> Run:
         last = self.last()
-        run = Run(last.id + 1 if last else 1, is_update, first_pass, time.time())
-        row = {"id": run.id, "is_update": is_update, "first_pass": first_pass, "started_at": run.started_at}
-        self._db.insert(runs, [row])
+        run = Run(last.id + 1 if last else 1, is_update, first_pass, time.time(), restored_to=restored_to)
+        self._db.insert(runs, [asdict(run)])
         return run
 
     def reopen(self, run: Run) -> None:

@@ -14,6 +14,7 @@ COMMANDS = (
     "rebuild",
     "serve",
     "changes",
+    "restore",
     "search",
     "links",
     "report",
