@@ -59,7 +59,9 @@ def make_plan(
         landed = () if store.frontier.is_start(starts[0].url) else site_info.folders
         folders = {*metadata.get(Key.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
         _remember(store, site_info, starts[0].url, folders)
-        policy = UrlPolicy(_scope(store, settings, site, folders), hooks, settings.filters.query_mapped_keys)
+        policy = UrlPolicy(
+            scope_of(store, settings, site, folders), hooks, settings.filters.query_mapped_keys
+        )
         enqueuer = Enqueuer(store.db, metadata, policy)
         requeuer = Requeuer(store.db, enqueuer)
         if settings.scope.max_external_hosts is not None:
@@ -101,7 +103,7 @@ def _remember(store: Store, site_info: SiteInfo, entry: str, folders: set[str]) 
     note_installations(metadata, site_info.site, site_info.installations)
 
 
-def _scope(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:
+def scope_of(store: Store, settings: Settings, site: Site, folders: set[str]) -> Scope:
     level = settings.scope.fetch_level
     scope = Scope(
         settings,

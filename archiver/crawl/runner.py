@@ -76,7 +76,7 @@ def load_hooks(names: Sequence[str], objects: Sequence[object]) -> Hooks:
     return loader.load(names, objects)
 
 
-def _trusted_hosts(known: Site | None, seeds: Seeds, settings: Settings) -> Hosts:
+def trusted_hosts(known: Site | None, seeds: Seeds, settings: Settings) -> Hosts:
     site, named = set(seeds.hosts), {*seeds.hosts, *settings.scope.asset_hosts}
     if known:
         site |= known.hosts
@@ -134,7 +134,7 @@ async def run(
         outcome_filter = outcome_filter or (list_only if given.update.dry_run else None)
         spool = store.folder / STATE_FOLDER / "spool"
         fetcher = Fetcher(
-            settings, spool, _trusted_hosts(store.metadata.site, seeds, settings), transport=transport
+            settings, spool, trusted_hosts(store.metadata.site, seeds, settings), transport=transport
         )
         pool = pool or ProcessPool()
         crawler = Crawler(store, settings, seeds, fetcher, hooks, watcher, stop, pool, outcome_filter)

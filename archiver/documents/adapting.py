@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from archiver.documents import forms
 from archiver.documents.html_scanner import Splice, Tag, scan, spliced
 from archiver.documents.linker import Linker
+from archiver.documents.scriptless import Scriptless
 from archiver.model.records import Installation, Reference
 
 
@@ -42,6 +43,7 @@ class Edits:
     banner: str | None = None  # plain text
     search_action: str | None = None  # where search forms submit, instead of being switched off
     head_html: str = ""
+    scriptless: Scriptless | None = None
 
 
 Recognised = list[tuple[PageEngine, Installation]]

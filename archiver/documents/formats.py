@@ -21,6 +21,7 @@ from archiver.documents.model import Document, Relink
 from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
 from archiver.documents.page import with_end_tags
 from archiver.documents.page_info import describe
+from archiver.documents.scriptless import without_scripts
 from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.model.records import Installation, PageInfo, Reference, Role
 from archiver.urls import split, without_tracking
@@ -124,7 +125,10 @@ def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
 
 def _edited_page(text: str, document: Document, encoding: str, relink: Relink, edits: Edits) -> str:
     is_xml = format_of(document.media_type) is Format.XHTML
+    loses_scripts = edits.scriptless and edits.scriptless.covers(document.url, text)
     text, _ = _relinked_page(text, document, encoding, relink, edits)
+    if loses_scripts:
+        text = without_scripts(text, is_xml)
     if edits.remove and not is_too_deep(text):
         text = removal.without(with_end_tags(text) if is_xml else text, edits.remove)
     if edits.head_html:

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 
 from archiver import engines
 from archiver.documents import Edits
+from archiver.documents.scriptless import Scriptless
 from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
 from archiver.mirror.naming import Naming
@@ -32,6 +34,11 @@ def saved_edits(store: Store, settings: Settings) -> Edits:
     return Edits(engines.enabled(settings), remove=tuple(saved.get("remove", ())), banner=saved.get("banner"))
 
 
+def saved_scriptless(store: Store) -> Scriptless:
+    """The pages whose files have no scripts. At their own address, as in `serve`, they keep them."""
+    return Scriptless.from_saved(store.metadata.get(Key.SCRIPTLESS, {}))
+
+
 class Mirror:
     """The target folder during a run: it names saved URLs, and writes their files in the background."""
 
@@ -41,10 +48,12 @@ class Mirror:
         self._store, self._site, self._watcher = store, site, watcher
         self._disk = Disk(store.folder, store.blobs, watcher.notice)
         self._naming = Naming(store, self._disk, site, settings.filters.query_mapped_keys, hooks)
-        edits = saved_edits(store, settings)
+        edits = replace(saved_edits(store, settings), scriptless=saved_scriptless(store))
         speculative_writer = SpeculativeWriter(str(self._disk.scratch), settings.filters.query_mapped_keys)
         self._writer = Writer(store, self._disk, site, edits, pool, hooks, speculative_writer)
-        self.speculative_writer = None if edits.remove or edits.banner else speculative_writer
+        self.speculative_writer = (
+            None if edits.remove or edits.banner or edits.scriptless else speculative_writer
+        )
         self._most_writer_tasks = 2 * pool.count + 1
         self._pool = pool
         self._writer_tasks: set[asyncio.Task[None]] = set()

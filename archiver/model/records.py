@@ -33,6 +33,7 @@ class Role(IntFlag):
     FOLDER = 32  # a prefix that a script appends to; relinked as a folder, never fetched
     BESIDE = 64  # with ASSET or GUESS: a script builds this name, so the file must keep it
     TERM_FEED = 128  # with LINK: the feed of one post, term, author or search
+    OBSERVED = 256  # `archiver check` saw a browser ask for it, though no document may name it
 
 
 class Reference(NamedTuple):

@@ -109,7 +109,8 @@ class Responder:
         if shown.is_original or file.stat().st_size > limits.PARSED_BYTES:
             return reply
         if documents.is_page(shown.media_type):
-            is_as_written = path_of(url) == shown.path and not shown.snapshot
+            may_lack_scripts = self._store.metadata.get(Key.SCRIPTLESS) and path_of(shown.url) == shown.path
+            is_as_written = path_of(url) == shown.path and not shown.snapshot and not may_lack_scripts
             body = None if is_as_written else self._from_original(shown, file) or self._from_file(shown, file)
         else:
             body = self._from_file(shown, file) if self._needs_relinking(shown, file, url) else None

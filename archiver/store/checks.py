@@ -115,7 +115,7 @@ def _check_from(saved: dict[str, Any]) -> Check:
         return item | {"place": Place(item["place"])}
 
     def fault(item: dict[str, Any]) -> Fault:
-        return Fault(**placed(item) | {"kind": FaultKind(item["kind"])})
+        return Fault(**placed(item | {"kind": FaultKind(item["kind"])}))
 
     lists: dict[str, Any] = {
         "samples": (Sample(**item) for item in saved["samples"]),
@@ -128,4 +128,5 @@ def _check_from(saved: dict[str, Any]) -> Check:
         "mended": saved["mended"],
         "notices": saved["notices"],
     }
-    return Check(**saved | {name: tuple(items) for name, items in lists.items()})
+    saved.update((name, tuple(items)) for name, items in lists.items())
+    return Check(**saved)

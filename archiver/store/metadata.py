@@ -24,6 +24,7 @@ class Key(StrEnum):
     ENGINES = "engines"  # by the name of each recognised engine, the paths at which it is installed
     WORDPRESS_HOMES = "blogs"  # what the first release stored instead
     EDITS = "edits"  # what `rebuild` was told to remove and add
+    SCRIPTLESS = "scriptless"  # the pages that `check` found to be better without scripts in the mirror
     SITEMAPS_DUE = "sitemaps_due"  # runs left in which to try them
     SITEMAPS_RUN = "sitemaps_run"  # the last run that read them all
     RULES_CHANGED = "rules_changed"  # skipped URLs are to be judged again

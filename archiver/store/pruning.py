@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, insert, literal, or_, select, update
 
-from archiver.model.records import Cause
+from archiver.model.records import Cause, Role
 from archiver.scope.rules import LOADED_ROLES
 from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
@@ -54,7 +54,7 @@ def mark(store: Store, run: Run, which: ColumnElement[bool], change: Change) -> 
 
 
 def _wanted(store: Store) -> Select[int]:
-    """What can be reached from the start URLs and the sitemaps.
+    """What can be reached from the start URLs, the sitemaps and what a check saw a browser ask for.
 
     A gone URL is not wanted, unless a page loads it. If it redirects, the way still leads on through it.
     """
@@ -74,8 +74,9 @@ def _wanted(store: Store) -> Select[int]:
         or_(source.c.is_pruned, captures.c.run_id > last_restore),
     )
     is_listed = and_(target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), ~is_taken_out)
+    is_observed = and_(target.c.roles.bitwise_and(Role.OBSERVED.value) != 0, ~is_taken_out)
     starts = select(target.c.id, or_(target.c.is_start, is_live).label("is_wanted"))
-    reached = starts.where(or_(target.c.is_start, is_listed)).cte("reached", recursive=True)
+    reached = starts.where(or_(target.c.is_start, is_listed, is_observed)).cte("reached", recursive=True)
     by_link = select(target.c.id, or_(is_live, links.c.roles.bitwise_and(LOADED_ROLES) != 0)).where(
         reached.c.is_wanted,
         links.c.source_id == reached.c.id,
