@@ -126,8 +126,8 @@ def _without_the_old_bytes(old: Version, new: FileSample) -> Comparison:
     return Comparison()
 
 
-def _exact_trace(gained: bytes, lost: bytes) -> Trace:
-    return Trace(frozenset({zlib.crc32(gained)}), frozenset({zlib.crc32(lost)}))
+def _exact_trace(left: bytes, lost: bytes) -> Trace:
+    return Trace(frozenset({zlib.crc32(left)}), frozenset({zlib.crc32(lost)}))
 
 
 def _sample(body: IO[bytes], media_type: str, content_type: str | None) -> FileSample:

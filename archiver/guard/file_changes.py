@@ -49,7 +49,7 @@ class Kind(StrEnum):
     BINARY = "unknown binary data"
 
 
-BY_FORMAT = {
+BY_FORMAT: dict[Format | None, Kind] = {
     Format.HTML: Kind.PAGE,
     Format.XHTML: Kind.PAGE,
     Format.CSS: Kind.STYLESHEET,
@@ -97,9 +97,9 @@ class FileSample(NamedTuple):
             return Kind.PAGE
         if sniffed := self.sniffed_type:
             return next(kind for start, kind in BY_SNIFFED_TYPE.items() if sniffed.startswith(start))
-        if (known := format_of(self.media_type)) in BY_FORMAT:
-            return BY_FORMAT[known]
-        return Kind.TEXT if _json_keys(self) is None else Kind.JSON
+        if _json_keys(self) is not None:
+            return Kind.JSON
+        return BY_FORMAT.get(format_of(self.media_type), Kind.TEXT)
 
     @property
     def fits_its_type(self) -> bool:

@@ -8,7 +8,7 @@ from archiver.model.outcome import QueuedUrl, Trace
 
 # Two posts may well be withdrawn with one note.
 LOOK_ALIKES = 3
-SIMILAR = 0.6  # the share of what two pages gained that they have in common
+SIMILAR = 0.6  # the share of what is left of two pages that they have in common
 REMAINING_DIFFERENCE = 0.25  # of how much they differed before
 MOST_GROUPS = 100
 MOST_MEMBERS = 20
@@ -20,17 +20,17 @@ def have_merged(one: Trace, other: Trace) -> bool:
     return (
         bool(before)
         and _are_similar(one, other)
-        and len(one.gained ^ other.gained) <= REMAINING_DIFFERENCE * before
+        and len(one.left ^ other.left) <= REMAINING_DIFFERENCE * before
     )
 
 
 def _are_similar(one: Trace, other: Trace) -> bool:
-    return 2 * len(one.gained & other.gained) >= SIMILAR * (len(one.gained) + len(other.gained))
+    return 2 * len(one.left & other.left) >= SIMILAR * (len(one.left) + len(other.left))
 
 
 @dataclass
 class _Group:
-    """Changes that gained similar content."""
+    """Changes that left similar content."""
 
     first: Trace
     members: deque[tuple[QueuedUrl | None, Trace]] = field(default_factory=lambda: deque(maxlen=MOST_MEMBERS))
@@ -38,7 +38,7 @@ class _Group:
 
 
 class LookAlikes:
-    """A run's recent changes, grouped by what they gained."""
+    """A run's recent changes, grouped by what they left."""
 
     def __init__(self) -> None:
         self._groups: list[_Group] = []

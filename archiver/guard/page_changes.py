@@ -32,6 +32,7 @@ MEDIA_TAGS = frozenset({"img", "source", "video", "audio", "embed", "object"})
 
 SHRUNK = 0.4  # of its bytes; no translation is as short
 SUBSTANTIAL_BYTES = 200
+PARAGRAPH_BYTES = 150
 LINKS_OF_A_MENU = 3
 MOST_TRACED = 3000
 
@@ -108,7 +109,10 @@ def compare_pages(old_page: Document, new_page: Document, frame: Frame) -> Compa
         return Comparison(doubt)
     known = {*old.lines, new.title}
     gained = _shingles([line for line in new.lines if line not in known], new.media - old.media)
-    trace = Trace(frozenset(sorted(gained)[:MOST_TRACED]), frozenset(sorted(lost)[:MOST_TRACED]))
+    # Pages that keep paragraphs of their own still differ. An error in the theme keeps headings and dates.
+    paragraphs = [line for line in {*own_lines}.intersection(new.lines) if _size([line]) >= PARAGRAPH_BYTES]
+    left = gained.union(*(_shingles([line], ()) for line in paragraphs))
+    trace = Trace(frozenset(sorted(left)[:MOST_TRACED]), frozenset(sorted(lost)[:MOST_TRACED]))
     if new.has_server_code and not old.has_server_code:
         doubt = "it now holds a server's source code in place of its text"
     elif not gained and kept < 0.1 and (_size(own_lines) >= SUBSTANTIAL_BYTES or not new.lines):

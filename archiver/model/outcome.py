@@ -95,9 +95,9 @@ class Extracted:
 
 
 class Trace(NamedTuple):
-    """What a change added and took away, as hashes. Look-alikes gained the same and lost different text."""
+    """What a change left and took away, as hashes. Look-alikes lost different text and have the same left."""
 
-    gained: frozenset[int]
+    left: frozenset[int]
     lost: frozenset[int]
 
 
