@@ -8,7 +8,7 @@ from archiver.documents import Document
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice
 from archiver.engines.engine import Engine
-from archiver.engines.wordpress import drop_downs, pages, urls
+from archiver.engines.wordpress import drop_downs, includes, pages, urls
 from archiver.model.records import Installation, Reference, Role
 from archiver.model.site import Site
 from archiver.scope.rules import Candidate, Rule, Skip
@@ -17,7 +17,7 @@ from archiver.urls import split
 
 HEAD_LENGTH = 8192
 UNLINKED = frozenset({"login", "admin", "xmlrpc", "share", "cart"})
-ENDPOINT_WORDS = re.compile(r"wp.json|rest_route|embed|xmlrpc|wp.login|wp.admin|share=")
+NAMES_FEEDS = re.compile(r"feeds?(?![a-z])")
 
 
 class WordPress(Engine):
@@ -53,13 +53,13 @@ class WordPress(Engine):
         return urls.endpoint(url)
 
     def is_named_by(self, include: str) -> bool:
-        return bool(ENDPOINT_WORDS.search(include))
+        return includes.names_endpoints(include)
 
     def skip(self, candidate: Candidate, settings: Settings, include: str | None) -> Skip | None:
         skip = super().skip(candidate, settings, include)
         if skip or not candidate.roles & Role.TERM_FEED.value:
             return skip
-        if settings.site.all_feeds or "feed" in (include or ""):
+        if settings.site.all_feeds or NAMES_FEEDS.search(include or ""):
             return None
         return Skip(self.rule, "it is the feed of one post or term; --all-feeds saves it")
 
