@@ -2,6 +2,8 @@
 
 import re
 
+from archiver.documents.cookie_walls import is_cookie_wall
+
 # Only marks of the interstitial itself: these vendors also put scripts and widgets on ordinary pages.
 MARKS = {
     "Cloudflare": ("_cf_chl_opt", "cf-browser-verification", 'id="cf-error-details"'),
@@ -26,7 +28,7 @@ LONGEST_TEXT = 2_500
 MOST_LINKS = 5
 
 
-def challenger(markup: str, title: str, text: str, links: int) -> str | None:
+def challenger(markup: str, url: str, title: str, text: str, links: int) -> str | None:
     """The vendor of the bot check that the page is, or None for an ordinary page."""
     if links > MOST_LINKS or len(text) > LONGEST_TEXT * 4 or len(" ".join(text.split())) > LONGEST_TEXT:
         return None
@@ -34,5 +36,5 @@ def challenger(markup: str, title: str, text: str, links: int) -> str | None:
         if any(mark in markup for mark in marks):
             return vendor
     if not TITLE.fullmatch(title):
-        return None
+        return "a script that sets a cookie and reloads" if is_cookie_wall(markup, url, text, links) else None
     return "Cloudflare" if "cloudflare" in markup.lower() or "/cdn-cgi/" in markup else "a bot check"

@@ -13,15 +13,18 @@ TOKEN_VALUE = re.compile(rb"[\w-]{0,40}+%b\s*+[:=]\s*+%b([\w+/=%%.\\-]{6,})" % (
 FIELD = re.compile(rb"""<(?:input|meta)\b(?=[^<>]*\b(?:hidden|content=))[^<>]*+>""")
 FIELD_VALUE = re.compile(rb"""\b(?:value|content)=("[^"]*"|'[^']*'|[^\s>]*)""")
 LONGEST_FIELD_START = 500
+# What Cloudflare and New Relic add to each response.
+PROXY_NOISE = (
+    re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),
+    re.compile(rb"data-cf-beacon='[^']*'"),
+    re.compile(rb"NREUM\.info=\{[^{}]*\}"),
+)
 NOISE = (
     # Caches and profilers sign their work with a date or a duration.
     re.compile(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
     # PHP's uniqid(), with which templates number elements.
     re.compile(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
-    # What Cloudflare and New Relic add to each response.
-    re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),
-    re.compile(rb"data-cf-beacon='[^']*'"),
-    re.compile(rb"NREUM\.info=\{[^{}]*\}"),
+    *PROXY_NOISE,
 )
 ROCKET_LOADER_KEY = re.compile(rb'data-cf-settings="([0-9a-f]{24})-')
 WHITESPACE = b" \t\n\r\f"

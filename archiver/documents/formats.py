@@ -1,11 +1,12 @@
 """Reading and rewriting a document of any format."""
 
 import re
+import time
 from dataclasses import replace
 from html import escape
 
 from archiver import limits
-from archiver.documents import additions, removal
+from archiver.documents import additions, noise, removal
 from archiver.documents.adapting import Edits, PageEngine, Recognised, adapted
 from archiver.documents.charset import UTF8, decoded, encoding_of
 from archiver.documents.cloudflare import with_readable_addresses
@@ -18,18 +19,19 @@ from archiver.documents.linker import Linker
 from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
 from archiver.documents.model import Document, Relink
-from archiver.documents.nesting import is_plainly_too_deep, is_too_deep
+from archiver.documents.nesting import is_too_deep
 from archiver.documents.page import with_end_tags
 from archiver.documents.page_info import describe
 from archiver.documents.scriptless import without_scripts
 from archiver.documents.scripts import IMPORT, Script, relink_script
+from archiver.documents.volatile import ISO_TIME
 from archiver.model.records import Installation, PageInfo, Reference, Role
 from archiver.urls import split, without_tracking
 
 PAGES = (Format.HTML, Format.XHTML)
 TOO_LARGE = f"larger than {limits.PARSED_BYTES // limits.MEBIBYTE} MiB"
-TOO_DEEP = f"elements nested more than {limits.NESTING_DEPTH:,} deep"
 NO_EDITS = Edits()
+TIME_STAMP = re.compile(r"\d{10,}(\.\d+)?|" + ISO_TIME)
 SIGNED_PAIR = re.compile(r"(nonce|token|srf)[\w-]{0,40}=[^&]*", re.IGNORECASE)
 
 
@@ -66,13 +68,11 @@ def read_and_rewrite(
         body = encoded(relinked, original, document, kind, encoding) if relink else None
         uses_modules = any(reference.attribute == IMPORT for reference in found)
         return PageInfo(tuple(found), uses_modules=uses_modules, encoding=encoding), body
-    if is_plainly_too_deep(original):
-        return PageInfo(unparsed=TOO_DEEP, encoding=encoding), None
 
     text = with_readable_addresses(original)
     relinked, installations = _relinked_page(text, document, encoding, note, Edits(engines))
     mentions = [reference for installation in installations for reference in installation.mentions]
-    info = describe(text, tuple(dict.fromkeys(found + mentions) if installations else found))
+    info = describe(text, document.url, tuple(dict.fromkeys(found + mentions) if installations else found))
     info = replace(
         info,
         fingerprint=fingerprint(text, info.text_hash) if with_fingerprint else "",
@@ -83,15 +83,33 @@ def read_and_rewrite(
 
 
 def differ_only_in_noise(first: Document, second: Document, engines: tuple[PageEngine, ...] = ()) -> bool:
-    """Whether two pages are the same but for nonces, tokens and generated-at comments."""
-    one, other = (read(page, engines, with_fingerprint=True) for page in (first, second))
-    return bool(one.fingerprint) and one.fingerprint == other.fingerprint and _links(one) == _links(other)
+    """Whether `second`, which was just fetched, is `first` but for tokens, unique ids and time stamps."""
+    kind = format_of(first.media_type)
+    if (
+        kind is not format_of(second.media_type)
+        or max(len(first.body), len(second.body)) > limits.PARSED_BYTES
+    ):
+        return False
+    old, new = (decoded(document.body, encoding_of(document)) for document in (first, second))
+    if kind in PAGES:
+        is_same = noise.same_page(with_readable_addresses(old), with_readable_addresses(new), time.time())
+    else:
+        is_same = kind in (Format.CSS, Format.SCRIPT) and noise.same_code(old, new, time.time())
+    return is_same and _links(read(first, engines)) == _links(read(second, engines))
 
 
 def _links(info: PageInfo) -> set[str]:
-    """The URLs that a page leads to. A new one counts as a change even if it looks like noise."""
-    found = (reference.url for reference in info.references if reference.role & (Role.LINK | Role.ASSET))
-    return {SIGNED_PAIR.sub("", "".join(without_tracking(split(url)))) for url in found}
+    """The URLs that a document leads to. A new one counts as a change even if it looks like noise."""
+    links = set()
+    for url, role, *_ in info.references:
+        if role & (Role.LINK | Role.FRAME | Role.ASSET | Role.GUESS):
+            address, _, query = SIGNED_PAIR.sub("", "?".join(without_tracking(split(url))[1:])).rpartition(
+                "?"
+            )
+            links.add(
+                address + "?" + (query if role & (Role.LINK | Role.FRAME) else TIME_STAMP.sub("", query))
+            )
+    return links
 
 
 def rewrite(document: Document, relink: Relink, edits: Edits = NO_EDITS) -> bytes:
@@ -103,8 +121,6 @@ def rewrite(document: Document, relink: Relink, edits: Edits = NO_EDITS) -> byte
     original = decoded(document.body, encoding)
     if kind not in PAGES:
         text = _relinked_file(original, kind, Linker(document.url, UTF8, relink))
-    elif is_plainly_too_deep(original):
-        return document.body
     else:
         text = _edited_page(with_readable_addresses(original), document, encoding, relink, edits)
     return encoded(text, original, document, kind, encoding)

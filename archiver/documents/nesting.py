@@ -41,17 +41,13 @@ def without_formatting(text: str) -> str:
 
 def is_too_deep(text: str) -> bool:
     """Whether markup is nested too deeply to build its tree."""
-    return _measures_too_deep(text) if text.count("<") > ALWAYS_MEASURED else is_plainly_too_deep(text)
-
-
-def is_plainly_too_deep(text: str) -> bool:
-    """A quicker `is_too_deep`, which stray end tags can fool. It suffices when no tree is built."""
-    return (
-        len(text) > limits.NESTING_DEPTH * len("<b>") and _may_be_too_deep(text) and _measures_too_deep(text)
-    )
+    return (text.count("<") > ALWAYS_MEASURED or _may_be_too_deep(text)) and _measures_too_deep(text)
 
 
 def _may_be_too_deep(text: str) -> bool:
+    """A quick estimate, which stray end tags can fool."""
+    if len(text) <= limits.NESTING_DEPTH * len("<b>"):
+        return False
     depth = 0
     for start in range(0, len(text), STRETCH):
         end = start + STRETCH

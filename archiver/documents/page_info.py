@@ -33,7 +33,7 @@ SHELL_LINKS = 2
 LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
 
 
-def describe(markup: str, references: tuple[Reference, ...]) -> PageInfo:
+def describe(markup: str, url: str, references: tuple[Reference, ...]) -> PageInfo:
     title: str | None = None
     script_types, images, seen = [], [], []
     position = last_title = 0
@@ -66,7 +66,7 @@ def describe(markup: str, references: tuple[Reference, ...]) -> PageInfo:
         title=title or "",
         text_hash=text_hash,
         shape_hash=shape_hash,
-        challenge=challenger(markup, title or "", text, links),
+        challenge=challenger(markup, url, title or "", text, links),
         uses_modules="module" in script_types
         or (has_code and any(found.attribute == IMPORT for found in references)),
         is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),

@@ -75,10 +75,10 @@ def test_an_app_shell_has_scripts_and_little_else() -> None:
 
 
 @pytest.mark.parametrize("markup", ["<div>" * 100_000, "<div/>" * 6_000, "<li><dd>" * 6_000], ids=len)
-def test_a_page_nested_too_deeply_is_saved_unparsed(markup: str) -> None:
-    page = document(markup)
-    assert "nested" in (read(page).unparsed or "")
-    assert rewrite(page, into_copy) is page.body
+def test_a_deeply_nested_page_is_read_and_relinked_but_gets_no_tree(markup: str) -> None:
+    page = document(markup + "<a href=/deep>words</a>")
+    assert (read(page).unparsed, [found.url for found in read(page).references]) == (None, [f"{SITE}/deep"])
+    assert b"href=/deep" not in rewrite(page, into_copy)
     assert page_text(page).text == ""
 
 
@@ -89,7 +89,7 @@ def test_nesting_behind_stray_end_tags_is_read_but_gets_no_tree() -> None:
 
 
 def test_a_long_page_with_unclosed_tags_is_not_too_deep() -> None:
-    assert info("<table>" + "<tr><td><font size=1><a name=x>x<br>" * 6_000).unparsed is None
+    assert page_text(document("<table>" + "<tr><td><font size=1><a name=x>x<br>" * 6_000)).text
 
 
 def test_unclosed_formatting_does_not_multiply() -> None:
