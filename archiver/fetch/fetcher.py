@@ -101,13 +101,28 @@ class Fetcher:
         if not request.url.startswith(urls.SCHEMES) or not parts.host:
             return Failure(request.url, Cause.BAD_URL, "It is not an http, https or ftp address.")
         host = self._throttle.host(parts.host)
-        retries = Retries(0 if request.is_health_check else self._retries)
+        try:
+            return await self._attempt_until_done(request, parts, host, wants_body, attempter)
+        finally:
+            host.patience.forget(request.url)
+
+    async def _attempt_until_done(
+        self,
+        request: Request,
+        parts: urls.Parts,
+        host: Host,
+        wants_body: WantsBody | None,
+        attempter: AttempterProtocol,
+    ) -> Response | Failure:
+        allowed = 0 if request.is_health_check else self._retries
+        retries = Retries(allowed)
         error = None
         while await self._throttle.acquire(host, is_health_check=request.is_health_check):
             started = time.monotonic()
             try:
                 response = await attempter.attempt(request, parts, wants_body)
                 host.health.succeeded(time.monotonic())
+                host.patience.succeeded(request.url)
                 logger.debug("%d from %s%s", response.status, parts.origin, parts.path)
                 return response
             except AttemptError as caught:
@@ -115,13 +130,18 @@ class Fetcher:
                 logger.debug("An attempt at %s%s failed: %s", parts.origin, parts.path, error.message)
                 if retries.take_free_retry(error):
                     continue
-                _note_error(host, request.url, error, started, retries)
+                # A host that has never responded is more likely mistyped than restarting.
+                is_patient = allowed and host.health.has_responded and not retries.is_too_long_a_pause(error)
+                outage_wait = _wait_for_outage(host, request.url, error) if is_patient else None
+                _note_error(host, request.url, error, started, retries, is_waited_for=outage_wait is not None)
                 if error.cause is Cause.TIMEOUT and host.health.is_down(time.monotonic()):
                     attempter.stop_waiting_for(parts.host)
             finally:
                 self._throttle.release(host)
             is_unknown_name = error.cause is Cause.DNS and not host.health.has_responded
             wait = retries.wait_after(error)
+            if wait is None:
+                wait = outage_wait
             if wait is None or is_unknown_name or host.health.is_down(time.monotonic()):
                 break
             await asyncio.sleep(wait)
@@ -132,12 +152,22 @@ class Fetcher:
         return Failure(request.url, error.cause, error.message, error.status, host_down=outage is not None)
 
 
-def _note_error(host: Host, url: str, error: AttemptError, started: float, retries: Retries) -> None:
+def _wait_for_outage(host: Host, url: str, error: AttemptError) -> float | None:
+    now = time.monotonic()
+    host.patience.failed(url, error, now)
+    return host.patience.wait_after(url, error, now)
+
+
+def _note_error(
+    host: Host, url: str, error: AttemptError, started: float, retries: Retries, *, is_waited_for: bool
+) -> None:
     if error.cause in (Cause.BAD_URL, Cause.PRIVATE_ADDRESS):
         return
     if error.cause in (Cause.TOO_LARGE, Cause.BOMB):
         host.health.succeeded(time.monotonic())
         return
     wants_long_pause = retries.is_too_long_a_pause(error)
-    host.health.failed(url, error, started, time.monotonic(), wants_long_pause=wants_long_pause)
+    host.health.failed(
+        url, error, started, time.monotonic(), wants_long_pause=wants_long_pause, is_waited_for=is_waited_for
+    )
     host.pause(retries.pause_for_host(error))

@@ -3,13 +3,12 @@
 import logging
 
 from archiver.fetch.errors import AttemptError
+from archiver.fetch.patience import URLS_THAT_MAKE_AN_OUTAGE
 from archiver.model.records import Cause
 
 logger = logging.getLogger(__name__)
 DOWN_AFTER_SECONDS = 10.0
 DOWN_FOR_SECONDS = 30.0
-# Fewer URLs than this may simply be broken pages.
-URLS_THAT_MAKE_AN_OUTAGE = 3
 FAILURES_BEFORE_SPACING = 16
 # Strain is the share of recent attempts that failed. Scattered errors stay well under the threshold.
 STRAIN_MEMORY = 0.9
@@ -65,7 +64,14 @@ class Health:
                 self._caution = 1
 
     def failed(
-        self, url: str, error: AttemptError, started: float, now: float, *, wants_long_pause: bool
+        self,
+        url: str,
+        error: AttemptError,
+        started: float,
+        now: float,
+        *,
+        wants_long_pause: bool,
+        is_waited_for: bool = False,
     ) -> None:
         if not self._failures:
             self._failing_since = now if error.was_responding else max(started, self._responded_at)
@@ -74,7 +80,9 @@ class Health:
             self._add_strain(error, started, now)
             if len(self._failing_urls) < FAILURES_BEFORE_SPACING:
                 self._failing_urls.add(url)
-        has_lasted = wants_long_pause or now - self._failing_since >= DOWN_AFTER_SECONDS
+        has_lasted = wants_long_pause or (
+            now - self._failing_since >= DOWN_AFTER_SECONDS and not is_waited_for
+        )
         if has_lasted and len(self._failing_urls) >= self._urls_to_blame_the_host(error):
             logger.info("A host counts as down for %g s: %s", DOWN_FOR_SECONDS, error.message)
             self.outage, self._outage_ends = error, now + DOWN_FOR_SECONDS

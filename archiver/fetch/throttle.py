@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from archiver.fetch.health import Health
+from archiver.fetch.patience import Patience
 from archiver.settings import PolitenessSettings
 
 HEALTH_CHECK_NUMBER = -1
@@ -24,6 +25,7 @@ class Host:
     """One host's queue of waiting requests, and the earliest time for its next one."""
 
     health: Health
+    patience: Patience = field(default_factory=Patience)
     crawl_delay: float = 0.0
     in_flight: int = 0
     next_start: float = 0.0

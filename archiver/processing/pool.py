@@ -127,7 +127,7 @@ async def _serve(slot: _Slot) -> bool:
             for call in slot.calls:
                 pipes.write_nowait(call.data)
             while True:
-                _end_call(slot, *pickle.loads(await pipes.read()))
+                _end_call(slot, *_reply(await pipes.read()))
         except EOFError:
             return slot.pipes is not None
         finally:
@@ -179,12 +179,21 @@ def map_in_processes(
 
 def _result(pipes: Pipes, job: object) -> Any:
     try:
-        is_result, value = pickle.loads(pipes.read())
+        is_result, value = _reply(pipes.read())
     except EOFError:
         raise ProcessDied(job) from None
     if not is_result:
         raise value
     return value
+
+
+def _reply(data: bytes) -> tuple[bool, Any]:
+    """Whether a call gave a result, and that result or its exception."""
+    try:
+        reply: tuple[bool, Any] = pickle.loads(data)
+    except Exception as error:  # many exceptions can be pickled but not unpickled
+        return False, error
+    return reply
 
 
 def _message(function: Callable[..., object], *arguments: object) -> bytes:
