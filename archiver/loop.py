@@ -46,6 +46,7 @@ class Loop:
         self._ended: list[asyncio.Task[Outcome]] = []
         self._ready: list[Outcome] = []
         self._put_off: list[QueuedUrl] = []  # there was no room for them in this run
+        self._asked_again: set[int] = set()  # the ids of URLs that failed while the host counted as down
         self._wake = asyncio.Event()
         self._number = 0
         self._next: QueuedUrl | None = None  # the first of this pass that is not yet under way
@@ -62,6 +63,8 @@ class Loop:
         try:
             while self._stop.ending is None and (number := self._frontier.next_pass(self._number)):
                 await self._pass(number)
+            if self._stop.ending is None and self._frontier.next_pass() is not None:
+                self._stop.request(Ending.STOPPED, "Some URLs were left unvisited.")
         except SiteUnavailable as error:
             self._stop.request(Ending.STOPPED, str(error))
         finally:
@@ -142,8 +145,14 @@ class Loop:
 
     async def _reviewed(self, *, is_last: bool) -> list[Outcome]:
         if self._stop.ending is Ending.LIMIT:
-            return await self._guard.review(is_last=is_last)
-        return await self._stop.unless_stopped(self._guard.review(is_last=is_last)) or []
+            released = await self._guard.review(is_last=is_last)
+        else:
+            released = await self._stop.unless_stopped(self._guard.review(is_last=is_last)) or []
+        # The site works after all, and these URLs may not even have been asked for. Each gets one more visit.
+        again = {outcome.queued.id for outcome in released if outcome.host_down} - self._asked_again
+        self._asked_again |= again
+        self._frontier.queue(again, self.next_pass)
+        return [outcome for outcome in released if outcome.queued.id not in again]
 
     def _leaves_the_rest_behind(self) -> bool:
         """Whether only large downloads and waiting retries remain, and the next pass has work."""

@@ -10,6 +10,7 @@ from archiver.model.progress import Ending
 from archiver.model.records import Role
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
+from archiver.processing import unread
 from archiver.processing.extract import ExtractOptions, extract
 from archiver.processing.rewrite import stored_document
 from archiver.scope.policy import UrlPolicy
@@ -118,7 +119,11 @@ def scope_of(store: Store, settings: Settings, site: Site, folders: set[str]) ->
 
 def _read_again(store: Store, enqueuer: Enqueuer, rules: ExtractOptions, hooks: Hooks, number: int) -> None:
     for capture, source in rereading.documents(store):
-        extracted = extract(stored_document(capture), rules, hooks)
+        try:
+            extracted = extract(stored_document(capture), rules, hooks)
+        except Exception as error:
+            store.frontier.read_again(capture.url_id, unread.reason_for(error), number)
+            continue
         rereading.add_links(store, enqueuer, source, extracted.links if extracted else (), number)
     store.files.mark_documents_dirty()
     store.metadata.set(Key.LINKS_NOT_FINAL, True)

@@ -35,6 +35,8 @@ def summarise(store: Store, run: Run | None, ending: Ending, reason: str | None)
         doubtful=status.doubtful(store),
         doubtful_count=status.count_doubtful(store),
         rewritten_pages=status.rewritten_pages(store, run) if run and changes[Change.CHANGED] else 0,
+        failed_guesses=status.failed_guesses(store),
+        assets_forbidden_by_robots=status.count_assets_forbidden_by_robots(store),
         cut_by_trap_guard=status.cut_by_trap_guard(store),
         unparsed=status.refused_as_input(store),
         locked=status.locked_posts(store),

@@ -7,6 +7,7 @@ from archiver import documents, engines, limits, redirects
 from archiver.documents import Document
 from archiver.documents.media import SNIFFED_BYTES
 from archiver.model.records import Failure, PageInfo, Request, Response, Role, header
+from archiver.processing import unread
 from archiver.processing.extract import document_of
 from archiver.urls import split
 
@@ -36,8 +37,10 @@ class Landing:
         return document_of(self.end.body.read(), self.end.url, kind, self.end.headers, None)
 
     def info(self) -> PageInfo:
-        page = self.page
-        return documents.read(page, engines.known()) if page else PageInfo()
+        try:
+            return documents.read(page, engines.known()) if (page := self.page) else PageInfo()
+        except Exception as error:  # the page's own visit reports it
+            return PageInfo(unparsed=unread.reason_for(error))
 
     def discard(self) -> None:
         if isinstance(self.end, Response) and self.end.body:

@@ -4,6 +4,7 @@ import asyncio
 import re
 import shlex
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from archiver import documents
@@ -121,8 +122,10 @@ async def with_further_names(
 
 
 def _text(landing: Landing) -> documents.PageText:
-    page = landing.page if landing.is_found else None
-    return documents.page_text(page) if page else documents.PageText()
+    with suppress(Exception):  # the page's own visit reports one that cannot be read
+        if landing.is_found and (page := landing.page):
+            return documents.page_text(page)
+    return documents.PageText()
 
 
 def _differ(ours: documents.PageText, theirs: documents.PageText) -> bool:

@@ -11,7 +11,8 @@ from archiver.documents import Sitemap
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Cause, Failure, Request, Response
 from archiver.model.site import Site
-from archiver.processing.pool import ProcessDied, ProcessPool
+from archiver.processing import unread
+from archiver.processing.pool import ProcessPool
 from archiver.urls import join, split
 
 logger = logging.getLogger(__name__)
@@ -99,8 +100,8 @@ class Sitemaps:
                     self.failures.append(f"The sitemap {url} could not be read: {end.message}")
             elif landing.is_found and end.body:
                 return await self._pool.run(end.body.size, documents.read_sitemap, end.body.read(), end.url)
-        except (ProcessDied, MemoryError):
-            return Sitemap(unparsed="reading it used up the memory")
+        except Exception as error:
+            self.failures.append(f"The sitemap {url} could not be read: {unread.reason_for(error)}")
         finally:
             landing.discard()
         return Sitemap()

@@ -15,6 +15,12 @@ class Download(NamedTuple):
     name: str  # without folders, but not yet safe for a disk
     is_attachment: bool  # a browser saves it, and does not show it
 
+    @property
+    def is_file(self) -> bool:
+        """Whether a browser would save it as something other than a page."""
+        _, dot, extension = self.name.lower().rpartition(".")
+        return self.is_attachment and bool(dot) and extension not in ("html", "htm", "xhtml")
+
 
 def download_of(disposition: str | None) -> Download | None:
     """Read the header, which is given as received (latin-1). None if it names no file."""

@@ -33,9 +33,9 @@ FILE_EXTENSION = re.compile(r"\.(css|m?js|json|png|jpe?g|gif|webp|avif|svg|ico|w
 
 # Words in keys.
 CONTENT = frozenset(
-    """price amount cost total stock sku isbn ean gtin product variant video audio media file color colour phone
-    tel title description event start starts end ends begin begins from until deadline due opens closes doors
-    countdown published release scheduled departure arrival""".split()  # noqa: SIM905
+    """price amount cost total stock sku isbn ean gtin product variant video audio media file color colour
+    phone tel title description event start starts end ends begin begins from until deadline due opens closes
+    doors countdown published release scheduled departure arrival""".split()  # noqa: SIM905
 )
 IDS = frozenset(
     {"id", "uid", "uuid", "guid", "uniqid", "unique", "instance", "request", "trace", "rand", "random"}

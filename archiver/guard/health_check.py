@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from archiver.model.outcome import Outcome, QueuedUrl
@@ -13,6 +14,8 @@ from archiver.visit.visitor import Visitor
 logger = logging.getLogger(__name__)
 
 ATTEMPTS = 3
+# Fetches a URL again, or for None the front page.
+HealthCheck = Callable[[QueuedUrl | None], Awaitable[Outcome]]
 
 
 async def check_health(store: Store, visitor: Visitor, queued: QueuedUrl | None = None) -> Outcome:

@@ -4,11 +4,11 @@ Outcomes that would replace a good copy, and refusals, are held back until a hea
 shows that the site is working.
 """
 
-from collections.abc import Awaitable, Callable
-
 from archiver.documents import is_page
 from archiver.guard.doubts import Doubts
+from archiver.guard.health_check import HealthCheck
 from archiver.guard.look_alikes import LOOK_ALIKES, have_merged
+from archiver.guard.outages import outage_of_inner_pages
 from archiver.model.outcome import Outcome, QueuedUrl
 from archiver.model.records import Cause, State
 from archiver.model.site import Site
@@ -24,8 +24,6 @@ REFUSALS_IN_A_ROW = 8
 REFUSALS_AFTER_THE_FRONT_PAGE = 30
 REFUSALS_OF_A_BLOCK = 50
 OVERRULE = "If the site has really changed so, add --accept-changes."
-# Fetches a URL again, or for None the front page.
-HealthCheck = Callable[[QueuedUrl | None], Awaitable[Outcome]]
 
 
 class SiteUnavailable(Exception):
@@ -42,7 +40,7 @@ class SiteGuard:
         self._host, self._front = split(site.live_origin).host, front_url(store)
         self._replacing: list[Outcome] = []
         self._refused: list[Outcome] = []
-        self._outage: Outcome | None = None
+        self._outage: list[Outcome] = []
         self._last_good_page: QueuedUrl | None = None  # other than the front page
         self._had_inner_pages = status.has_inner_pages(store, self._front)
         self._streak = self._streak_checked = 0
@@ -50,7 +48,7 @@ class SiteGuard:
 
     @property
     def held(self) -> list[Outcome]:
-        return self._replacing + self._refused
+        return self._replacing + self._refused + self._outage
 
     @property
     def needs_review(self) -> bool:
@@ -63,7 +61,7 @@ class SiteGuard:
     def screen(self, outcome: Outcome) -> list[Outcome]:
         """What may be committed now that this outcome has arrived."""
         if outcome.host_down:
-            self._outage = outcome
+            self._outage.append(outcome)
             return []
         if not self._site.owns(outcome.queued.url):
             return self._doubts.judge([outcome]) if self._doubts else [outcome]
@@ -88,13 +86,14 @@ class SiteGuard:
         if self._replacing or self._outage or self._is_streak or any(o.queued.copy for o in self._refused):
             front = await self._health_check(None)
             self._check_for_outage(front)
+            await self._check_inner_pages()
             if self._is_streak:
                 await self._check_for_block()
             if not self._trusts_changes and _replaces_a_copy(front):
                 self._check_for_parking(front)
         released = self._doubts.judge(self._replacing) if self._doubts else self._replacing
-        released += filter(None, [self._outage])
-        self._replacing, self._outage, self._streak_checked = [], None, self._streak
+        released += self._outage
+        self._replacing, self._outage, self._streak_checked = [], [], self._streak
         if is_last:
             released += self._refused
             self._refused = []
@@ -108,6 +107,13 @@ class SiteGuard:
             )
         if front.state is State.FAILED or (front.state is State.DEAD and _replaces_a_copy(front)):
             raise SiteUnavailable(f"{self._host} is down: {front.reason}")
+
+    async def _check_inner_pages(self) -> None:
+        frontier = self._store.frontier
+        if why := await outage_of_inner_pages(
+            self._outage, self._last_good_page, frontier, self._health_check
+        ):
+            raise SiteUnavailable(f"{self._host} is down, except for its front page: {why}")
 
     async def _check_for_block(self) -> None:
         """The front page may come from a cache, so pages that used to work count for more."""

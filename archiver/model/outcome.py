@@ -22,6 +22,7 @@ class StoredCopy:
     last_modified: str | None = None
     snapshot: str | None = None  # its digest
     screenshot: str | None = None
+    is_unread: bool = False  # it was not searched for links, so even the same bytes must be read again
 
 
 class Capture(NamedTuple):

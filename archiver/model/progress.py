@@ -120,6 +120,8 @@ class Summary:
     doubtful: tuple[Problem, ...] = ()  # those of `failures` whose response looks like decay
     doubtful_count: int = 0
     rewritten_pages: int = 0  # pages with another text, if an update gave most pages one
+    failed_guesses: tuple[Problem, ...] = ()  # files that scripts seem to name, whose error may pass
+    assets_forbidden_by_robots: int = 0  # files that pages load
 
     @property
     def exit_code(self) -> int:

@@ -70,7 +70,7 @@ class PageInfo:
     challenge: str | None = None  # whose bot check this page is
     uses_modules: bool = False
     is_app_shell: bool = False  # scripts, and next to no text or links
-    unparsed: str | None = None  # which limit on input the document passed
+    unparsed: str | None = None  # why the document was not read: a limit on input, or an error
     encoding: str = ""  # its WHATWG name, which stylesheets and scripts inherit from a page
 
     @property
@@ -138,6 +138,7 @@ class Cause(StrEnum):
     CHALLENGE = "challenge"
     DOUBTFUL = "doubtful"  # it looks like decay beside the copy that it would replace
     PLUGIN = "plugin"
+    UNREAD = "unread"  # it is saved as it came, and was not searched for links
     # A retry cannot help with these.
     TOO_LARGE = "too-large"
     BOMB = "compression-bomb"

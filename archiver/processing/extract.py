@@ -1,14 +1,15 @@
 """Reading a fetched document for the store. Without document hooks this can run in another process."""
 
 import codecs
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from archiver import documents, engines
 from archiver.documents import Document
 from archiver.engines.engine import Engine
 from archiver.model.compression import pack
-from archiver.model.outcome import Extracted
-from archiver.model.records import Headers, Reference, Role, header
+from archiver.model.outcome import Extracted, SpeculativeFile
+from archiver.model.records import Headers, PageInfo, Reference, Role, header
 from archiver.model.site import Link, Site
 from archiver.plugins.hooks import NO_HOOKS, Decision, Hooks
 from archiver.processing.speculative_write import SpeculativeWriter
@@ -41,11 +42,7 @@ def extract(document: Document, rules: ExtractOptions, hooks: Hooks = NO_HOOKS) 
         if hooks.decide("check_html", url=document.url, html=html) is Decision.REFUSE:
             return None
     edited = edited_by("preprocess_html", document, hooks)
-    if rules.speculative_writer and rules.site.owns(document.url):
-        info, speculative = rules.speculative_writer.read(edited, rules.site, rules.engines)
-    else:
-        info = documents.read(edited, rules.engines, with_fingerprint=rules.with_fingerprints)
-        speculative = None
+    info, speculative = _read(edited, rules)
     references = info.references
     if "link_detected" in hooks:
         references = tuple(filter(None, (detected(ref, document.url, hooks) for ref in references)))
@@ -59,6 +56,14 @@ def extract(document: Document, rules: ExtractOptions, hooks: Hooks = NO_HOOKS) 
         passes,
         speculative=speculative,
     )
+
+
+def _read(document: Document, rules: ExtractOptions) -> tuple[PageInfo, SpeculativeFile | None]:
+    if rules.speculative_writer and rules.site.owns(document.url):
+        # Writing early only saves time. An error that matters comes again, in reading or in the real write.
+        with suppress(Exception):
+            return rules.speculative_writer.read(document, rules.site, rules.engines)
+    return documents.read(document, rules.engines, with_fingerprint=rules.with_fingerprints), None
 
 
 def edited_by(hook: str, document: Document, hooks: Hooks, **arguments: str) -> Document:

@@ -29,6 +29,7 @@ class Rule(StrEnum):
 
     MENTION = "mention"  # named, but by nothing that a reader or a browser follows
     GUESS = "guess"  # looked like an address in a script, and is not there
+    FAILED_GUESS = "failed-guess"  # the same, but the error may pass, so each run asks again
     URL_LENGTH = "url-length"
     EXCLUDE = "exclude"
     EXCLUDE_HOSTS = "exclude-hosts"
@@ -53,7 +54,7 @@ class Rule(StrEnum):
 
 
 ENGINE_RULES = (Rule.ENGINE, Rule.WORDPRESS)
-UNCOUNTED_RULES = (Rule.MENTION, Rule.GUESS)
+UNCOUNTED_RULES = (Rule.MENTION, Rule.GUESS, Rule.FAILED_GUESS)
 
 
 class Skip(NamedTuple):

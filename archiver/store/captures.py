@@ -188,7 +188,7 @@ class CaptureWriter:
 
     def _is_outdated(self, outcome: Outcome, before: Record) -> bool:
         """Whether a link that was found during the visit would have made it go another way."""
-        if outcome.rule == Rule.GUESS:
+        if outcome.rule in (Rule.GUESS, Rule.FAILED_GUESS):
             return bool(before.roles & CERTAIN_ROLES)
         return outcome.status == 404 and before.written != outcome.queued.written
 
@@ -196,6 +196,8 @@ class CaptureWriter:
         response = outcome.response
         assert response is not None
         row["gone_in"] = None
+        if outcome.rule == Cause.UNREAD:
+            row["state"] = State.FAILED.value  # the file is saved, and the URL's work is not done
         if response.status == 304:
             row["status"] = 200
             return

@@ -214,7 +214,7 @@ class Enqueuer:
         if row.state == State.SKIPPED and row.queued_for is None:
             was_visited = row.checked_at is not None
             is_freed = row.rule == Rule.TRAP and not source.cut
-            if (is_wider and row.rule in (Rule.GUESS, Rule.OTHER_HOST)) or (
+            if (is_wider and row.rule in (Rule.GUESS, Rule.FAILED_GUESS, Rule.OTHER_HOST)) or (
                 not was_visited and (is_wider or is_nearer or is_freed)
             ):
                 self._apply(row, self._verdict(row, source), number)

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from sqlalchemy import and_, bindparam, func, insert, literal, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
+from archiver.mediatypes import HTML, XHTML
 from archiver.model.outcome import QueuedUrl, StoredCopy
-from archiver.model.records import Cause, State
+from archiver.model.records import Cause, Role, State
 from archiver.redirects import Chain, follow
 from archiver.store.runs import Change
 from archiver.store.schema import captures, changes, urls
@@ -17,6 +18,8 @@ RUNS_BEFORE_DEAD = 3
 _overruled = captures.alias("overruled")
 _QUEUED_URLS = select(
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
+    (urls.c.rule == Cause.UNREAD)
+    | (captures.c.unparsed.is_not(None) & captures.c.media_type.in_((HTML, XHTML))),
     select(_overruled.c.digest).where(_overruled.c.id == urls.c.overruled_id).scalar_subquery(),
     *captures.c["id", "digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
 ).outerjoin(captures, captures.c.id == urls.c.capture_id)
@@ -60,6 +63,13 @@ class Frontier:
             if len(rows) < CLAIMED_AT_ONCE:
                 return
             rank, url = rows[-1].rank, rows[-1].url
+
+    def last_page_of_pass(self, number: int) -> QueuedUrl | None:
+        """The linked URL that a pass will visit last."""
+        is_linked = urls.c.roles.bitwise_and(Role.LINK.value) != 0
+        queued = _QUEUED_URLS.where(urls.c.queued_for == number, is_linked)
+        row = self._db.row(queued.order_by(urls.c.rank.desc(), urls.c.url.desc()).limit(1))
+        return _queued_url(row, number) if row else None
 
     def find(self, url: str) -> QueuedUrl | None:
         row = self._db.row(_QUEUED_URLS.where(urls.c.url == url))
@@ -109,6 +119,11 @@ class Frontier:
                 again.values(etag=None, last_modified=None) if whole_body else again, ids=listed(ids)
             )
 
+    def read_again(self, url_id: int, reason: str, number: int) -> None:
+        """Fetch and read a document whose stored copy could not be read."""
+        unread = {"state": State.FAILED.value, "rule": Cause.UNREAD.value, "reason": reason}
+        self._db.update(urls, [{"id": url_id, "queued_for": number, **unread}])
+
     def is_start(self, url: str) -> bool:
         return bool(self._db.value(select(urls.c.is_start).where(urls.c.url == url)))
 
@@ -117,7 +132,9 @@ class Frontier:
 
 
 def _queued_url(row: Record, number: int) -> QueuedUrl:
-    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, overruled, *rest = row
+    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, is_unread, overruled, *rest = (
+        row
+    )
     copy = None
     if rest[0] is not None:
         capture_id, digest, media_type, snapshot, screenshot, *texts = rest
@@ -131,9 +148,10 @@ def _queued_url(row: Record, number: int) -> QueuedUrl:
             text_hash,
             title,
             is_current,
-            etag,
-            modified,
+            None if is_unread else etag,
+            None if is_unread else modified,
             snapshot,
             screenshot,
+            bool(is_unread),
         )
     return QueuedUrl(key, url, roles, number, rank, written, encoding, copy, overruled=overruled)

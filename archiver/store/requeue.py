@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 from archiver.db import Database, among, listed
 from archiver.model.records import Cause, Installation, Role, State
 from archiver.model.site import Link, Site
+from archiver.scope.rules import Rule
 from archiver.store.enqueue import Enqueuer, Referrer
 from archiver.store.frontier import RUNS_BEFORE_DEAD
 from archiver.store.metadata import Key, Metadata
@@ -47,6 +48,7 @@ class Requeuer:
     def resume(self, number: int, *, rules_changed: bool, accepts_changes: bool) -> None:
         """Queue failures again and, under new rules, what the old ones skipped."""
         which = or_(urls.c.state == State.FAILED, and_(_QUEUED, urls.c.link_target.is_(None)))
+        which = or_(which, urls.c.rule == Rule.FAILED_GUESS)
         if accepts_changes:
             which = or_(which, urls.c.rule == Cause.DOUBTFUL)
         if rules_changed:

@@ -77,12 +77,23 @@ def count_doubtful(store: Store) -> int:
     return int(store.db.value(select(func.count()).where(_IS_DOUBTFUL)))
 
 
+def failed_guesses(store: Store) -> tuple[Problem, ...]:
+    return _problems(store, urls.c.rule == Rule.FAILED_GUESS)
+
+
+def count_assets_forbidden_by_robots(store: Store) -> int:
+    """How many styles, scripts, pictures and other files that pages load were kept out by robots.txt."""
+    is_loaded = urls.c.roles.bitwise_and(Role.ASSET.value) != 0
+    forbidden = select(func.count()).where(urls.c.rule == Rule.ROBOTS, urls.c.state == State.SKIPPED)
+    return int(store.db.value(forbidden.where(is_loaded)))
+
+
 def cut_by_trap_guard(store: Store) -> tuple[Problem, ...]:
     return _problems(store, urls.c.rule == Rule.TRAP)
 
 
 def refused_as_input(store: Store) -> tuple[Problem, ...]:
-    """Documents that were saved unread, and URLs that were skipped, for exceeding a limit on input."""
+    """Documents that were saved unread, and URLs that were skipped for exceeding a limit on input."""
     unread = _COPIES.add_columns(captures.c.unparsed).where(captures.c.unparsed.is_not(None))
     saved = tuple(Problem(*row) for row in store.db.rows(unread.limit(LISTED)))
     return (saved + _problems(store, urls.c.rule.in_((Rule.INPUT_LIMIT, Rule.URL_LENGTH))))[:LISTED]

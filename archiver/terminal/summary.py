@@ -57,7 +57,17 @@ def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
     yield _listing("Failed, and tried again by the next run", _problems(failures), failed)
     if summary.doubtful:
         yield _doubts(summary, settings)
-    yield _listing("Past a limit on input, so not searched for links", _problems(summary.unparsed))
+    failed_urls = {problem.url for problem in summary.failures}
+    unparsed = [problem for problem in summary.unparsed if problem.url not in failed_urls]
+    yield _listing("Past a limit on input, so not searched for links", _problems(unparsed))
+    yield _listing(
+        "Perhaps named by a script, and tried again by the next run", _problems(summary.failed_guesses)
+    )
+    if forbidden := summary.assets_forbidden_by_robots:
+        yield [
+            f"robots.txt kept out {count(forbidden, 'file')} that pages load (styles, scripts, pictures).",
+            f"If the site is yours, save them with: {resume_command(settings, '--no-robots')}",
+        ]
     yield _listing("Behind a password, so only the form is saved", summary.locked)
     if summary.cut_by_trap_guard:
         yield [

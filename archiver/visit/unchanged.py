@@ -1,5 +1,6 @@
-"""A page that differs from its copy only in nonces, tokens and generated-at comments is unchanged."""
+"""A document that differs from its copy only in tokens, unique ids and time stamps is unchanged."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from archiver import documents, engines
@@ -32,8 +33,8 @@ class UnchangedFilter:
             return replace(unchanged, is_overruled=True)
         # A rendered page has a fingerprint, which covers what its scripts made.
         is_rendered = copy.fingerprint or extracted.info.fingerprint
-        has_same_text = copy.text_hash and copy.text_hash == extracted.info.text_hash
-        if copy.is_current and outcome.is_new_version and has_same_text and not is_rendered:
+        is_comparable = copy.media_type == outcome.media_type and not (is_rendered or copy.is_unread)
+        if copy.is_current and outcome.is_new_version and is_comparable:
             return unchanged if await self._is_the_same(outcome, copy.digest) else outcome
         return outcome
 
@@ -42,11 +43,13 @@ class UnchangedFilter:
         response, packed = outcome.response, outcome.extracted.packed
         if response and response.body and response.body.digest == digest:
             return True
-        stored = intact_document(self._blobs, digest)
+        stored = intact_document(self._blobs, digest) if packed else None
         if not (response and packed and stored):
             return False
         now = document_of(unpack(packed), outcome.queued.url, outcome.media_type, response.headers, None)
         before = replace(now, body=stored)
-        return await self._pool.run(
-            2 * len(stored), documents.differ_only_in_noise, before, now, engines.known()
-        )
+        with suppress(Exception):  # versions that cannot be compared count as different
+            return await self._pool.run(
+                2 * len(stored), documents.differ_only_in_noise, before, now, engines.known()
+            )
+        return False

@@ -1,23 +1,27 @@
 """One URL to one Outcome. A visit never touches the database."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from copy import copy as shallow_copy
 from dataclasses import replace
 from typing import Protocol
 
 from archiver import documents, limits, redirects
+from archiver.documents.downloads import download_of
 from archiver.documents.formats import TOO_LARGE
-from archiver.documents.media import SNIFFED_BYTES
+from archiver.documents.media import BINARY, SNIFFED_BYTES
 from archiver.fetch.robots_cache import RobotsRules
 from archiver.model.compression import pack
 from archiver.model.outcome import Extracted, Outcome, QueuedUrl, StoredCopy
 from archiver.model.records import Cause, Failure, PageInfo, Response, Role, State, header
 from archiver.plugins.hooks import HookFailed, Hooks
+from archiver.processing import unread
 from archiver.processing.extract import ExtractOptions, document_of, extract
-from archiver.processing.pool import ProcessDied, ProcessPool
-from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES, Rule, Skip
+from archiver.processing.pool import ProcessPool
+from archiver.scope.rules import PAGE_ROLES, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
+from archiver.visit.guesses import settled_guess
 from archiver.visit.requester import FetcherProtocol, FetchResult, Requester, RequesterProtocol
 
 # Visits beyond --concurrency: they wait for a connection or a parser, so that neither is ever idle.
@@ -71,15 +75,7 @@ class HttpVisitor:
             return Outcome(queued, State.FAILED, rule=Cause.PLUGIN.value, reason=str(failure))
         if copy and was_rendered and not render:
             outcome = _no_longer_rendered(outcome, copy)
-        # Applications respond with 500 to paths that they do not expect. Other failures may be transient.
-        is_missing = (
-            outcome.state is State.DEAD or outcome.status == 500 or documents.is_page(outcome.media_type)
-        )
-        is_guess = queued.roles & Role.GUESS.value and not queued.roles & CERTAIN_ROLES
-        if is_guess and is_missing and not (queued.copy or outcome.host_down):
-            outcome.discard()
-            return _skipped(queued, Skip(Rule.GUESS, "a script seemed to name it, but it is not there"))
-        return outcome
+        return settled_guess(outcome)
 
     async def _visit(self, queued: QueuedUrl, render: Render | None) -> Outcome:
         url = self._site.request_url(queued.url, queued.written)
@@ -158,9 +154,10 @@ class HttpVisitor:
         body = response.body.read() if response.body else None
         media_type = _media_type(queued, response)
         if body and response.status == 403 and documents.is_page(media_type):
-            info = documents.read(document_of(body, queued.url, media_type, response.headers, None))
-            if info.challenge:
-                return _challenged(queued, response, info.challenge)
+            with suppress(Exception):  # it is a refusal even if its page cannot be read
+                info = documents.read(document_of(body, queued.url, media_type, response.headers, None))
+                if info.challenge:
+                    return _challenged(queued, response, info.challenge)
         extracted = Extracted(packed=None if body is None else pack(body))
         return Outcome(queued, State.DEAD, response, media_type, extracted, reason=f"HTTP {response.status}")
 
@@ -170,7 +167,9 @@ class HttpVisitor:
         saved = Outcome(queued, State.SAVED, response, media_type)
         if body is None:
             return saved
-        is_same = copy is not None and copy.is_current and copy.media_type == media_type
+        is_same = (
+            copy is not None and copy.is_current and copy.media_type == media_type and not copy.is_unread
+        )
         is_readable = documents.is_document(media_type) and body.size <= limits.PARSED_BYTES
         if copy and is_same and copy.digest == body.digest:
             return replace(saved, is_unchanged=True)
@@ -181,6 +180,8 @@ class HttpVisitor:
         ):
             body.discard()
             return _skipped(queued, Skip(Rule.OTHER_HOST, f"it is a page of {split(queued.url).host}"))
+        if not is_readable and documents.is_page(media_type):
+            return _unread(saved, TOO_LARGE)
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
@@ -192,7 +193,7 @@ class HttpVisitor:
             body.discard()
             return _skipped(queued, Skip(Rule.PLUGIN, "a plugin's check_html refused it"))
         if extracted.packed is None:
-            return replace(saved, extracted=extracted)
+            return _unread(saved, extracted.info.unparsed or "")
         body.discard()
         if extracted.info.challenge:
             return _challenged(queued, response, extracted.info.challenge)
@@ -213,12 +214,12 @@ class HttpVisitor:
         return saved
 
     async def extract(self, document: documents.Document) -> Extracted | None:
-        if self._hooks.touch_documents:
-            return extract(document, self._rules, self._hooks)
         try:
+            if self._hooks.touch_documents:
+                return extract(document, self._rules, self._hooks)
             return await self._pool.run(len(document.body), extract, document, self._rules)
-        except (ProcessDied, MemoryError, RecursionError):
-            return Extracted(PageInfo(unparsed="reading it used up the memory or crashed the parser"))
+        except Exception as error:
+            return Extracted(PageInfo(unparsed=unread.reason_for(error)))
 
 
 def afresh(queued: QueuedUrl) -> QueuedUrl:
@@ -241,8 +242,26 @@ def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
 
 def _media_type(queued: QueuedUrl, response: Response) -> str:
     head = response.body.read(SNIFFED_BYTES) if response.body else b""
-    return documents.media_type(
+    found = documents.media_type(
         header(response.headers, "content-type"), head, queued.url, Role(queued.roles)
+    )
+    # Scripts that send a download often leave its type at text/html. A URL that is saved as a page stays one.
+    if documents.is_page(found) and not (queued.copy and documents.is_page(queued.copy.media_type)):
+        download = download_of(header(response.headers, "content-disposition"))
+        if download and download.is_file:
+            return BINARY
+    return found
+
+
+def _unread(saved: Outcome, why: str) -> Outcome:
+    """A document that is saved as it came. Its links are still to be found, so the next run tries again."""
+    copy, body = saved.queued.copy, saved.response and saved.response.body
+    return replace(
+        saved,
+        extracted=Extracted(PageInfo(unparsed=why)),
+        is_unchanged=bool(copy and body and copy.is_current and copy.digest == body.digest),
+        rule=Cause.UNREAD.value,
+        reason=f"it is saved as it came, and not searched for links ({why}). To leave it so, --exclude it",
     )
 
 

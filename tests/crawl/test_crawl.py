@@ -225,7 +225,7 @@ def test_a_long_streak_of_refusals_is_a_block_behind_any_front_page(serve, tmp_p
 
 def test_a_guess_that_fails_for_now_is_tried_again(serve, tmp_path):
     site = serve({"/": page('<script>var a = "http://HOST/a.png"</script>'), "/a.png": Reply(status=503)})
-    assert crawl(site, tmp_path).exit_code == 3
+    assert crawl(site, tmp_path).exit_code == 0
     site.routes["/a.png"] = png()
     assert resume(tmp_path).status.saved == 2
 
@@ -239,13 +239,13 @@ def test_the_summary_names_modules_and_an_empty_shell(serve, tmp_path):
     assert "--render" in summary.notices[0]
 
 
-def test_odd_bodies_are_saved_unread_and_the_crawl_goes_on(serve, tmp_path):
+def test_odd_bodies_are_saved_and_the_crawl_goes_on(serve, tmp_path):
     deep = page("<div>" * 100_000 + link("/hidden", "hidden"))
     routes = menu({"/deep": "deep", "/binary": "binary", "/" + "x" * 20_000: "long", "/z": "z"})
     summary = crawl(serve(routes | {"/deep": deep, "/binary": Reply(bytes(range(256)) * 9000)}), tmp_path)
     assert mirror(tmp_path).keys() == {"index.html", "deep/index.html", "binary", "z/index.html"}
-    assert mirror(tmp_path)["deep/index.html"] == deep.body
-    assert ["nested" in summary.unparsed[0].reason, "16,384" in summary.unparsed[1].reason] == [True, True]
+    assert [problem.url.rpartition("/")[2] for problem in summary.dead_links] == ["hidden"]
+    assert ["16,384" in problem.reason for problem in summary.unparsed] == [True]
 
 
 BLOG_HEAD = '<meta name="generator" content="WordPress 6.5"><link rel="https://api.w.org/" href="/wp-json/">'

@@ -73,13 +73,14 @@ def test_downloads_keep_their_names(serve, tmp_path):
         "/get/9": download("%PDF-1.4 nine", "Plan.pdf", "application/pdf", "inline"),
         "/same.zip": download("same", "same.zip"),
         "/?get=1": download("page", "index.html"),
+        "/export": download("a,b", "Sales.csv", "text/html"),
         "/shell": download("shell", "shell.php"),
     }
     front = page("".join(link(url, str(n)) for n, url in enumerate(downloads)) + '<img src="/logo.png">')
     logo = Reply(png().body, "image/png", headers={"Content-Disposition": "attachment; filename=1.png"})
     crawl(serve({"/": front, "/logo.png": logo, **downloads}), tmp_path)
     assert mirror(tmp_path).keys() == {
-        *("index.html", "logo.png", "same.zip", "get/9/Plan.pdf", "shell/shell_php"),
+        *("index.html", "logo.png", "same.zip", "get/9/Plan.pdf", "shell/shell_php", "export/Sales.csv"),
         *("file_php@id=7/Minutes.docx", "file_php@id=8/Minutes.docx", "index@get=1/index.html.bin"),
     }
     assert [clicked(tmp_path, "index.html", n) for n in "01"] == ["seven", "eight"]
