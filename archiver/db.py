@@ -5,7 +5,7 @@ import json
 import logging
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ DATABASE_NAME = "state.db"
 PAGE_ROWS = 2000
 # The table in which Alembic keeps a database's revision.
 VERSION_TABLE = "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 Record = Row[*tuple[Any, ...]]
 
@@ -187,6 +188,8 @@ class Database:
 
         known = {one.revision for one in ScriptDirectory(migrations_folder()).walk_revisions()}
         if (stored := self.revision()) and stored not in known:
+            if not stored.isdecimal():
+                raise damaged(self.path.parent.parent, f"its format is given as {stored!r}")
             raise StateError(
                 f"{self.path} was written by a newer archiver (format {stored}; this one knows "
                 f"{REVISION}). Upgrade archiver. Nothing was changed."
@@ -206,7 +209,7 @@ class Database:
             if broken := self._driver.execute("PRAGMA foreign_key_check").fetchall():
                 raise StateError(
                     f"Cannot bring the archive to format {REVISION}: rows of {broken[0][0]} refer to "
-                    "missing ones. Nothing was changed. Go on with the archiver that wrote it."
+                    "missing ones. Nothing was changed. Run `archiver repair`."
                 )
 
     @property
@@ -223,22 +226,37 @@ def migrations_folder() -> Path:
 
 def _connect(path: Path, writable: bool) -> sqlite3.Connection:
     address = path.absolute().as_uri()
-    if not writable:
-        # On a read-only disk SQLite cannot create the index of its write-ahead log. Where there is no log,
-        # nobody is writing, so the file can be opened as immutable, which needs no index.
-        is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-        address += "?mode=ro&immutable=1" if is_frozen else "?mode=rw"
+    if writable:
+        return _opened(address, _prepare_for_writing)
+    # On a read-only or full disk SQLite cannot create the index of its write-ahead log. Where there is no
+    # log, nobody is writing, so the file can be opened as immutable, which needs no index.
+    log, immutable = Path(f"{path}-wal"), f"{address}?mode=ro&immutable=1"
+    if not os.access(path.parent, os.W_OK) and not log.exists():
+        return _opened(immutable, _prepare_for_reading)
+    try:
+        return _opened(f"{address}?mode=rw", _prepare_for_reading)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+            raise
+    # With `readonly_shm`, SQLite builds the log's index in memory.
+    without_room = f"{address}?mode=ro&readonly_shm=1" if log.exists() else immutable
+    return _opened(without_room, _prepare_for_reading)
+
+
+def _opened(address: str, prepare: Callable[[sqlite3.Connection], None]) -> sqlite3.Connection:
     connection = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
     try:
-        if writable:
-            _prepare_for_writing(connection)
-        else:
-            connection.execute("PRAGMA query_only = ON")
+        prepare(connection)
         connection.execute("PRAGMA cache_size = -24000")
     except sqlite3.Error:
         connection.close()
         raise
     return connection
+
+
+def _prepare_for_reading(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA query_only = ON")
+    connection.execute("PRAGMA schema_version").fetchall()  # the first read opens the log
 
 
 def _prepare_for_writing(connection: sqlite3.Connection) -> None:
@@ -287,8 +305,10 @@ def clear_errors(folder: Path, *, writes_to: Path | None = None) -> Iterator[Non
             ) from error
         if code == sqlite3.SQLITE_BUSY:
             raise FolderError(f"Another program holds the database in {folder}. Close it.") from error
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise damaged(folder, str(cause)) from error
+        # A garbled header and garbled text give errors that have no code of their own.
+        is_garbled = str(cause).startswith(("unsupported file format", "Could not decode"))
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or is_garbled:
+            raise damaged(folder, str(cause)[:200]) from error
         raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -302,8 +322,12 @@ def clear_errors(folder: Path, *, writes_to: Path | None = None) -> Iterator[Non
         raise
 
 
-def damaged(folder: Path, detail: str) -> StateError:
-    return StateError(
-        f"The database in {folder} is damaged ({detail}). The mirror's files are untouched. Restore "
-        f".archiver/{DATABASE_NAME} from a backup, or archive the site again into another folder."
+class DamagedDatabase(StateError):
+    """The error for a database that `archiver repair` has to salvage."""
+
+
+def damaged(folder: Path, detail: str) -> DamagedDatabase:
+    return DamagedDatabase(
+        f"The database in {folder} is damaged ({detail}). The mirror's files are untouched. "
+        "Run `archiver repair` to salvage it, and then `archiver --update`."
     )

@@ -22,6 +22,7 @@ from archiver.guard.budget import Budget
 from archiver.guard.comparing import Comparer, ComparingVisitor
 from archiver.guard.doubts import Doubts
 from archiver.guard.health_check import check_health
+from archiver.guard.lost_records import RefetchingVisitor, UnclaimedFileVisitor
 from archiver.guard.site_guard import SiteGuard, front_url
 from archiver.guard.stop import Stop
 from archiver.loop import Loop
@@ -33,7 +34,7 @@ from archiver.processing.pool import ProcessPool
 from archiver.processing.speculative_write import SpeculativeWriter
 from archiver.recorder import OutcomeFilter, Recorder
 from archiver.settings import Settings
-from archiver.store import probes, status
+from archiver.store import lost_originals, probes, status
 from archiver.store.captures import CaptureWriter
 from archiver.store.metadata import Key
 from archiver.store.runs import Run
@@ -104,7 +105,7 @@ class Crawler:
             visited=self._recorder.visits if self._recorder else 0,
             bytes=self._recorder.bytes if self._recorder else 0,
             seconds=time.time() - self._started_at,
-            files_written=store.files.count_written_since(self._started_at),
+            files_written=self._mirror.files_written if self._mirror else 0,
         )
 
     async def _probe_site(self) -> SiteInfo | None:
@@ -139,7 +140,8 @@ class Crawler:
         self._mirror = Mirror(
             self._store, site_info.site, self._settings, self._pool, self._hooks, self._watcher
         )
-        self._mirror.audit()
+        is_update = self._settings.update.update
+        self._mirror.audit(thoroughly=preflight.reads_every_byte(self._store, is_update=is_update))
         return self._mirror.urls_without_blobs()
 
     async def _plan_and_visit(
@@ -249,7 +251,10 @@ class Crawler:
 
     def _comparing(self, visitor: Visitor) -> Visitor:
         """A visitor whose outcomes say how they differ from the saved copies."""
+        visitor = RefetchingVisitor(visitor, lost_originals.stand_ins(self._store))
         visitor = UnchangedFilter(visitor, self._store.blobs, self._pool)
+        if self._comparer and self._mirror:
+            visitor = UnclaimedFileVisitor(visitor, self._comparer, self._mirror)
         return (
             ComparingVisitor(visitor, self._comparer, front_url(self._store)) if self._comparer else visitor
         )

@@ -10,7 +10,7 @@ from archiver.guard.stop import Stop
 from archiver.mirror.mirror import Mirror
 from archiver.model.progress import Ending, Watcher
 from archiver.settings import UpdateSettings
-from archiver.store import pruning
+from archiver.store import lost_originals, pruning
 from archiver.store.link_targets import LinkTargets
 from archiver.store.metadata import Key
 from archiver.store.store import Store
@@ -44,8 +44,10 @@ async def finish(
         return
     for dirty in mirror.missing[:10]:
         watcher.notice(f"{dirty.written.path} is missing from the disk, and could not be fetched again.")
+    if store.metadata.get(Key.LINKS_NOT_FINAL):
+        lost_originals.retire_stand_ins(store)
     if settings.keep_versions is not None:
-        with store.db.transaction():
+        with store.blobs.freeing_files(), store.db.transaction():
             pruning.drop_old_versions(store, settings.keep_versions)
     if store.metadata.get(Key.LINKS_NOT_FINAL) or settings.keep_versions is not None:
         store.blobs.sweep_blob_folder()

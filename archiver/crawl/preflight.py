@@ -12,9 +12,11 @@ from archiver.errors import FolderError, PluginError, UsageError
 from archiver.pathmap import STATE_FOLDER
 from archiver.plugins.hooks import Hooks
 from archiver.settings import OPTIONS, Settings
+from archiver.store import consistency, lost_originals
 from archiver.store.folder import (
     delete_archive,
     has_content,
+    has_pages,
     is_archive,
     open_for_reading,
     open_for_writing,
@@ -26,6 +28,7 @@ from archiver.store.store import Store
 from archiver.urls import split
 
 INTERCHANGEABLE_SECRETS = {"cookie": "cookies_file", "cookies_file": "cookie"}
+CHECKED_BY_A_RESUME = 20_000_000  # bytes of mirror
 
 
 @contextmanager
@@ -40,6 +43,8 @@ def open_target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -
         raise UsageError("--older-than needs --update. Example: archiver --update --older-than 7d")
     with db.clear_errors(folder):
         was_archive, existed = is_archive(folder), folder.exists()
+        if update.update and not was_archive and has_pages(folder):
+            raise _no_record(folder)
         if not was_archive or site.delete_target_folder:
             check_limits(given)
             seeds_of(given)
@@ -59,6 +64,7 @@ def open_target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -
         try:
             with open_for_writing(folder, create=True) as store:
                 try:
+                    _check_record(store, is_update=update.update)
                     yield store
                 finally:
                     is_unused = not was_archive and store.metadata.site is None
@@ -68,6 +74,31 @@ def open_target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -
                     remove_state(folder)
                     if not existed:
                         folder.rmdir()
+
+
+def reads_every_byte(store: Store, *, is_update: bool) -> bool:
+    """Whether a run checks all that is stored. A resume does so only where that takes no time."""
+    return is_update or store.files.total_size() <= CHECKED_BY_A_RESUME
+
+
+def _check_record(store: Store, *, is_update: bool) -> None:
+    """Find damage before the first request, which would otherwise ask for a 304."""
+    thoroughly = reads_every_byte(store, is_update=is_update)
+    if thoroughly and (fault := consistency.first_fault(store.db)):
+        raise db.damaged(store.folder, fault)
+    has_no_record = not store.files.count() and store.metadata.get(Key.UNRECORDED_SINCE) is None
+    if is_update and has_no_record and has_pages(store.folder):
+        raise _no_record(store.folder)
+    lost_originals.replace_damaged(store, thoroughly=thoroughly)
+
+
+def _no_record(folder: Path) -> FolderError:
+    """An update would take a mirror's files for the user's, and save the whole site again beside them."""
+    return FolderError(
+        f"{folder} holds pages, but {STATE_FOLDER} is missing or has no record of them, so there is "
+        "nothing to update. If it is a mirror, run `archiver repair`, then update again. "
+        "If the files are your own, use --reuse-target-folder instead of --update. Nothing was changed."
+    )
 
 
 @contextmanager

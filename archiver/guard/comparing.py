@@ -7,6 +7,7 @@ import zlib
 from dataclasses import replace
 from functools import cached_property
 from io import BytesIO
+from pathlib import Path
 from typing import IO
 
 from archiver import documents, limits, redirects
@@ -41,30 +42,29 @@ class Comparer:
         return frame_of([sample.document(url) for url, sample in samples if sample])
 
     async def compare(self, outcome: Outcome) -> Comparison:
-        queued, extracted, response = outcome.queued, outcome.extracted, outcome.response
+        queued, response = outcome.queued, outcome.response
         assert queued.copy and response and response.body
         # Where a browser made both pages, their originals may be one empty shell.
-        snapshot = extracted.snapshot if queued.copy.snapshot else None
-        if not snapshot and response.body.digest == queued.copy.digest:
-            return Comparison()
-        packed, file = snapshot.packed if snapshot else extracted.packed, response.body.file
-        with (
-            BytesIO(unpack(packed))
-            if packed
-            else file.open("rb")
-            if file
-            else BytesIO(response.body.read()) as body
-        ):
-            new = _sample(body, outcome.media_type, header(response.headers, "content-type"))
         version = versions.version(self._store.db, queued.copy.id)
-        old = self._stored(version, with_snapshot=bool(snapshot))
-        if old is None:
-            return _without_the_old_bytes(version, new)
+        with_snapshot = bool(outcome.extracted.snapshot and (version.snapshot or not version.is_packed))
+        if not with_snapshot and response.body.digest == queued.copy.digest:
+            return Comparison()
+        new = _received(outcome, with_snapshot=with_snapshot)
+        old = self._stored(version, with_snapshot=with_snapshot)
+        return await self._compare(queued.url, old, new) if old else _without_the_old_bytes(version, new)
+
+    async def compare_with_file(self, outcome: Outcome, file: Path, media_type: str) -> Comparison:
+        """Compare a response with a file of the mirror whose record is lost."""
+        with file.open("rb") as body:
+            old = _sample(body, media_type, None)
+        return await self._compare(outcome.queued.url, old, _received(outcome, with_snapshot=True))
+
+    async def _compare(self, url: str, old: FileSample, new: FileSample) -> Comparison:
         frame = self._frame if old.kind is Kind.PAGE else frozenset()
         try:
-            return await self._pool.run(len(old.body) + len(new.body), compare, queued.url, old, new, frame)
+            return await self._pool.run(len(old.body) + len(new.body), compare, url, old, new, frame)
         except Exception as error:
-            logger.info("Comparing %s failed", queued.url, exc_info=True)
+            logger.info("Comparing %s failed", url, exc_info=True)
             return Comparison(f"it could not be compared with its copy ({type(error).__name__})")
 
     def compare_stored(self, old: Version, new: Version) -> Comparison:
@@ -128,6 +128,19 @@ def _without_the_old_bytes(old: Version, new: FileSample) -> Comparison:
 
 def _exact_trace(left: bytes, lost: bytes) -> Trace:
     return Trace(frozenset({zlib.crc32(left)}), frozenset({zlib.crc32(lost)}))
+
+
+def _received(outcome: Outcome, *, with_snapshot: bool) -> FileSample:
+    extracted, response = outcome.extracted, outcome.response
+    assert response and response.body
+    packed = extracted.snapshot.packed if with_snapshot and extracted.snapshot else extracted.packed
+    content_type = header(response.headers, "content-type")
+    if response.body.file and not packed:
+        with response.body.file.open("rb") as body:
+            return _sample(body, outcome.media_type, content_type)
+    return _sample(
+        BytesIO(unpack(packed) if packed else response.body.read()), outcome.media_type, content_type
+    )
 
 
 def _sample(body: IO[bytes], media_type: str, content_type: str | None) -> FileSample:

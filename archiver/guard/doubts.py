@@ -45,7 +45,7 @@ class Doubts:
         for outcome in outcomes:
             is_alike = alike.pop(outcome.queued.id, None)
             doubt = outcome.comparison.doubt or (is_alike and ALIKE)
-            judged.append(_doubted(outcome, doubt) if doubt else outcome)
+            judged.append(doubted(outcome, doubt) if doubt else outcome)
         return judged + [self._retraction(queued) for queued in alike.values()]
 
     def _retraction(self, queued: QueuedUrl) -> Outcome:
@@ -70,7 +70,7 @@ def doubt_moves(store: Store, comparer: Comparer, run: Run) -> None:
             )
 
 
-def _doubted(outcome: Outcome, doubt: str) -> Outcome:
+def doubted(outcome: Outcome, doubt: str) -> Outcome:
     logger.info("%s is doubtful: %s", outcome.queued.url, doubt)
     info = replace(outcome.extracted.info, installations=())
     return replace(

@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 REMEMBERED_FOLDERS = 4096
 EDITS_NAMED = 10
+DATE_STEP = 2  # seconds; FAT disks keep no finer dates
 
 
 class Disk:
@@ -43,14 +44,14 @@ class Disk:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def digest(self, file: Written, found: os.stat_result) -> str | None:
+    def digest(self, file: Written, found: os.stat_result, *, trusts_times: bool = True) -> str | None:
         """What the disk holds under a file's name; None if that is no plain file."""
         if not stat.S_ISREG(found.st_mode):
             return None
-        is_as_written = (found.st_size, found.st_mtime_ns) == (file.size, file.mtime)
+        is_as_written = trusts_times and (found.st_size, found.st_mtime_ns) == (file.size, file.mtime)
         return file.digest if is_as_written else digest_of(self.folder / file.path)
 
-    def make_way(self, file: Written) -> str | None:
+    def make_way(self, file: Written, new_digest: str | None = None) -> str | None:
         """Save whatever would be lost by replacing or removing a file, and give its digest."""
         self._make_folder(file.path.rpartition("/")[0])
         found = self.status(file.path)
@@ -59,9 +60,23 @@ class Disk:
         digest = self.digest(file, found)
         if digest is not None and digest == file.digest and file.is_original:
             self._blobs.keep_mirror_file(self.folder / file.path, digest)
-        elif digest is None or (digest not in (file.digest, file.replaced_digest) and found.st_size):
+        elif digest is None or (
+            digest not in (file.digest, file.replaced_digest, new_digest) and found.st_size
+        ):
             self._keep_edit(file.path, is_plain=digest is not None)
         return digest
+
+    def with_date(self, source: Path, path: str, seconds: float) -> Path:
+        """Date a file that is about to go to `path`. The result is that file, or a copy of it."""
+        present, staged = self.status(path), source.stat()
+        # The audit, rsync and git would all miss a change that kept both the size and the date.
+        if present and present.st_size == staged.st_size and abs(present.st_mtime - seconds) < DATE_STEP:
+            return source
+        if staged.st_nlink > 1:  # the date would change under its other names too
+            source = Path(shutil.copyfile(source, self.temporary()))
+        with suppress(PermissionError):  # some network shares refuse to set dates
+            os.utime(source, (staged.st_atime, seconds))
+        return source
 
     def put(self, source: str, path: str) -> None:
         self._make_folder(path.rpartition("/")[0])

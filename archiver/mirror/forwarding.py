@@ -32,6 +32,8 @@ def plan_forwarding_pages(store: Store, naming: Naming, site: Site) -> None:
             if here == link_target.partition("#")[0] or not path.endswith((".html", ".htm")):
                 continue
             holder = names.get(path)
+            if holder and holder.path == path:
+                naming.take_back_forwarding_page(names, holder)
             if holder is None and _make_folders(names, path):
                 holder = names.add(path, Kind.ABSENT)
             if holder and holder.path == path and holder.kind in (Kind.FORWARD, Kind.ABSENT):

@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from archiver import engines
 from archiver.documents import Edits
 from archiver.documents.scriptless import Scriptless
+from archiver.mediatypes import TYPE_BY_EXTENSION
+from archiver.mirror import unrecorded
 from archiver.mirror.disk import Disk
 from archiver.mirror.forwarding import plan_forwarding_pages
 from archiver.mirror.naming import Naming
@@ -58,35 +61,42 @@ class Mirror:
         self._pool = pool
         self._writer_tasks: set[asyncio.Task[None]] = set()
         self._busy: set[int] = set()
+        self._are_links_final = False
         self._on_progress: Callable[[int], None] | None = None
 
     @property
     def files_written(self) -> int:
-        return self._writer.written
+        return len(self._writer.written)
 
     @property
     def missing(self) -> list[DirtyFile]:
         """Files that could not be written because their only copy is no longer on disk."""
         return [dirty for dirty in self._writer.unwritable.values() if dirty.capture]
 
-    def audit(self) -> None:
-        """Mark the files that were deleted, edited or cut short as dirty."""
+    def audit(self, *, thoroughly: bool = False) -> None:
+        """Mark the files that were deleted, edited or damaged as dirty.
+
+        Unless it works `thoroughly`, it reads only those whose size or time has changed.
+        """
         files = self._store.files
         for batch in files.on_disk():
             damaged, touched = [], {}
             for file in batch:
                 found = self._disk.status(file.path)
-                if found and (found.st_size, found.st_mtime_ns) == (file.size, file.mtime):
-                    continue
-                if found and found.st_size == file.size and self._disk.digest(file, found) == file.digest:
-                    if file.mtime is not None:
-                        touched[file.id] = found.st_mtime_ns
-                else:
-                    damaged.append(file.id)
+                is_whole = (
+                    found is not None
+                    and found.st_size == file.size
+                    and self._disk.digest(file, found, trusts_times=not thoroughly) == file.digest
+                )
+                if not is_whole:
+                    damaged.append(file)
+                elif found and file.mtime not in (None, found.st_mtime_ns):
+                    touched[file.id] = found.st_mtime_ns
             if damaged or touched:
                 with self._store.db.transaction():
-                    files.mark_damaged(damaged)
+                    files.mark_damaged([file.id for file in damaged])
                     files.note_times(touched)
+                    unrecorded.look_for_later_runs(self._store, damaged)
 
     def urls_without_blobs(self) -> list[int]:
         """The ids of the URLs whose files are dirty and whose saved bytes are not on disk."""
@@ -113,7 +123,17 @@ class Mirror:
                 )
 
     def note_foreign_files(self, ours_between: tuple[float, float] | None) -> None:
-        self._naming.note_foreign_files(ours_between)
+        unrecorded.note_unknown_files(self._store, ours_between)
+        self._naming.look_for_unclaimed_files()
+
+    def unclaimed_file(self, outcome: Outcome) -> tuple[Path, str] | None:
+        """The file without a record that a URL probably had, and that file's media type."""
+        url, roles = outcome.queued.url, outcome.queued.roles
+        for media_type in (outcome.media_type, None):
+            path = self._naming.unclaimed_path(url, roles, media_type)
+            if path and (file := self._store.folder / path).is_file():
+                return file, media_type or TYPE_BY_EXTENSION.get(file.suffix[1:].lower(), "")
+        return None
 
     def offer(self, outcome: Outcome) -> None:
         """Keep the speculative file of a page that is being committed."""
@@ -144,6 +164,7 @@ class Mirror:
             if thoroughly:
                 link_targets.match_files_to_urls()
                 link_targets.give_up_expectations()
+                self._naming.link_to_unclaimed_files()
             link_targets.resolve_redirects()
             plan_forwarding_pages(store, self._naming, self._site)
             if thoroughly:
@@ -169,6 +190,8 @@ class Mirror:
 
         self._on_progress = report
         self._pool.enough_to_do = BATCH_BYTES * 3 // 2  # fetching is over, so this process shares the work
+        self._are_links_final = True
+        self._writer.retry_lost()
         try:
             self.write_in_background()
             while self._writer_tasks:
@@ -190,6 +213,9 @@ class Mirror:
                 raise result
 
     def _next_batch(self) -> list[DirtyFile]:
+        # A file that was taken back is kept if it differs from its replacement, so its links must be final.
+        if self._naming.has_taken_files_back and not self._are_links_final:
+            return []
         batch = self._store.files.dirty(self._busy | self._writer.unwritable.keys(), BATCH_FILES, BATCH_BYTES)
         self._busy.update(dirty.written.id for dirty in batch)
         return batch

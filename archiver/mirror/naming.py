@@ -1,11 +1,11 @@
 """Giving saved URLs their files, so that no two resources share one on any disk."""
 
-import os
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 
 from archiver import documents, pathmap
 from archiver.documents.downloads import download_of
+from archiver.mirror import unrecorded
 from archiver.mirror.disk import Disk
 from archiver.model.records import Role, decoded_headers, header
 from archiver.model.site import Site
@@ -20,14 +20,18 @@ from archiver.store.names import (
     Names,
     QueuePosition,
     Unnamed,
-    forget_foreign,
+    count_unclaimed,
+    is_unclaimed,
+    link_to,
     overtaken,
     unnamed,
+    unsaved,
 )
 from archiver.store.store import Store
 from archiver.urls import split
 
 FOLDERS = (Kind.FOLDER, Kind.FOREIGN_FOLDER, Kind.FORWARD_FOLDER)
+UNRECORDED = (Kind.UNCLAIMED, Kind.FOREIGN)
 
 
 class _Expected:
@@ -56,6 +60,8 @@ class Naming:
     ) -> None:
         self._store, self._disk, self._site = store, disk, site
         self._mapped_keys, self._hooks = mapped_keys, hooks
+        self.has_taken_files_back = False
+        self.look_for_unclaimed_files()
 
     def name_until(self, watermark: QueuePosition, expected: _Expected | None = None) -> None:
         """Name, in their order, the saved URLs before a position in the queue."""
@@ -89,23 +95,29 @@ class Naming:
             url, media_type, own_host=own_host, mapped_keys=self._mapped_keys, keeps_name=keeps_name
         )
 
-    def note_foreign_files(self, ours_between: tuple[float, float] | None) -> None:
-        """Reserve the names of what others have put in the folder.
+    def look_for_unclaimed_files(self) -> None:
+        self._has_unclaimed_files = count_unclaimed(self._store.db) > 0
 
-        A power cut can take the record of our newest files, so those from `ours_between` do not count.
-        """
-        store = self._store
-        with store.db.transaction():
-            forget_foreign(store.db)
-            entries = _walk(str(self._disk.folder), "")
-            while batch := list(islice(entries, 2000)):
-                names = Names(store.db, store.metadata, (path for path, _ in batch))
-                for path, entry in batch:
-                    if names.get(path) is None and not _was_changed(entry, ours_between):
-                        names.add(
-                            path, Kind.FOREIGN_FOLDER if entry.is_dir(follow_symlinks=False) else Kind.FOREIGN
-                        )
-                names.save()
+    def unclaimed_path(self, url: str, roles: int, media_type: str | None = None) -> str | None:
+        """The path of the file without a record that a URL probably had."""
+        if not self._has_unclaimed_files:
+            return None
+        media_type = media_type or pathmap.expected_type(url, bool(roles & PAGE_ROLES))
+        path = self.usual_path(url, media_type, keeps_name=bool(roles & Role.BESIDE.value))
+        folder, slash, name = path.rpartition("/")
+        paths = (folder + slash + pathmap.with_suffix(name, url), path)
+        return next((path for path in paths if is_unclaimed(self._store.db, path)), None)
+
+    def link_to_unclaimed_files(self) -> None:
+        """Keep the links to a file without a record, although the site did not give its URL this time."""
+        for batch in unsaved(self._store.db) if self._has_unclaimed_files else ():
+            paths = {key: self.unclaimed_path(url, roles) for key, url, roles in batch}
+            link_to(self._store.db, self._store.metadata, {key: path for key, path in paths.items() if path})
+
+    def take_back_forwarding_page(self, names: Names, holder: Name) -> None:
+        """Record an unknown file that is a forwarding page. Any other page may be the last good copy."""
+        if holder.kind in UNRECORDED and unrecorded.is_forwarding_page(self._disk.folder / holder.path):
+            names.change_kind(holder, Kind.ABSENT)
 
     def _wanted_path(self, url: Unnamed) -> str | None:
         if name := _download_name(url):
@@ -128,8 +140,16 @@ class Naming:
         place = ""
         for folder in folders:
             place = self._folder(names, place, folder) + "/"
+        # A suffix is made from the URL, so a file that has it is this URL's, whoever has the plain name.
+        suffixed = (
+            names.get(place + pathmap.with_suffix(last, url.url)) if self._has_unclaimed_files else None
+        )
+        if suffixed and suffixed.kind == Kind.UNCLAIMED:
+            return self._take_back(names, suffixed, url)
         for candidate in _candidates(place, last, url.url):
             holder = names.get(candidate)
+            if holder and holder.path == candidate and self._was_written_for(holder, url):
+                return self._take_back(names, holder, url)
             if holder and _reserves_nothing(holder):
                 holder = self._evict(names, holder)
             if holder is None:
@@ -139,6 +159,15 @@ class Naming:
             if holder.path == candidate and _can_share(holder, url):
                 return holder
         raise AssertionError("the candidates never end")
+
+    def _was_written_for(self, holder: Name, url: Unnamed) -> bool:
+        return holder.kind == Kind.UNCLAIMED or (
+            holder.kind == Kind.FOREIGN and unrecorded.is_copy_of(self._store, holder.path, url)
+        )
+
+    def _take_back(self, names: Names, holder: Name, url: Unnamed) -> Name:
+        self.has_taken_files_back = True
+        return names.take_back(holder, url)
 
     def _folder(self, names: Names, place: str, folder: str) -> str:
         for candidate in _candidates(place, folder, place + folder):
@@ -194,20 +223,3 @@ def _can_share(holder: Name, url: Unnamed) -> bool:
         return False
     ours, theirs = split(url.url), split(holder.owner_url)
     return not url.is_packed or ours.path.rpartition("/")[0] == theirs.path.rpartition("/")[0]
-
-
-def _was_changed(entry: os.DirEntry[str], between: tuple[float, float] | None) -> bool:
-    return between is not None and between[0] <= entry.stat(follow_symlinks=False).st_mtime <= between[1]
-
-
-def _walk(top: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Everything in the folder that a URL's name could clash with."""
-    with os.scandir(f"{top}/{prefix}") as entries:
-        for entry in entries:
-            is_possible = entry.name.isprintable() and pathmap.fold(
-                pathmap.safe_name(entry.name)
-            ) == pathmap.fold(entry.name)
-            if is_possible or entry.name == pathmap.HOSTS_FOLDER:
-                yield prefix + entry.name, entry
-                if entry.is_dir(follow_symlinks=False) and os.access(entry, os.R_OK | os.X_OK):
-                    yield from _walk(top, f"{prefix}{entry.name}/")

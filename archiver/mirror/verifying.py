@@ -14,7 +14,7 @@ from archiver.mirror import references
 from archiver.model.progress import Status
 from archiver.model.records import Reference
 from archiver.scope.rules import CERTAIN_ROLES
-from archiver.store import integrity, inventory, status
+from archiver.store import consistency, integrity, inventory, status
 from archiver.store.blobs import digest_of
 from archiver.store.files import Kind
 from archiver.store.folder import open_for_reading
@@ -66,12 +66,13 @@ def verify_archive(folder: Path) -> Verification:
 
 
 def verify(store: Store) -> Verification:
-    if faults := integrity.page_faults(store.db):  # the rest of a damaged database cannot be trusted
+    # The rest of a damaged database cannot be trusted.
+    if faults := _in_the_database(consistency.page_faults(store.db) or consistency.value_faults(store.db)):
         return Verification(tuple(faults), len(faults))
     standing = status.status(store)
     check = _MirrorCheck(store, standing)
     faults, fault_count = _first_and_count(
-        integrity.row_faults(store.db),
+        _in_the_database(consistency.row_faults(store.db)),
         check.faults(),
         integrity.document_faults(store.db),
         integrity.blob_folder_faults(store),
@@ -89,6 +90,10 @@ def verify(store: Store) -> Verification:
         live_references=check.live_references,
         outside_hosts=tuple(status.outside_hosts(store)),
     )
+
+
+def _in_the_database(faults: Iterable[str]) -> list[str]:
+    return [f"The database is damaged, and needs `archiver repair`: {fault}" for fault in faults]
 
 
 class _MirrorCheck:

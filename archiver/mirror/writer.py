@@ -1,25 +1,32 @@
 """Writing the dirty files. Each is staged, recorded, and then renamed into place."""
 
 import shutil
+import time
 from collections.abc import Sequence
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from archiver import documents
 from archiver.documents import Edits
 from archiver.mirror.disk import Disk
-from archiver.model.compression import unpack
+from archiver.model.compression import DamagedOriginal
 from archiver.model.outcome import Capture, SpeculativeFile, Staged
+from archiver.model.records import decoded_headers, header
 from archiver.model.site import Site
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.pool import ProcessDied, ProcessPool
 from archiver.processing.relink import stage
-from archiver.processing.rewrite import Job, stage_documents
+from archiver.processing.rewrite import Job, stage_documents, stored_document
 from archiver.processing.speculative_write import SpeculativeWriter
+from archiver.store import spare_facts
 from archiver.store.files import DirtyFile, Kind, Written
 from archiver.store.store import Store
 
 SPECULATIVE_FILES_KEPT = 1000
+
+_Staging = Staged | HookFailed | DamagedOriginal | None
 
 
 class _Replacement(NamedTuple):
@@ -48,13 +55,17 @@ class Writer:
         self._speculative: dict[
             tuple[int, str], SpeculativeFile
         ] = {}  # by the URL's id and the original's digest
-        self.written = 0
-        self.unwritable: dict[int, DirtyFile] = {}  # by file id: its body is missing, or a hook failed
+        self.written: set[int] = set()  # file ids
+        self.unwritable: dict[int, DirtyFile] = {}  # by file id: its body is lost, or a hook failed
 
     def keep_speculative(self, url_id: int, digest: str, speculative: SpeculativeFile) -> None:
         self._speculative[url_id, digest] = speculative
         if len(self._speculative) > SPECULATIVE_FILES_KEPT:
             Path(self._speculative.pop(next(iter(self._speculative))).temporary).unlink()
+
+    def retry_lost(self) -> None:
+        """Try again the files whose bodies were lost, as those may have been fetched since."""
+        self.unwritable = {key: dirty for key, dirty in self.unwritable.items() if dirty.capture is None}
 
     async def write(self, batch: Sequence[DirtyFile]) -> None:
         sequence = self._store.metadata.next_sequence()
@@ -74,6 +85,8 @@ class Writer:
         for (dirty, job), result in zip(jobs, results, strict=True):
             if isinstance(result, HookFailed):
                 self._fail(dirty, job.capture, result)
+            elif isinstance(result, DamagedOriginal):
+                self.unwritable[dirty.written.id] = dirty
             elif result:
                 replacements.append(_Replacement(dirty, job.temporary, result))
         moved_blobs: set[str] = set()
@@ -96,26 +109,28 @@ class Writer:
         Path(speculative.temporary).unlink()
         return None
 
-    async def _stage(
-        self, jobs: list[Job], link_targets: dict[str, str]
-    ) -> Sequence[Staged | HookFailed | None]:
+    async def _stage(self, jobs: list[Job], link_targets: dict[str, str]) -> Sequence[_Staging]:
         if self._hooks.touch_documents:
             return [self._stage_with_hooks(job, link_targets) for job in jobs]
         try:
             size = sum(job.capture.size for job in jobs)
             return await self._pool.run(size, stage_documents, jobs, link_targets, self._site, self._edits)
-        except (ProcessDied, MemoryError):
+        except (ProcessDied, MemoryError, DamagedOriginal):
             if len(jobs) > 1:
                 return [result for job in jobs for result in await self._stage([job], link_targets)]
-            # The page cannot be rewritten, so it is saved as it came.
-            return [
-                stage(unpack(job.capture.packed or b""), job.temporary, job.digest_on_disk) for job in jobs
-            ]
+            return [self._stage_as_it_came(job) for job in jobs]
 
-    def _stage_with_hooks(self, job: Job, link_targets: dict[str, str]) -> Staged | HookFailed | None:
+    def _stage_as_it_came(self, job: Job) -> _Staging:
+        """Stage a page that cannot be rewritten."""
+        try:
+            return stage(stored_document(job.capture).body, job.temporary, job.digest_on_disk)
+        except DamagedOriginal as damage:
+            return damage
+
+    def _stage_with_hooks(self, job: Job, link_targets: dict[str, str]) -> _Staging:
         try:
             return stage_documents([job], link_targets, self._site, self._edits, self._hooks)[0]
-        except HookFailed as failure:
+        except (HookFailed, DamagedOriginal) as failure:
             return failure
 
     def _stage_other(self, dirty: DirtyFile, moved_blobs: set[str]) -> _Replacement | None:
@@ -136,14 +151,18 @@ class Writer:
                 return None
             source = Path(shutil.copyfile(original, self._disk.temporary()))
         moved_blobs.add(digest)
+        if (date := _last_modified(dirty.capture)) is not None:
+            source = self._disk.with_date(source, dirty.written.path, date)
         return _Replacement(
             dirty, str(source), Staged(digest, size, source.stat().st_mtime_ns), is_original=True
         )
 
     def _replace(self, replacements: list[_Replacement], batch: Sequence[DirtyFile], sequence: int) -> None:
+        if replacements and not self.written:
+            spare_facts.save(self._store)  # if the records below are lost, this shows that there were some
         records = []
         for dirty, source, staged, is_original in replacements:
-            replaced = self._disk.make_way(dirty.written)
+            replaced = self._disk.make_way(dirty.written, staged.digest if staged else None)
             digest, size, mtime = staged or (None, None, None)
             records.append(
                 Written(dirty.written.id, dirty.written.path, digest, replaced, size, mtime, is_original)
@@ -155,7 +174,7 @@ class Writer:
         for replacement in replacements:
             if replacement.source is not None:
                 self._disk.put(replacement.source, replacement.dirty.written.path)
-                self.written += 1
+                self.written.add(replacement.dirty.written.id)
         if "save_file" in self._hooks:
             for dirty in (replacement.dirty for replacement in replacements if replacement.source):
                 self._announce(dirty)
@@ -172,6 +191,16 @@ class Writer:
     def _fail(self, dirty: DirtyFile, capture: Capture, failure: HookFailed) -> None:
         self.unwritable[dirty.written.id] = dirty._replace(capture=None)
         self._store.files.fail(capture.url_id, str(failure))
+
+
+def _last_modified(capture: Capture) -> float | None:
+    """The server's date for a file, unless that is missing or cannot be true."""
+    try:
+        date = parsedate_to_datetime(header(decoded_headers(capture.headers), "last-modified") or "")
+        seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+    return seconds if 0 < seconds <= time.time() else None
 
 
 def _intact(dirty: DirtyFile) -> str | None:

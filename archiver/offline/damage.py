@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from archiver import db
-from archiver.errors import FolderError, MissingFilesError
-from archiver.model.compression import ZstdError
+from archiver.errors import FolderError, MissingFilesError, StateError
+from archiver.model.compression import DamagedOriginal
 from archiver.model.site import Site
 from archiver.store import integrity, status
 from archiver.store.store import Store
@@ -24,15 +23,19 @@ def archived_site(store: Store) -> Site:
 def refuse_damaged_originals(store: Store, ids: Collection[int] | None = None) -> None:
     """Raise if the stored body of a document is missing or damaged. `ids` limits the check to those URLs."""
     if damaged := [url for _, url in integrity.damaged_documents(store.db, ids)]:
-        raise db.damaged(store.folder, f"it has lost the original of {named(damaged)}")
+        raise StateError(
+            f"The database in {store.folder} is damaged (it has lost the original of {named(damaged)}). "
+            "`archiver --update` fetches that again, and `archiver repair` "
+            "makes the archive usable without it."
+        )
 
 
 @contextmanager
 def naming_damage(store: Store) -> Iterator[None]:
-    """If a body fails to decompress, check them all and raise an error that names the damaged URLs."""
+    """If a body fails its check, check them all and raise an error that names the damaged URLs."""
     try:
         yield
-    except ZstdError:
+    except DamagedOriginal:
         refuse_damaged_originals(store)
         raise
 
@@ -52,6 +55,6 @@ def dropped_error(urls: Sequence[str], run: int) -> MissingFilesError:
 def lost_error(urls: Sequence[str]) -> MissingFilesError:
     return MissingFilesError(
         f"Nothing was written: the saved copy of {named(urls)} is missing or damaged. "
-        "A crawl with --reuse-target-folder fetches those that the site still has. "
+        "A crawl with --update fetches those that the site still has. "
         "Or add --allow-gaps to write the rest."
     )

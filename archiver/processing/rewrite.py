@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archiver import documents
 from archiver.documents import Document, Edits, Relink
-from archiver.model.compression import unpack
+from archiver.model.compression import unpack_stored
 from archiver.model.outcome import Capture, Staged
 from archiver.model.records import Reference, decoded_headers
 from archiver.model.site import Site
@@ -22,7 +22,7 @@ class Job(NamedTuple):
 
 
 def stored_document(capture: Capture) -> Document:
-    body = unpack(capture.packed or b"")
+    body = unpack_stored(capture.packed or b"", capture.digest)
     return document_of(
         body, capture.url, capture.media_type, decoded_headers(capture.headers), capture.encoding
     )

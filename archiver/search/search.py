@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from archiver.errors import StateError, UsageError
+from archiver.errors import FolderError, StateError, UsageError
 from archiver.offline.page_text import Progress
 from archiver.pathmap import STATE_FOLDER
 from archiver.search.indexing import LAYOUT, IndexedText, columns_of, refresh, unpacked
@@ -80,7 +80,13 @@ def _wherever_writable(path: Path, look_in: Callable[[Path], _Found]) -> _Found:
         if not path.is_symlink():
             with suppress(OSError):
                 shutil.copyfile(path, copy)
-        return _rebuilding(copy, look_in)
+        try:
+            return _rebuilding(copy, look_in)
+        except UnwritableIndex as error:
+            raise FolderError(
+                f"Cannot write a search index in {path.parent} or in {copy.parent.parent} ({error}). "
+                "Free some space, or set TMPDIR to a folder on another disk."
+            ) from error
 
 
 def _rebuilding(path: Path, look_in: Callable[[Path], _Found]) -> _Found:

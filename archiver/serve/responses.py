@@ -2,6 +2,7 @@
 
 import mimetypes
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import parse_qs
@@ -11,7 +12,7 @@ from archiver.documents.media import Format, format_of
 from archiver.mediatypes import TYPE_BY_EXTENSION
 from archiver.mirror import references
 from archiver.mirror.mirror import saved_edits
-from archiver.model.compression import ZstdError
+from archiver.model.compression import DamagedOriginal
 from archiver.model.records import Role, State, decoded_headers, header
 from archiver.model.site import Site
 from archiver.processing.extract import document_of
@@ -105,6 +106,9 @@ class Responder:
         file = self._catalogue.file(shown.path)
         if file is None:
             return Reply(HTTPStatus.NOT_FOUND, b"Its file is missing from the mirror. See: archiver verify\n")
+        if shown.is_original and _digest_of(file) != shown.digest:
+            damaged = b"Its file was edited or damaged. To fetch it again: archiver --update\n"
+            return Reply(HTTPStatus.INTERNAL_SERVER_ERROR, damaged)
         reply = Reply(body=file, content_type=_content_type(shown))
         if shown.is_original or file.stat().st_size > limits.PARSED_BYTES:
             return reply
@@ -132,7 +136,7 @@ class Responder:
             return None
         try:
             original = stored_document(stored[0])
-        except ZstdError:
+        except DamagedOriginal:
             return None
         return self._relinked_original(original)
 
@@ -156,6 +160,17 @@ class Responder:
                 page = document_of(probe.body, probe.url, media_type, probe.headers, None)
                 return Reply(HTTPStatus.NOT_FOUND, self._relinked_original(page), media_type)
         return Reply(HTTPStatus.NOT_FOUND, b"The archive has nothing at this address.\n")
+
+
+def _digest_of(file: Path) -> str:
+    """A player asks for many ranges of one large file, so a digest is remembered until the file changes."""
+    found = file.stat()
+    return _remembered_digest(file, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+
+
+@lru_cache(maxsize=4096)
+def _remembered_digest(file: Path, _version: tuple[int, ...]) -> str:
+    return digest_of(file)
 
 
 def _content_type(shown: MirrorFile) -> str:

@@ -8,20 +8,22 @@ import hashlib
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import bindparam, delete, select, union
 
 from archiver.db import Database, among, listed
-from archiver.model.compression import unpack
+from archiver.model.compression import unpack_stored
 from archiver.model.records import Body
 from archiver.pathmap import STATE_FOLDER
 from archiver.store.schema import bodies, captures, files
 
 _PACKED = select(bodies.c.packed).where(bodies.c.digest == bindparam("digest"))
-_IN_MIRROR = select(*files.c["path", "size", "mtime"]).where(
-    files.c.is_original, files.c.digest == bindparam("digest")
+_IN_MIRROR = select(files.c.path).where(files.c.is_original, files.c.digest == bindparam("digest"))
+_ORIGINALS_AMONG = select(files.c.digest, files.c.size).where(
+    files.c.is_original, files.c.digest.in_(among("names"))
 )
 
 
@@ -30,32 +32,44 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def holds(path: Path, digest: str, size: int) -> bool:
+    """Whether a plain file with these bytes is at the path. Every read of a stored file is checked here."""
+    try:
+        found = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return stat.S_ISREG(found.st_mode) and found.st_size == size and digest_of(path) == digest
+
+
 class Blobs:
-    """The stored bodies, by their digests."""
+    """The stored bodies, by their digests. It gives out only bytes that still have their digest."""
 
     def __init__(self, db: Database, folder: Path) -> None:
         self._db, self._folder = db, folder
         self._blob_folder = folder / STATE_FOLDER / "files"
 
     def document(self, digest: str) -> bytes | None:
+        """None if it is missing. Raises DamagedOriginal if it is damaged."""
         packed = self._db.value(_PACKED, digest=digest)
-        return None if packed is None else unpack(packed)
+        return None if packed is None else unpack_stored(packed, digest)
 
     def in_blob_folder(self, digest: str, size: int) -> Path | None:
-        """The file in `.archiver/files`, unless it is missing or a power cut has shortened it."""
+        """The file in `.archiver/files`, unless it is missing or damaged."""
         path = self._blob_folder / digest
-        try:
-            return path if path.stat().st_size == size else None
-        except FileNotFoundError:
-            return None
+        return path if holds(path, digest, size) else None
+
+    def is_in_blob_folder(self, digest: str) -> bool:
+        """Whether `.archiver/files` has a file for the digest, whole or not."""
+        return (self._blob_folder / digest).exists()
 
     def file(self, digest: str, size: int) -> Path | None:
         """A file that holds a body which is not a document."""
-        return self.in_blob_folder(digest, size) or self._in_mirror(digest)
+        return self.in_blob_folder(digest, size) or self._in_mirror(digest, size)
 
     def keep(self, body: Body) -> None:
         path = self._blob_folder / body.digest
         if body.file is None:
+            path.unlink(missing_ok=True)  # it may be a hard link to a file of the mirror
             path.write_bytes(body.data or b"")
         else:
             body.file.replace(path)
@@ -71,13 +85,23 @@ class Blobs:
             shutil.copyfile(path, self._blob_folder / digest)
 
     def sweep_blob_folder(self) -> None:
-        """Remove files that the mirror holds too, or that no capture names."""
+        """Remove the files that the mirror holds too.
+
+        One that no capture names stays, because the database may be an older one from a backup.
+        """
         for names in self._blob_names():
-            named = select(captures.c.digest).where(captures.c.digest.in_(among("names")))
-            needed = {digest for (digest,) in self._db.rows(named, names=listed(names))}
-            for name in names:
-                if name not in needed or self._in_mirror(name):
-                    (self._blob_folder / name).unlink()
+            for digest, size in self._db.pairs(_ORIGINALS_AMONG, names=listed(names)).items():
+                if self._in_mirror(digest, size):
+                    (self._blob_folder / digest).unlink()
+
+    @contextmanager
+    def freeing_files(self) -> Iterator[None]:
+        """Remove the files whose last capture the block deletes. The block must commit."""
+        named = [self._named(names) for names in self._blob_names()]
+        yield
+        for names in named:
+            for name in names - self._named(names):
+                (self._blob_folder / name).unlink()
 
     def sweep_documents(self) -> None:
         named = union(
@@ -96,14 +120,10 @@ class Blobs:
         if names:
             yield names
 
-    def _in_mirror(self, digest: str) -> Path | None:
-        for name, size, mtime in self._db.rows(_IN_MIRROR, digest=digest):
-            path: Path = self._folder / name
-            try:
-                found = path.lstat()
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            is_whole = stat.S_ISREG(found.st_mode) and found.st_size == size
-            if is_whole and (found.st_mtime_ns == mtime or digest_of(path) == digest):
-                return path
-        return None
+    def _named(self, names: Iterable[str]) -> set[str]:
+        named = select(captures.c.digest).where(captures.c.digest.in_(among("names")))
+        return {digest for (digest,) in self._db.rows(named, names=listed(names))}
+
+    def _in_mirror(self, digest: str, size: int) -> Path | None:
+        paths = (self._folder / name for (name,) in self._db.rows(_IN_MIRROR, digest=digest))
+        return next((path for path in paths if holds(path, digest, size)), None)

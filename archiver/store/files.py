@@ -23,6 +23,7 @@ class Kind(StrEnum):
     FORWARD_FOLDER = "forward-folder"  # holds only forwarding pages, and so reserves nothing
     FOREIGN = "foreign"  # not ours
     FOREIGN_FOLDER = "foreign-folder"
+    UNCLAIMED = "unclaimed"  # ours, but its record is lost; the URL that wants the name takes it back
 
 
 class Written(NamedTuple):
@@ -49,7 +50,8 @@ _DIRTY = (
     _WRITTEN.add_columns(
         *files.c["kind", "forward_to"],
         *urls.c["id", "url", "encoding"],
-        *captures.c["digest", "size", "media_type", "headers"],
+        shown_digest,
+        *captures.c["size", "media_type", "headers"],
         bodies.c.packed,
     )
     .outerjoin(urls, (urls.c.id == files.c.owner_id) & (urls.c.file_id == files.c.id))
@@ -118,9 +120,6 @@ class Files:
     def count(self) -> int:
         """About how many names the folder holds."""
         return int(self._db.value(select(func.max(files.c.id))) or 0)
-
-    def count_written_since(self, seconds: float) -> int:
-        return int(self._db.value(select(func.count()).where(files.c.mtime >= int(seconds * 1e9))))
 
     def count_dirty(self) -> int:
         return int(self._db.value(select(func.count()).where(files.c.dirty_at.is_not(None))))

@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from archiver import db
-from archiver.errors import FolderError
-from archiver.pathmap import STATE_FOLDER
+from archiver.errors import ArchiverError, FolderError
+from archiver.pathmap import FRONT_PAGE, STATE_FOLDER
 from archiver.settings import Settings
-from archiver.store import schema
+from archiver.store import consistency, schema, spare_facts
 from archiver.store.metadata import Key
 from archiver.store.store import Store
 
@@ -39,6 +39,15 @@ def has_content(folder: Path) -> bool:
     return folder.is_dir() and any(folder.iterdir())
 
 
+def has_pages(folder: Path) -> bool:
+    """Whether a folder may be a mirror. Every mirror has a page, if only one that forwards to a file."""
+    for _, folders, names in os.walk(folder):
+        folders[:] = (name for name in folders if not name.startswith("."))
+        if any(name.endswith((".html", ".htm", ".xhtml")) for name in names):
+            return True
+    return False
+
+
 def saved_settings(store: Store) -> Settings:
     saved = store.metadata.get(Key.SETTINGS)
     return Settings() if saved is None else Settings.from_saved(saved)
@@ -52,7 +61,8 @@ def open_for_reading(folder: Path) -> Iterator[Store]:
         closing(db.Database(_existing_database(folder), writable=False)) as database,
     ):
         if _revision(database, folder) == db.REVISION:
-            yield Store(database, folder)
+            with _blaming_damage(database, folder):
+                yield Store(database, folder)
             return
         # An older format is migrated in a copy. The archive may be read-only or in use, and the release
         # that wrote it could no longer open it once it was migrated.
@@ -64,7 +74,7 @@ def open_for_reading(folder: Path) -> Iterator[Store]:
                 database.copy_to(path)
                 with closing(db.Database(path, writable=True)) as copy:
                     copy.migrate(schema.metadata, backs_up=False)
-            with closing(db.Database(path, writable=False)) as copy:
+            with closing(db.Database(path, writable=False)) as copy, _blaming_damage(copy, folder):
                 yield Store(copy, folder)
 
 
@@ -73,28 +83,48 @@ def open_for_writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
     """The archive in a folder, for this process alone to change."""
     state = folder / STATE_FOLDER
     with db.clear_errors(folder):
-        if state.is_symlink():
-            raise FolderError(f"{state} is a symbolic link. Put the folder itself there.")
-        if create and not (state / README).exists():
+        refuse_links(state)
+        if create and not _has_been_made(folder):
             state.mkdir(parents=True, exist_ok=True)
         else:
             _existing_database(folder)
         if not os.access(folder, os.W_OK) or not os.access(state, os.W_OK):
             raise PermissionError(13, "read-only")
-        _refuse_links(state)
         with db.locked(state), closing(db.Database(state / db.DATABASE_NAME, writable=True)) as database:
             revision = _revision(database, folder)
             logger.debug("Opened %s, of format %s, for writing", folder, revision)
             _write_missing(state, GUARDS)
             database.migrate(schema.metadata)
-            _write_missing(state, {README: README_TEXT})
-            _empty_scratch(state)
-            (state / "files").mkdir(exist_ok=True)
+            furnish(state)
             try:
-                yield Store(database, folder)
+                with _blaming_damage(database, folder):
+                    store = Store(database, folder)
+                    spare_facts.catch_up(store)
+                    yield store
+                    spare_facts.save(store)
             finally:
                 with suppress(OSError):
                     _empty_scratch(state)
+
+
+def furnish(state: Path) -> None:
+    """Give a state folder all that belongs beside its database."""
+    _write_missing(state, GUARDS | {README: README_TEXT})
+    _empty_scratch(state)
+    (state / "files").mkdir(exist_ok=True)
+
+
+@contextmanager
+def _blaming_damage(database: db.Database, folder: Path) -> Iterator[None]:
+    """A garbled value can cause any exception, so after an unforeseen one the database is checked."""
+    try:
+        yield
+    except (ArchiverError, OSError):
+        raise
+    except Exception as error:
+        if fault := consistency.first_fault(database):
+            raise db.damaged(folder, fault) from error
+        raise
 
 
 def delete_archive(folder: Path, confirm: Callable[[str], bool]) -> None:
@@ -119,13 +149,13 @@ def delete_archive(folder: Path, confirm: Callable[[str], bool]) -> None:
             with suppress(OSError):
                 if path.resolve() == path:
                     path.rmdir()
-        (folder / STATE_FOLDER / README).unlink()
     remove_state(folder)
 
 
 def remove_state(folder: Path) -> None:
     state = folder / STATE_FOLDER
-    (state / README).unlink(missing_ok=True)
+    for name in (README, spare_facts.FILE_NAME):
+        (state / name).unlink(missing_ok=True)
     shutil.rmtree(state)
 
 
@@ -139,21 +169,32 @@ def _existing_database(folder: Path) -> Path:
     path = folder / STATE_FOLDER / db.DATABASE_NAME
     if path.is_file():
         return path
-    if (folder / STATE_FOLDER / README).exists():
+    if _has_been_made(folder):
         raise db.damaged(folder, "it is missing")
+    if (folder / FRONT_PAGE).is_file():
+        raise FolderError(
+            f"There is no archive in {folder}. Give its folder to --target-folder or, "
+            f"if this is a mirror that has lost its {STATE_FOLDER}, run `archiver repair`."
+        )
     raise FolderError(f"There is no archive in {folder}. Give its folder to --target-folder.")
 
 
+def _has_been_made(folder: Path) -> bool:
+    return any((folder / STATE_FOLDER / name).exists() for name in (README, spare_facts.FILE_NAME))
+
+
 def _revision(database: db.Database, folder: Path) -> str | None:
-    has_been_made = (folder / STATE_FOLDER / README).exists()  # asked first: a crawl may be making it now
+    has_been_made = _has_been_made(folder)  # asked first: a crawl may be making it now
     revision = database.revision()
     if revision is None and has_been_made:
         raise db.damaged(folder, "it is empty")
     return revision
 
 
-def _refuse_links(state: Path) -> None:
-    for path in (*state.iterdir(), *state.glob("spool/*"), *state.glob("edited/*")):
+def refuse_links(state: Path) -> None:
+    if state.is_symlink():
+        raise FolderError(f"{state} is a symbolic link. Put the folder itself there.")
+    for path in (*state.glob("*"), *state.glob("spool/*"), *state.glob("edited/*")):
         if path.is_symlink():
             raise FolderError(f"{path} is a symbolic link, and could lead a write elsewhere. Remove it.")
 

@@ -1,19 +1,18 @@
-"""Whether the database agrees with itself, and still has every body that its captures name."""
+"""Whether the archive still has every body that its captures name."""
 
-import hashlib
 from collections.abc import Collection, Iterator
 from io import BytesIO
 from itertools import chain
-from pathlib import Path
 from typing import IO
 
-from sqlalchemy import ColumnElement, Table, exists, func, literal, select, text
+from sqlalchemy import exists, literal, select
 
 from archiver.db import Database, among, listed
-from archiver.model.compression import ZstdError, unpack
-from archiver.store.blobs import Blobs, digest_of
+from archiver.model.compression import DamagedOriginal, unpack_stored
+from archiver.store.blobs import Blobs
 from archiver.store.pages import SHOWN_CAPTURES
-from archiver.store.schema import bodies, captures, files, links, urls
+from archiver.store.probes import Probes
+from archiver.store.schema import bodies, captures, files, urls
 from archiver.store.store import Store
 
 DOCUMENTS_AT_ONCE = 16
@@ -25,7 +24,7 @@ _VERSIONS = select(urls.c.url, captures.c.run_id).join_from(captures, urls, urls
 def open_intact(blobs: Blobs, digest: str, size: int, *, is_packed: bool) -> IO[bytes] | None:
     """A stored body to read. None if it is missing, or no longer has its digest."""
     if not is_packed:
-        path = _intact_file(blobs, digest, size)
+        path = blobs.file(digest, size)
         return path.open("rb") if path else None
     body = intact_document(blobs, digest)
     return None if body is None else BytesIO(body)
@@ -34,45 +33,28 @@ def open_intact(blobs: Blobs, digest: str, size: int, *, is_packed: bool) -> IO[
 def intact_document(blobs: Blobs, digest: str) -> bytes | None:
     """A body from the database. None if it is missing, or no longer has its digest."""
     try:
-        body = blobs.document(digest)
-    except ZstdError:
+        return blobs.document(digest)
+    except DamagedOriginal:
         return None
-    return body if body is not None and hashlib.sha256(body).hexdigest() == digest else None
 
 
-def _intact_file(blobs: Blobs, digest: str, size: int) -> Path | None:
-    path = blobs.file(digest, size)
-    return path if path and digest_of(path) == digest else None
-
-
-def page_faults(db: Database) -> list[str]:
-    """What SQLite finds wrong with its own file."""
-    findings = [finding for (finding,) in db.rows(text("PRAGMA integrity_check(10)"))]
-    return [f"The database is damaged: {finding}" for finding in findings if finding != "ok"]
-
-
-def row_faults(db: Database) -> Iterator[str]:
-    """A message for each kind of row that refers to a missing row."""
-    pointers: tuple[tuple[ColumnElement[int], Table, str], ...] = (
-        (urls.c.capture_id, captures, "URLs whose capture"),
-        (urls.c.file_id, files, "URLs whose file's record"),
-        (urls.c.redirect_id, urls, "redirects whose target"),
-        (captures.c.url_id, urls, "captures whose URL"),
-        (files.c.owner_id, urls, "files whose URL"),
-        (links.c.target_id, urls, "links whose target"),
-    )
-    for pointer, table, what in pointers:
-        known = select(table.alias().c.id)
-        if number := db.value(select(func.count()).where(pointer.is_not(None), pointer.not_in(known))):
-            yield f"The database is damaged: {what} is missing: {number:,}"
+def damaged_bodies(db: Database, digests: Collection[str] | None = None) -> Iterator[tuple[int, str, bytes]]:
+    """The rows of `bodies` that no longer have their digest. `digests` limits the check to those."""
+    rows = select(bodies)
+    if digests is not None:
+        rows = rows.where(bodies.c.digest.in_(among("digests").params(digests=listed(digests))))
+    for key, digest, packed in chain.from_iterable(db.pages(rows, DOCUMENTS_AT_ONCE)):
+        if not _has_digest(packed, digest):
+            yield key, digest, packed
 
 
 def document_faults(db: Database) -> Iterator[str]:
-    for key, digest, packed in chain.from_iterable(db.pages(select(bodies), DOCUMENTS_AT_ONCE)):
-        if not _has_digest(packed, digest):
-            version = db.row(_VERSIONS.where(literal(digest).in_(list(_BODY_COLUMNS))).limit(1))
-            whose = f"{version.url} from run {version.run_id}" if version else f"document {key}"
-            yield f"The stored original of {whose} is damaged"
+    for key, digest, _ in damaged_bodies(db):
+        version = db.row(_VERSIONS.where(literal(digest).in_(list(_BODY_COLUMNS))).limit(1))
+        whose = f"{version.url} from run {version.run_id}" if version else f"document {key}"
+        yield f"The stored original of {whose} is damaged"
+    for name in Probes(db).damaged():
+        yield f"The stored original of the site's {name} response is damaged"
     for column in _BODY_COLUMNS:
         is_lost = captures.c.is_packed & column.is_not(None) & column.not_in(select(bodies.c.digest))
         for url, run in db.stream(_VERSIONS.where(is_lost)):
@@ -85,9 +67,9 @@ def blob_folder_faults(store: Store) -> Iterator[str]:
     expected = _VERSIONS.add_columns(captures.c.digest, captures.c.size).group_by(captures.c.digest)
     expected = expected.where(~captures.c.is_packed, captures.c.digest.is_not(None), ~in_mirror)
     for url, run, digest, size in store.db.stream(expected):
-        path = store.blobs.in_blob_folder(digest, size)
-        if path is None or digest_of(path) != digest:
-            yield f"The stored original of {url} from run {run} is {'damaged' if path else 'missing'}"
+        if store.blobs.in_blob_folder(digest, size) is None:
+            fault = "damaged" if store.blobs.is_in_blob_folder(digest) else "missing"
+            yield f"The stored original of {url} from run {run} is {fault}"
 
 
 def damaged_documents(db: Database, ids: Collection[int] | None = None) -> Iterator[tuple[int, str]]:
@@ -111,12 +93,13 @@ def damaged_files(store: Store) -> Iterator[tuple[int, str]]:
         .where(~captures.c.is_packed, ~urls.c.is_pruned)
     )
     for key, url, digest, size in chain.from_iterable(store.db.pages(shown)):
-        if _intact_file(store.blobs, digest, size) is None:
+        if store.blobs.file(digest, size) is None:
             yield key, url
 
 
 def _has_digest(packed: bytes, digest: str) -> bool:
     try:
-        return hashlib.sha256(unpack(packed)).hexdigest() == digest
-    except ZstdError:
+        unpack_stored(packed, digest)
+    except DamagedOriginal:
         return False
+    return True

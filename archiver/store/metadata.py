@@ -31,6 +31,7 @@ class Key(StrEnum):
     READING_CHANGED = "reading_changed"  # stored documents are to be read again
     LINKS_NOT_FINAL = "unsettled"  # redirects, forwarding pages and links are to be worked out again
     WRITING_SINCE = "writing_since"  # set while a process writes, so it outlasts a kill
+    UNRECORDED_SINCE = "unrecorded_since"  # files written after this may be ours, though they have no record
     SEQUENCE_EPOCH = "openings"  # raised by each process that writes; the high bits of its sequence numbers
 
 

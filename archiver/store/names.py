@@ -1,12 +1,13 @@
 """The names that are taken in the target folder, and the URLs that wait for one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, select, tuple_
 
-from archiver.db import Database, among, listed
+from archiver.db import Database, Record, among, listed
+from archiver.model.records import State
 from archiver.pathmap import fold, folders_of, href
 from archiver.store.files import Kind, Written
 from archiver.store.metadata import Metadata
@@ -70,6 +71,7 @@ _TAKEN = (
     .outerjoin(captures, captures.c.id == urls.c.capture_id)
     .where(files.c.fold.in_(among("folds")))
 )
+_KIND = select(files.c.kind).where(files.c.fold == bindparam("fold"), files.c.path == bindparam("path"))
 _LAST_ID = select(func.max(files.c.id))
 _FILE_COLUMNS = ("id", "path", "fold", "kind", "owner_id", "forward_to", "dirty_at")
 
@@ -129,6 +131,14 @@ class Names:
             row |= {"link_target": href(name.path), "moved_at": self._sequence}
         self._given.append(row)
 
+    def take_back(self, name: Name, owner: Unnamed) -> Name:
+        """Make a file that has no record a URL's own."""
+        name.kind, name.owner_id, name.owner_url = Kind.CONTENT, owner.id, owner.url
+        name.owner_digest = owner.digest
+        row = {"id": name.id, "kind": Kind.CONTENT.value, "owner_id": owner.id, "dirty_at": self._sequence}
+        self._db.update(files, [row])
+        return name
+
     def withhold(self, url: Unnamed) -> None:
         """Leave a URL without a file, as if it had not been saved."""
         forgotten = dict.fromkeys(("unnamed_in", "capture_id", "link_target"))
@@ -159,5 +169,33 @@ class Names:
             self._names |= {key: Name(*name) for key, *name in self._db.rows(_TAKEN, folds=listed(folds))}
 
 
-def forget_foreign(db: Database) -> None:
-    db.run(delete(files).where(files.c.kind.in_((Kind.FOREIGN, Kind.FOREIGN_FOLDER))))
+def forget_foreign(db: Database) -> set[str]:
+    """Free the names of others' files and folders, and give their paths."""
+    is_foreign = files.c.kind.in_((Kind.FOREIGN, Kind.FOREIGN_FOLDER))
+    paths = {path for (path,) in db.stream(select(files.c.path).where(is_foreign))}
+    db.run(delete(files).where(is_foreign))
+    return paths
+
+
+def is_known(db: Database, path: str) -> bool:
+    return db.row(_KIND, fold=fold(path), path=path) is not None
+
+
+def is_unclaimed(db: Database, path: str) -> bool:
+    return bool(db.value(_KIND, fold=fold(path), path=path) == Kind.UNCLAIMED)
+
+
+def count_unclaimed(db: Database) -> int:
+    return int(db.value(select(func.count()).where(files.c.kind == Kind.UNCLAIMED)))
+
+
+def unsaved(db: Database) -> Iterator[Sequence[Record]]:
+    """The id, URL and roles of each URL that is wanted but has neither a copy nor a redirect, in batches."""
+    lacking = (urls.c.capture_id.is_(None), urls.c.redirect_id.is_(None), urls.c.state != State.SKIPPED)
+    return db.pages(select(*urls.c["id", "url", "roles"]).where(*lacking))
+
+
+def link_to(db: Database, metadata: Metadata, paths: Mapping[int, str]) -> None:
+    """Have the links to each of these URL ids lead to a path."""
+    sequence = metadata.next_sequence()
+    db.update(urls, ({"id": k, "link_target": href(path), "moved_at": sequence} for k, path in paths.items()))

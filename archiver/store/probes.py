@@ -1,12 +1,13 @@
 """Responses that are kept for later use and never mirrored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from archiver.db import Database
 from archiver.limits import PARSED_BYTES
-from archiver.model.compression import pack, unpack
+from archiver.model.compression import DamagedOriginal, pack, unpack_stored
 from archiver.model.records import Headers, Response, decoded_headers, encoded_headers
 from archiver.store.schema import probes
 
@@ -33,8 +34,19 @@ class Probes:
         row = self._db.row(select(probes).where(probes.c.name == name))
         if row is None:
             return None
-        body = unpack(row.packed) if row.packed else b""
+        body = unpack_stored(row.packed, None) if row.packed else b""
         return Probe(row.url, row.status, decoded_headers(row.headers), row.fetched_at, body)
+
+    def damaged(self) -> Iterator[str]:
+        """The names of the responses whose bodies fail their checksum."""
+        for (name,) in self._db.rows(select(probes.c.name)):
+            try:
+                self.get(name)
+            except DamagedOriginal:
+                yield name
+
+    def forget(self, name: str) -> None:
+        self._db.run(delete(probes).where(probes.c.name == name))
 
     def keep(self, name: str, response: Response) -> None:
         row = {

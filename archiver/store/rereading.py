@@ -13,7 +13,8 @@ from archiver.store.store import Store
 _DOCUMENTS = (
     select(
         *urls.c["id", "url", "encoding"],
-        *captures.c["digest", "size", "media_type", "headers"],
+        shown_digest,
+        *captures.c["size", "media_type", "headers"],
         bodies.c.packed,
         *urls.c["depth", "external_depth", "descent"],
     )

@@ -5,6 +5,7 @@ and stops being true when somebody edits the file.
 """
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -12,8 +13,10 @@ from pathlib import Path
 
 from sqlalchemy import Column, MetaData, Table, Text, bindparam, select
 
-from archiver.db import Database, locked
+from archiver.db import DATABASE_NAME, Database, locked
 from archiver.pathmap import STATE_FOLDER
+
+LEAST_ROOM = 1 << 20
 
 _metadata = MetaData()
 _written = Table(
@@ -33,7 +36,7 @@ class Ledger:
 
     def __init__(self, db: Database, *, is_saved: bool) -> None:
         self.db = db
-        self.is_saved = is_saved  # False for an archive on a read-only disk
+        self.is_saved = is_saved  # False for an archive on a read-only or full disk
 
     def add(self, path: str, digest: str) -> None:
         self.db.insert_tuples(_written, ("path", "digest"), [(path, digest)], on_clash="IGNORE")
@@ -49,13 +52,22 @@ class Ledger:
 def site_ledger(folder: Path) -> Iterator[Ledger]:
     """The ledger of the archive in a folder, for one export at a time."""
     with ExitStack() as stack:
-        is_saved = os.access(folder / STATE_FOLDER, os.W_OK)
+        state = folder / STATE_FOLDER
+        home, saved = state / "exports", state / "exports" / "site.db"
+        is_saved = os.access(state, os.W_OK) and _has_room(state)
         if is_saved:
-            home = folder / STATE_FOLDER / "exports"
             home.mkdir(exist_ok=True)
         else:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="archiver-")))
+            if saved.exists():
+                with closing(Database(saved, writable=False)) as earlier:
+                    earlier.copy_to(home / saved.name)
         stack.enter_context(locked(home))
-        db = stack.enter_context(closing(Database(home / "site.db", writable=True)))
+        db = stack.enter_context(closing(Database(home / saved.name, writable=True)))
         _metadata.create_all(db.connection)
         yield Ledger(db, is_saved=is_saved)
+
+
+def _has_room(state: Path) -> bool:
+    """The ledger and its log take far less than a quarter of what the database does."""
+    return shutil.disk_usage(state).free > LEAST_ROOM + (state / DATABASE_NAME).stat().st_size // 4
