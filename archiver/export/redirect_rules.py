@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
-from archiver import documents, pathmap
+from archiver import pathmap
 from archiver.export.base import Base
+from archiver.export.contents import Contents
 from archiver.export.hosts.host import StaticHost
 from archiver.model.site import Site
 from archiver.store import forwards
 from archiver.store.metadata import Key
-from archiver.store.site_contents import OldAddress, old_addresses, shown_files
+from archiver.store.site_contents import OldAddress
 from archiver.store.site_plan import Action, HostRule, SitePlan
 from archiver.store.store import Store
 from archiver.urls import split
@@ -45,11 +46,6 @@ class Tally:
         return ", ".join(self.first[:5]) + more
 
 
-def claim_contents(store: Store, plan: SitePlan) -> None:
-    for path, capture, _ in shown_files(store.db):
-        plan.claim(path, is_page=documents.is_page(capture.media_type))
-
-
 def home_path(store: Store, base: Base) -> str:
     """The new path of the folder in which the crawl started."""
     path = split(store.metadata.get(Key.ENTRY, "")).path
@@ -68,14 +64,16 @@ class RulePlanner:
         rule = rule._replace(path=quote(rule.path, safe=SAFE_IN_RULES + "$'|^"), target=target)
         self._plan.add(rule, is_for_host=self._host.can_hold(rule))
 
-    def add_old_addresses(self, store: Store, site: Site) -> None:
-        for old in old_addresses(store.db):
+    def add_old_addresses(self, store: Store, site: Site, contents: Contents) -> None:
+        for old in contents.old_addresses():
             if site.owns(old.url):
                 for rule in self._rules_for(old):
                     self.add(rule)
         entry = forwards.link_target_of(store.db, store.metadata.get(Key.ENTRY, ""))
         if entry and not self._plan.file(pathmap.FRONT_PAGE):
-            self.add(HostRule(self._base.path, "", self._base.address(entry), Action.FOUND))
+            self.add(
+                HostRule(self._base.path, "", self._base.address(contents.link_target(entry)), Action.FOUND)
+            )
         self._plan.limit_host_rules(self._host.most_rules)
 
     def _rules_for(self, old: OldAddress) -> Iterator[HostRule]:

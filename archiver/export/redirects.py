@@ -7,10 +7,11 @@ from pathlib import Path
 
 from archiver.errors import UsageError
 from archiver.export.base import Base, chosen_base
+from archiver.export.contents import Contents
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import StaticHost
 from archiver.export.redirect_pages import Forwarder, forwarding_markup
-from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents
+from archiver.export.redirect_rules import RulePlanner, Tally
 from archiver.export.redirect_tables import CsvTable, JsonTable
 from archiver.offline.atomic import whole_file, whole_folder, write_lines
 from archiver.offline.damage import archived_site
@@ -50,10 +51,11 @@ def export_redirects(
         site = archived_site(store)
         base = chosen_base(base_url, site)
         host = FORMATS[format](base.path)
-        claim_contents(store, plan)
+        contents = Contents(store, site)
+        contents.claim(plan)
         planner = RulePlanner(plan, base, host)
-        planner.add_old_addresses(store, site)
-        notices, left_out = list(planner.notices()), Tally()
+        planner.add_old_addresses(store, site, contents)
+        notices, left_out = [*contents.notices(), *planner.notices()], Tally()
         if format == FOLDER_FORMAT:
             with whole_folder(output) as temporary:
                 forwarder = Forwarder(plan, base, temporary)

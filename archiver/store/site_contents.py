@@ -57,3 +57,13 @@ def old_addresses(db: Database) -> Iterator[OldAddress]:
         .where(urls.c.link_target.is_not(None), HAS_COPY | urls.c.redirect_id.is_not(None))
     )
     return (OldAddress(*row) for row in db.stream(rows.order_by(urls.c.url)))
+
+
+def start_urls(db: Database) -> list[str]:
+    return [url for (url,) in db.rows(select(urls.c.url).where(urls.c.is_start))]
+
+
+def urls_with_queries(db: Database) -> Iterator[str]:
+    """The saved URLs that have a query."""
+    for (url,) in db.stream(select(urls.c.url).where(HAS_COPY, urls.c.url.contains("?"))):
+        yield url

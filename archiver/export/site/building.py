@@ -11,17 +11,19 @@ from archiver import documents, engines, pathmap
 from archiver.documents import Document, Edits
 from archiver.errors import MissingFilesError
 from archiver.export.base import Base
+from archiver.export.contents import Contents
 from archiver.export.hosts.host import NOT_FOUND_PAGE, StaticHost
 from archiver.export.redirect_pages import Forwarder
-from archiver.export.redirect_rules import RulePlanner, Tally, claim_contents, home_path
+from archiver.export.redirect_rules import RulePlanner, Tally, home_path
 from archiver.export.site import sitemap
 from archiver.export.site.pages import PageComposer
 from archiver.export.site.search import PagefindIndex, free_search_folder, search_form
 from archiver.export.site.sync import Staging
+from archiver.model.outcome import Capture
 from archiver.model.site import Site
 from archiver.offline.atomic import write_lines
 from archiver.plugins.hooks import Hooks
-from archiver.store.site_contents import shown_files
+from archiver.processing import unread
 from archiver.store.site_plan import Action, HostRule, SitePlan
 from archiver.store.store import Store
 
@@ -41,11 +43,13 @@ class Builder:
         self._generated = {sitemap.SITEMAP, sitemap.ROBOTS, *host_files}
         self._planner = RulePlanner(plan, base, host)
         self.forwarder = Forwarder(plan, base, staging.folder)
-        self._too_large = Tally()
+        self._contents = Contents(store, site)
+        self._too_large, self._with_tokens, self._unindexed = Tally(), Tally(), Tally()
+        self.as_they_came = Tally()
         self.pages = self.rules = self.indexed = 0
 
     def build(self, edits: Edits, hooks: Hooks, pagefind: Path | None) -> None:
-        claim_contents(self._store, self._plan)
+        self._contents.claim(self._plan)
         has_not_found_page = self._plan.holder(NOT_FOUND_PAGE) is not None
         for path in (*self._generated, NOT_FOUND_PAGE):
             self._plan.claim(path)
@@ -54,19 +58,27 @@ class Builder:
             self._plan.claim(f"{search_folder}/{pathmap.FRONT_PAGE}", is_page=True)
             edits = replace(edits, search_action=f"{self._base.path}{search_folder}/")
         self._write_rules(edits.search_action)
-        pages = PageComposer(self._store, self._site, self._base, self._plan, edits, hooks)
+        pages = PageComposer(self._store, self._site, self._contents, self._base, self._plan, edits, hooks)
         if pagefind and search_folder:
             self._write_contents_with_search(pages, pagefind, search_folder)
         else:
             self._write_contents(pages, None)
         if not has_not_found_page:
             self._staging.new_file(NOT_FOUND_PAGE).write_bytes(pages.not_found())
-        sitemap.write_sitemap(self._store, self._site, self._base, self._staging.folder)
-        sitemap.write_robots(self._store, self._base, self._staging.folder)
+        sitemap.write_sitemap(self._contents, self._site, self._base, self._staging.folder)
+        sitemap.write_robots(self._store, self._base, self._contents.tokens, self._staging.folder)
+        self.as_they_came = pages.as_they_came
 
     def notices(self) -> Iterator[str]:
+        yield from self._contents.notices()
+        if self._with_tokens.count:
+            yield f"These files hold the token and are no text, so they are left out: {self._with_tokens}."
+        if self.as_they_came.count:
+            yield f"These documents are exported as they came, with their old links: {self.as_they_came}."
         yield from self._planner.notices()
         yield from self.forwarder.notices()
+        if self._unindexed.count:
+            yield f"Search will not find these pages: {self._unindexed}."
         if self._too_large.count:
             yield f"These files are larger than the host takes: {self._too_large}."
 
@@ -80,7 +92,7 @@ class Builder:
                     rule = HostRule(home + name, "", self._base.path + sitemap.SITEMAP)
                     if host.can_hold(rule):  # search engines follow no forwarding page, so only a rule helps
                         self._planner.add(rule)
-        self._planner.add_old_addresses(self._store, self._site)
+        self._planner.add_old_addresses(self._store, self._site, self._contents)
         self.rules = sum(1 for _ in plan.redirects(for_host=True))
         if host.rules_file:
             lines = chain(host.rule_lines(plan.rules(for_host=True)), host.site_lines())
@@ -101,9 +113,18 @@ class Builder:
             index.write(self._staging.folder / folder)
         self.indexed = index.pages
 
+    def _copy(self, path: str, source: Path, capture: Capture) -> None:
+        tokens = self._contents.tokens
+        if not tokens.are_in(source):
+            self._staging.copy(path, source, capture.digest)
+        elif capture.media_type.startswith("text/") or capture.media_type.endswith(("json", "xml", "script")):
+            self._staging.write(path, tokens.out_of(source.read_bytes()))
+        else:
+            self._with_tokens.add(path)
+
     def _write_contents(self, pages: PageComposer, index: PagefindIndex | None) -> None:
         missing = Tally()
-        for file in shown_files(self._store.db):
+        for file in self._contents.files():
             path, capture, document = file
             if pathmap.fold(path) in self._generated:
                 continue
@@ -111,7 +132,7 @@ class Builder:
                 self._too_large.add(path)
             if document is None:
                 if source := self._store.blobs.file(capture.digest, capture.size):
-                    self._staging.copy(path, source, capture.digest)
+                    self._copy(path, source, capture)
                 else:
                     missing.add(path)
             elif not missing.count:  # once a file is missing, go on only to list the others for the error
@@ -120,7 +141,12 @@ class Builder:
                 is_page = documents.is_page(capture.media_type)
                 self.pages += is_page
                 if index and is_page and self._site.owns(capture.url) and path != NOT_FOUND_PAGE:
-                    index.add(path, Document(body, capture.url, capture.media_type))
+                    try:
+                        index.add(path, Document(body, capture.url, capture.media_type))
+                    except OSError:
+                        raise
+                    except Exception as error:
+                        self._unindexed.add(f"{path} ({unread.reason_for(error)})")
         if missing.count:
             raise MissingFilesError(
                 f"The archive's only copy of these files is missing or changed in {self._store.folder}: "

@@ -43,6 +43,7 @@ class SiteExport:
     indexed: int  # pages that search can find
     archive_is_complete: bool
     notices: tuple[str, ...]
+    not_rewritten: int = 0  # documents that are exported as they came, because of an error
 
 
 def export_site(
@@ -105,6 +106,7 @@ def export_site(
             indexed=builder.indexed,
             archive_is_complete=status(store).complete,
             notices=tuple(notices),
+            not_rewritten=builder.as_they_came.count,
         )
 
 

@@ -7,8 +7,10 @@ from urllib.parse import unquote
 from archiver import documents
 from archiver.documents import Document, Edits
 from archiver.export.base import Base
+from archiver.export.contents import Contents
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_pages import forwarding_markup
+from archiver.export.redirect_rules import Tally
 from archiver.export.site import theme
 from archiver.export.site.leftovers import Leftovers
 from archiver.export.site.links import published_links
@@ -16,6 +18,7 @@ from archiver.mediatypes import HTML
 from archiver.model.records import decoded_headers, header
 from archiver.model.site import Site
 from archiver.plugins.hooks import Hooks
+from archiver.processing import unread
 from archiver.processing.extract import document_of
 from archiver.processing.relink import LinkTargetOf
 from archiver.processing.rewrite import compose
@@ -30,10 +33,18 @@ class PageComposer:
     """The maker of an exported site's documents: saved ones, relinked, and new pages in its theme."""
 
     def __init__(
-        self, store: Store, site: Site, base: Base, plan: SitePlan, edits: Edits, hooks: Hooks
+        self,
+        store: Store,
+        site: Site,
+        contents: Contents,
+        base: Base,
+        plan: SitePlan,
+        edits: Edits,
+        hooks: Hooks,
     ) -> None:
         self._store, self._site, self._base, self._plan = store, site, base, plan
-        self._edits, self._hooks = edits, hooks
+        self._contents, self._edits, self._hooks = contents, edits, hooks
+        self.as_they_came = Tally()  # documents that could not be rewritten, with the reason
         self._leftovers = Leftovers(site, base)
         self._any_link_target = partial(forwards.link_target_of, store.db)
 
@@ -83,5 +94,17 @@ class PageComposer:
         edits = self._edits
         if documents.is_page(document.media_type):
             edits = replace(edits, head_html=head + forwarding_markup(self._plan, path))
-        relink = published_links(self._base, self._site, link_target_of)
-        return self._leftovers.moved(compose(document, path, relink, edits, self._hooks), document.media_type)
+
+        def published_target(url: str) -> str | None:
+            in_mirror = link_target_of(url)
+            return in_mirror and self._contents.link_target(in_mirror)
+
+        relink = published_links(self._base, self._site, published_target)
+        try:
+            body = self._leftovers.moved(
+                compose(document, path, relink, edits, self._hooks), document.media_type
+            )
+        except Exception as error:
+            self.as_they_came.add(f"{path} ({unread.reason_for(error, 'rewriting')})")
+            body = document.body
+        return self._contents.tokens.out_of(body)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from archiver import documents
 from archiver.export.base import Base
+from archiver.export.contents import Contents
+from archiver.export.tokens import Tokens
 from archiver.model.site import Site
 from archiver.offline.atomic import write_lines
 from archiver.store import probes
-from archiver.store.site_contents import shown_files
 from archiver.store.store import Store
 
 SITEMAP, ROBOTS = "sitemap.xml", "robots.txt"
@@ -20,11 +21,11 @@ NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 ROBOTS_RULE = re.compile(r"\s*(user-agent|allow|disallow|crawl-delay)\s*:\s*([^#]*)", re.IGNORECASE)
 
 
-def write_sitemap(store: Store, site: Site, base: Base, folder: Path) -> None:
+def write_sitemap(contents: Contents, site: Site, base: Base, folder: Path) -> None:
     """One sitemap or, for a large site, an index of several."""
     pages = (
         base.origin + base.address_of_file(path)
-        for path, capture, _ in shown_files(store.db)
+        for path, capture, _ in contents.files()
         if site.owns(capture.url) and documents.is_page(capture.media_type) and path != "404.html"
     )
     parts: list[str] = []
@@ -42,9 +43,11 @@ def write_sitemap(store: Store, site: Site, base: Base, folder: Path) -> None:
         )
 
 
-def write_robots(store: Store, base: Base, folder: Path) -> None:
+def write_robots(store: Store, base: Base, tokens: Tokens, folder: Path) -> None:
     """Write robots.txt with the old site's rules, so that what was closed to crawlers stays closed."""
-    rules = list(_old_rules(store, base)) or ["User-agent: *", "Disallow:"]
+    # Without its token, a rule would be about other pages.
+    rules = [rule for rule in _old_rules(store, base) if tokens.out_of(rule.encode()) == rule.encode()]
+    rules = rules or ["User-agent: *", "Disallow:"]
     write_lines(folder / ROBOTS, [*rules, "", f"Sitemap: {base.url}{SITEMAP}"])
 
 

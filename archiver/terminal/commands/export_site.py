@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -67,7 +67,13 @@ def export_site(
         tell(f"The archive is not complete, so the site may have holes. To go on: {resume}")
     if json:
         show_json(done)
-        return
+    else:
+        _show(done, search)
+    if done.not_rewritten:
+        raise typer.Exit(3)
+
+
+def _show(done: "SiteExport", search: bool) -> None:
     show(f"Exported {done.base_url} to {done.output}")
     show_fields(
         [
@@ -77,6 +83,6 @@ def export_site(
             ("Searchable pages", f"{done.indexed:,}" if search else None),
         ]
     )
-    if host == "nginx":
+    if done.host == "nginx":
         rules = done.output.absolute() / ".nginx.conf"
         show("", f"Add to the site's server block, and reload nginx: include {rules};")
