@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 from archiver import engines
@@ -34,12 +36,17 @@ BATCH_BYTES = 600_000  # of documents; a page that waits for the pool is held up
 def saved_edits(store: Store, settings: Settings) -> Edits:
     """The changes that this archive makes to its pages besides relinking them."""
     saved = store.metadata.get(Key.EDITS, {})
-    return Edits(engines.enabled(settings), remove=tuple(saved.get("remove", ())), banner=saved.get("banner"))
+    return Edits(
+        engines.enabled(settings),
+        remove=tuple(saved.get("remove", ())),
+        banner=saved.get("banner"),
+        scriptless=saved_scriptless(store, Key.SCRIPTLESS_EVERYWHERE),
+    )
 
 
-def saved_scriptless(store: Store) -> Scriptless:
-    """The pages whose files have no scripts. At their own address, as in `serve`, they keep them."""
-    return Scriptless.from_saved(store.metadata.get(Key.SCRIPTLESS, {}))
+def saved_scriptless(store: Store, *keys: Key) -> Scriptless:
+    """The pages that a check has listed under these keys, to be written without their scripts."""
+    return reduce(or_, (Scriptless.from_saved(store.metadata.get(key, {})) for key in keys))
 
 
 class Mirror:
@@ -51,7 +58,8 @@ class Mirror:
         self._store, self._site, self._watcher = store, site, watcher
         self._disk = Disk(store.folder, store.blobs, watcher.notice)
         self._naming = Naming(store, self._disk, site, settings.filters.query_mapped_keys, hooks)
-        edits = replace(saved_edits(store, settings), scriptless=saved_scriptless(store))
+        scriptless = saved_scriptless(store, Key.SCRIPTLESS, Key.SCRIPTLESS_EVERYWHERE)
+        edits = replace(saved_edits(store, settings), scriptless=scriptless)
         speculative_writer = SpeculativeWriter(str(self._disk.scratch), settings.filters.query_mapped_keys)
         self._writer = Writer(store, self._disk, site, edits, pool, hooks, speculative_writer)
         self.speculative_writer = (

@@ -25,6 +25,7 @@ class Key(StrEnum):
     WORDPRESS_HOMES = "blogs"  # what the first release stored instead
     EDITS = "edits"  # what `rebuild` was told to remove and add
     SCRIPTLESS = "scriptless"  # the pages that `check` found to be better without scripts in the mirror
+    SCRIPTLESS_EVERYWHERE = "scriptless_everywhere"  # and those that are in `serve` and exports too
     SITEMAPS_DUE = "sitemaps_due"  # runs left in which to try them
     SITEMAPS_RUN = "sitemaps_run"  # the last run that read them all
     RULES_CHANGED = "rules_changed"  # skipped URLs are to be judged again
