@@ -17,6 +17,9 @@ from archiver.terminal.parameters import (
     option,
 )
 
+if TYPE_CHECKING:
+    from archiver.export.site.exporting import SiteExport
+
 Output = Annotated[Path, option("--output DIR", "The folder to write, or to bring up to date.")]
 BaseUrl = Annotated[str | None, option("--base-url URL", "Where the site will live. Default: where it was.")]
 HostName = Annotated[
