@@ -119,9 +119,11 @@ def test_crawl_delay_holds_over_all_workers(cluster, serve, tmp_path):
         return leaf("page")
 
     robots = Reply(b"User-agent: *\nCrawl-delay: 0.4", "text/plain")
-    site = serve({"/": pages(4)["/"], "/robots.txt": robots} | {f"/{number}": respond for number in range(4)})
+    # The time counts from the front page's request, because the first inner page's may be noted late.
+    routes = {"/": lambda _: arrivals.append(time.monotonic()) or pages(4)["/"], "/robots.txt": robots}
+    site = serve(routes | {f"/{number}": respond for number in range(4)})
     crawl(site, tmp_path, cluster=cluster.address, sitemaps=False)
-    assert sum(later - earlier for earlier, later in pairwise(arrivals)) > 2 * 0.4
+    assert sum(later - earlier for earlier, later in pairwise(arrivals)) >= 3 * 0.4
 
 
 def test_workers_use_the_coordinators_password_and_bandwidth(cluster, serve, tmp_path, monkeypatch):

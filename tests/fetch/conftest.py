@@ -1,5 +1,6 @@
 import socket
 import ssl
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import respx
 import trustme
 
 from archiver.fetch import retries
-from tests.fetch.kit import Rig
+from tests.fetch.kit import Clock, Rig
 
 
 @pytest.fixture(autouse=True)
@@ -42,9 +43,11 @@ def rig(tmp_path):
 
 
 @pytest.fixture
-def mock(tmp_path):
-    """Fetches from the respx routes in `mock.router`."""
-    return Rig(tmp_path / "spool", respx.Router(assert_all_called=False))
+def mock(tmp_path, monkeypatch):
+    """Fetches from the respx routes in `mock.router`. Time is simulated, so load changes nothing."""
+    clock = Clock()
+    monkeypatch.setattr(time, "monotonic", lambda: clock.now)
+    return Rig(tmp_path / "spool", respx.Router(assert_all_called=False), clock)
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 import asyncio
 import re
+import selectors
 import socket
 import socketserver
 import ssl
 import struct
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -29,12 +31,39 @@ from tests.lab.site import QuietServer, Reply, in_background
 RESET = None  # in a script's response: drop the connection abruptly
 
 
+class Clock:
+    """A clock that stands still while code runs, and jumps over every wait of its event loops."""
+
+    def __init__(self) -> None:
+        self.now = time.monotonic()
+
+    def new_loop(self) -> asyncio.AbstractEventLoop:
+        clock = self
+
+        class Selector(selectors.DefaultSelector):
+            def select(self, timeout=None):
+                ready = super().select(None if timeout is None else 0)
+                if timeout and not ready:
+                    clock.now += timeout + 1e-6  # or rounding could leave a timer just short of due
+                return ready
+
+        class Loop(asyncio.SelectorEventLoop):
+            def run_in_executor(self, executor, function, *arguments):
+                async def here():  # the clock would jump while a thread works
+                    return function(*arguments)
+
+                return self.create_task(here())
+
+        return Loop(Selector())
+
+
 @dataclass
 class Rig:
     """Makes fetchers from command-line options. With a respx `router`, nothing reaches the network."""
 
     spool: Path
     router: respx.Router | None = None
+    clock: Clock | None = None
 
     def fetcher(self, host: str = "a.org", named: Iterable[str] = (), secure=False, **options) -> Fetcher:
         settings = Settings().with_options(options)
@@ -55,7 +84,8 @@ class Rig:
             async with self.fetcher(**options) as fetcher:
                 return await scenario(fetcher)
 
-        return asyncio.run(main())
+        with asyncio.Runner(loop_factory=self.clock and self.clock.new_loop) as runner:
+            return runner.run(main())
 
     def get(self, request: str | Request, **options):
         return self.in_turn([request], **options)[0]

@@ -4,7 +4,7 @@ import hashlib
 import random
 import subprocess
 import sys
-import time
+import threading
 from pathlib import Path
 
 import brotli
@@ -101,9 +101,11 @@ def test_what_cannot_be_resumed_safely_leaves_nothing_behind(rig, first):
 
 @pytest.mark.parametrize(("etag", "left"), [('"1"', ["partial.json", "partial.part"]), ('W/"1"', [])])
 def test_cancelling_keeps_only_a_resumable_partial(rig, etag, left):
+    is_over = threading.Event()
+
     def stalling(asked, _):
         yield from ranged(asked, CUT, ETag=etag)
-        time.sleep(2)
+        is_over.wait(120)
 
     async def scenario(fetcher):
         task = asyncio.create_task(fetcher.fetch(Request(wire.url)))
@@ -114,6 +116,7 @@ def test_cancelling_keeps_only_a_resumable_partial(rig, etag, left):
 
     with scripted(stalling) as wire:
         rig.run(scenario, host=wire.url[7:-1])
+        is_over.set()
     assert rig.spooled() == left
 
 

@@ -44,8 +44,9 @@ ERRORS = {
 
 @pytest.mark.parametrize("error", ERRORS.values(), ids=ERRORS)
 def test_a_transient_error_is_retried(rig, error):
+    # On a busy machine the good response may time out too, so there are retries to spare.
     with scripted(lambda _, earlier: whole(b"all of it") if earlier else error()) as wire:
-        assert rig.get(wire.url, timeout="0.3s").body.data == b"all of it"
+        assert rig.get(wire.url, timeout="0.3s", retries=8).body.data == b"all of it"
 
 
 @pytest.mark.parametrize("retries", [0, 2])
@@ -70,15 +71,16 @@ def test_a_response_that_drips_for_ever_is_given_up(rig, monkeypatch, start):
         assert rig.get(wire.url, timeout="0.15s", retries=0).cause is Cause.TIMEOUT
 
 
-def test_a_slow_but_steady_body_may_outlast_the_timeout(rig):
-    def steady(*_):
-        yield head(Content_Length=12_000)
+def test_a_slow_but_steady_body_may_outlast_the_timeout(mock):
+    async def steady():
         for _ in range(12):
-            time.sleep(0.05)
+            await asyncio.sleep(3)
             yield bytes(1000)
 
-    with scripted(steady) as wire:
-        assert rig.get(wire.url, timeout="0.4s", retries=0).body.size == 12_000
+    mock.router.get(URL).return_value = httpx.Response(
+        200, headers={"Content-Length": "12000"}, content=steady()
+    )
+    assert mock.get(URL, timeout="4s", retries=0).body.size == 12_000
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import gzip
 import os
 import random
 import ssl
+import threading
 import time
 
 import pytest
@@ -102,15 +103,19 @@ def test_a_pace_spreads_the_requests(crawl, serve, option):
         times.append(time.monotonic())
         return Reply(bytes(10_000), "image/png")
 
-    site = serve({"/": page("".join(f'<img src="/{n}.png">' for n in range(6)))})
+    # The time counts from the front page's request, because the first picture's may be noted late.
+    front = page("".join(f'<img src="/{n}.png">' for n in range(6)))
+    site = serve({"/": lambda _: times.append(time.monotonic()) or front})
     site.routes |= {f"/{n}.png": picture for n in range(6)}
     crawl(site.url, "--concurrency", 2, *option)
     assert times[-1] - times[0] >= 0.3
 
 
 def test_timeout_and_retries_bound_a_stalled_page(crawl, serve):
-    site = serve({"/": page(link("/slow", "slow")), "/slow": lambda _: time.sleep(5) or leaf("late")})
-    crawl(site.url, "--timeout", "0.4s", "--retries", 1, exits=3)
+    is_over = threading.Event()
+    site = serve({"/": page(link("/slow", "slow")), "/slow": lambda _: is_over.wait(120) and leaf("late")})
+    crawl(site.url, "--timeout", "3s", "--retries", 1, exits=3)
+    is_over.set()
     assert site.asked["/slow"] == 2
 
 
@@ -123,7 +128,7 @@ def test_an_ftp_folder_is_mirrored_resumed_and_updated(crawl, folder, tmp_path):
     os.utime(note, (0, 1_736_121_600))
     with ftp_server(root, SECRET) as (url, commands):
         start = (f"{url}pub/", "--auth", f"me:{SECRET}")
-        with started(*COMMAND, *start, "--max-bandwidth", "4MB", "--target-folder", folder) as first:
+        with started(*COMMAND, *start, "--max-bandwidth", "1MB", "--target-folder", folder) as first:
             while first.poll() is None and not any(part.stat().st_size for part in folder.rglob("*.part")):
                 time.sleep(0.02)
             first.kill()

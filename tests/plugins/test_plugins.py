@@ -8,6 +8,7 @@ import pytest
 
 import archiver
 from archiver import Decision, Ending, PluginError
+from archiver.model.progress import Watcher
 from archiver.plugins.hooks import HOOK_NAMES
 from archiver.store.folder import open_for_reading
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume, update
@@ -226,8 +227,16 @@ def test_the_policy_comes_from_the_first_source_that_has_one(
 ):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
-    site.routes["/b"] = lambda request: threading.Event().wait(0.5) or leaf("b")
-    summary = crawl(site, tmp_path, plugins=[Failing("check_html", **attributes)])
+
+    class AfterTheFailure(Watcher):
+        def visited(self, report):
+            if report.state == "failed" and policy != -1:
+                released.set()
+
+    released = threading.Event()
+    site.routes["/b"] = lambda request: released.wait(120) and leaf("b")
+    summary = crawl(site, tmp_path, plugins=[Failing("check_html", **attributes)], watcher=AfterTheFailure())
+    released.set()
     assert summary.ending is (Ending.FINISHED if policy == 1 else Ending.PLUGIN)
     assert ("b/index.html" in mirror(tmp_path)) == (policy != -1)
 

@@ -47,7 +47,7 @@ def test_a_page_that_hangs_is_saved_plain_and_named(serve, tmp_path):
             "/fine": scripted(say("fine")),
         }
     )
-    summary = crawl(site, tmp_path, render_snapshot=True, timeout=4)
+    summary = crawl(site, tmp_path, render_snapshot=True, timeout=10)
     (notice,) = summary.notices
     assert "/hangs was not rendered" in notice
     assert b"plain words<script>" in mirror(tmp_path)["hangs/index.html"]

@@ -1,10 +1,12 @@
+import asyncio
 import threading
+from functools import partial
 
 import pytest
 
 from archiver.archive import Archive
 from archiver.errors import UsageError
-from archiver.model.progress import Ending
+from archiver.model.progress import Ending, Watcher
 from tests.lab.copies import asked, clicked, crawl, href_of, mirror, resume
 from tests.lab.site import Reply, css, js, leaf, link, menu, moved, page, png
 
@@ -247,12 +249,23 @@ def test_a_limit_that_the_last_file_reaches_leaves_no_work(album, tmp_path):
     assert crawl(album, tmp_path, max_files=21).exit_code == 0
 
 
-def test_the_time_limit_ends_a_run_that_waits(serve, tmp_path):
-    released = threading.Event()
+def test_the_time_limit_ends_a_run_that_waits(serve, tmp_path, monkeypatch):
+    def call_later(loop, seconds, callback, *arguments, **options):
+        if seconds == 3600:
+            alarms.append(partial(callback, *arguments))
+        return real_call_later(loop, seconds, callback, *arguments, **options)
+
+    class HourPasses(Watcher):
+        def visited(self, report):
+            if report.url.endswith("/z"):
+                asyncio.get_running_loop().call_soon(*alarms)
+
+    released, alarms, real_call_later = threading.Event(), [], asyncio.BaseEventLoop.call_later
+    monkeypatch.setattr(asyncio.BaseEventLoop, "call_later", call_later)
     site = serve(
         menu({"/slow": "slow", "/z": "z"}) | {"/slow": lambda request: released.wait(30) and leaf("slow")}
     )
-    summary = crawl(site, tmp_path, time_limit="2s")
+    summary = crawl(site, tmp_path, time_limit="1h", watcher=HourPasses())
     released.set()
     assert (summary.ending, summary.status.pending) == (Ending.LIMIT, 1)
     assert "ok-z" in clicked(tmp_path, "index.html", "z")

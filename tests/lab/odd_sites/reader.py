@@ -31,7 +31,7 @@ def body_of(url: str) -> bytes:
     try:
         if url.startswith("file:"):
             return Path(unquote(urlsplit(url).path)).read_bytes()
-        with urlopen(url, timeout=5) as response:
+        with urlopen(url, timeout=60) as response:
             return response.read()
     except OSError:
         return b""
@@ -41,7 +41,7 @@ def open_page(tab: Page, url: str, wanted: set[str], loaded: list[str]) -> str:
     """What a reader gets at `url`: its frames' text and the marks of the files that it loads."""
     loaded.clear()
     try:
-        tab.goto(url, timeout=5000)
+        tab.goto(url, timeout=60_000)
     except Error as error:
         if "Download is starting" in error.message:
             return "" if "html" in url else " ".join(marks("ok", body_of(url)))
