@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from archiver.history.rebuilding import Rebuilt
     from archiver.history.restoring import Restored
     from archiver.mirror.verifying import LiveLink, Verification
+    from archiver.model.outlook import Loss, Outlook
     from archiver.model.progress import Ending, PassReport, Problem, Status, Summary, VisitReport, Watcher
     from archiver.plugins.hooks import (
         IGNORE_EXCEPTION,
@@ -61,6 +62,7 @@ _LAZY_NAMES = {
     "history.rebuilding": ("Rebuilt",),
     "history.restoring": ("Restored",),
     "mirror.verifying": ("LiveLink", "Verification"),
+    "model.outlook": ("Loss", "Outlook"),
     "model.progress": ("Ending", "PassReport", "Problem", "Status", "Summary", "VisitReport", "Watcher"),
     "plugins.hooks": (
         "IGNORE_EXCEPTION",
@@ -95,10 +97,12 @@ __all__ = [
     "Hit",
     "JsonlExport",
     "LiveLink",
+    "Loss",
     "MissingExtraError",
     "MissingFilesError",
     "Move",
     "Neo4jExport",
+    "Outlook",
     "Page",
     "PassReport",
     "Plugin",

@@ -80,6 +80,13 @@ class Archive:
         with open_for_reading(self.folder) as store:
             return status(store)
 
+    def outlook(self) -> archiver.Outlook:
+        """What will stop working when the site is gone, and whether a browser has tried the copy."""
+        from archiver.store.outlook import outlook
+
+        with open_for_reading(self.folder) as store:
+            return outlook(store)
+
     def why(self, url: str) -> archiver.Explanation:
         """What became of a URL or a path, and how the crawl came to it."""
         from archiver.store.explain import explain

@@ -90,7 +90,7 @@ def test_the_main_job_prints_passes_to_stderr_and_the_summary_to_stdout(site, tm
     assert "Pass 1: " in done.stderr
     assert "Pass " not in done.stdout
     assert f"{site.url}lost" in done.stdout
-    assert "The archive is complete." in done.stdout
+    assert "Every link that was found has been fetched." in done.stdout
     assert (tmp_path / done.stdout.rpartition("Open: ")[2].strip()).is_file()
 
 
@@ -141,7 +141,7 @@ def test_status_counts_the_archive(archived, capsys):
     assert counts.keys() >= {"known", "checked", "written", "redirects", "failed", "pending", "passes"}
     assert (counts["redirects"], counts["pending"]) == (1, 0)
     assert run(["status"]) == 0
-    assert "The archive is complete." in capsys.readouterr().out
+    assert "Every link that was found has been fetched." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -206,4 +206,4 @@ def test_a_closed_pipe_is_no_traceback():
 def test_the_crawl_goes_on_when_nobody_reads_its_progress(site):
     done = run_into_closed_pipe("stderr", site.url)
     assert done.returncode == 0
-    assert "The archive is complete." in done.stdout
+    assert "Every link that was found has been fetched." in done.stdout

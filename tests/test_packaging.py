@@ -63,7 +63,7 @@ def test_constraints_pin_every_requirement_and_hold_no_address():
 
 def test_the_demo_archives_the_example_site(tmp_path):
     command = [sys.executable, ROOT / "scripts" / "demo.py", "--target-folder", tmp_path]
-    assert "The archive is complete." in subprocess.check_output(command, text=True)
+    assert "Every link that was found has been fetched." in subprocess.check_output(command, text=True)
     site = ROOT / "examples" / "site"
     served = {path.relative_to(site) for path in site.rglob("*.*")} - {Path("robots.txt")}
     assert {name for name in served if not (tmp_path / name).is_file()} == set()

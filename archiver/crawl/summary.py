@@ -7,6 +7,7 @@ from archiver.model.records import State
 from archiver.pathmap import FRONT_PAGE
 from archiver.store import status
 from archiver.store.folder import state_size
+from archiver.store.outlook import outlook
 from archiver.store.runs import Change, Run
 from archiver.store.store import Store
 
@@ -36,7 +37,7 @@ def summarise(store: Store, run: Run | None, ending: Ending, reason: str | None)
         doubtful_count=status.count_doubtful(store),
         rewritten_pages=status.rewritten_pages(store, run) if run and changes[Change.CHANGED] else 0,
         failed_guesses=status.failed_guesses(store),
-        assets_forbidden_by_robots=status.count_assets_forbidden_by_robots(store),
+        outlook=outlook(store),
         cut_by_trap_guard=status.cut_by_trap_guard(store),
         unparsed=status.refused_as_input(store),
         locked=status.locked_posts(store),

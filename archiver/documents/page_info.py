@@ -12,6 +12,7 @@ from archiver.documents import fingerprints, guesses
 from archiver.documents.challenges import challenger
 from archiver.documents.scripts import IMPORT
 from archiver.model.records import PageInfo, Reference, Role
+from archiver.model.site import are_twins
 from archiver.urls import split
 
 # Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
@@ -30,6 +31,8 @@ LONGEST_TITLE = 4_000  # a longer number in an entity is more than int() takes
 SHORT_TEXT = 20_000
 SHELL_TEXT = 200
 SHELL_LINKS = 2
+POSTING_FORM = re.compile(r"""<form\s(?=[^<>]*\bmethod\s*=\s*["']?post)[^<>]*""", re.IGNORECASE)
+OTHER_ACTION = re.compile(r"""\baction\s*=\s*["']?(?:https?://|//|mailto:)([^/"'\s]*)""", re.IGNORECASE)
 LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
 
 
@@ -69,8 +72,19 @@ def describe(markup: str, url: str, references: tuple[Reference, ...]) -> PageIn
         challenge=challenger(markup, url, title or "", text, links),
         uses_modules="module" in script_types
         or (has_code and any(found.attribute == IMPORT for found in references)),
+        has_script=has_code,
+        has_form=_posts_to_its_site(markup, url),
         is_app_shell=is_bare and not images and not any(found.role is Role.FRAME for found in references),
     )
+
+
+def _posts_to_its_site(markup: str, url: str) -> bool:
+    """A form that sends a GET may be answered by a saved page, so only a browser can judge that one."""
+    for form in POSTING_FORM.finditer(markup):
+        host = OTHER_ACTION.search(form[0])
+        if host is None or are_twins(host[1], split(url).host):
+            return True
+    return False
 
 
 def _other_media(markup: str, references: tuple[Reference, ...]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from archiver import documents, limits
 from archiver.documents.media import Format, format_of
 from archiver.mediatypes import HTML
 from archiver.mirror import references
+from archiver.model.outlook import Outlook
 from archiver.model.progress import Status
 from archiver.model.records import Reference
 from archiver.scope.rules import CERTAIN_ROLES
@@ -20,6 +21,7 @@ from archiver.store.files import Kind
 from archiver.store.folder import open_for_reading
 from archiver.store.inventory import DeadLink, ListedFile
 from archiver.store.metadata import Key
+from archiver.store.outlook import outlook
 from archiver.store.store import Store
 from archiver.urls import split
 
@@ -53,6 +55,7 @@ class Verification:
     live_links: tuple[LiveLink, ...] = ()
     live_references: int = 0
     outside_hosts: tuple[str, ...] = ()  # other hosts whose files the copy still loads
+    outlook: Outlook = field(default_factory=Outlook)
 
     @property
     def exit_code(self) -> int:
@@ -89,6 +92,7 @@ def verify(store: Store) -> Verification:
         live_links=tuple(check.live_links[url] for url in sorted(check.live_links)),
         live_references=check.live_references,
         outside_hosts=tuple(status.outside_hosts(store)),
+        outlook=outlook(store),
     )
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from archiver.model.outlook import Outlook
+
 
 @dataclass(frozen=True, slots=True)
 class PassReport:
@@ -121,7 +123,7 @@ class Summary:
     doubtful_count: int = 0
     rewritten_pages: int = 0  # pages with another text, if an update gave most pages one
     failed_guesses: tuple[Problem, ...] = ()  # files that scripts seem to name, whose error may pass
-    assets_forbidden_by_robots: int = 0  # files that pages load
+    outlook: Outlook = field(default_factory=Outlook)
 
     @property
     def exit_code(self) -> int:

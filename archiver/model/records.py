@@ -69,6 +69,8 @@ class PageInfo:
     locked: bool = False  # a page behind a password
     challenge: str | None = None  # whose bot check this page is
     uses_modules: bool = False
+    has_script: bool = False
+    has_form: bool = False  # one that posts to the site
     is_app_shell: bool = False  # scripts, and next to no text or links
     unparsed: str | None = None  # why the document was not read: a limit on input, or an error
     encoding: str = ""  # its WHATWG name, which stylesheets and scripts inherit from a page

@@ -7,13 +7,15 @@ from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from archiver.export.records import redirects_in
+from archiver.model.checks import Check
 from archiver.model.records import State
 from archiver.pathmap import href
 from archiver.report import charts
 from archiver.report.verdict import verdict_on
 from archiver.search.links import orphans_in, targets
-from archiver.store import overview, status
+from archiver.store import checks, overview, status
 from archiver.store.graph import Graph
+from archiver.store.outlook import outlook
 from archiver.store.overview import ListedPage, SkippedUrl
 from archiver.store.pages import SavedPage, pages_by_id, saved_pages
 from archiver.store.runs import Change, Run
@@ -25,6 +27,7 @@ MOST_EXAMPLES = 50
 PAGES_A_LINK = 5
 LONGEST_TITLE = 120
 MOST_SCREENSHOTS = 48
+MOST_COMPARISONS = 12
 SCREENSHOT_BYTES = 6_000_000
 
 
@@ -41,6 +44,15 @@ class Screenshot(NamedTuple):
     source: str  # a data: URL
 
 
+class SideBySide(NamedTuple):
+    """A page that a browser tried, with data: URLs of its pictures."""
+
+    url: str
+    path: str
+    live: str | None
+    copy: str | None
+
+
 class Contents:
     """The values that the template of the report shows."""
 
@@ -50,6 +62,9 @@ class Contents:
         pages, start = list(saved_pages(store)), start_page(store, graph)
         self.origin = site.origin if site else ""  # left off the URLs that begin with it
         self.verdict = verdict_on(store)
+        self.outlook = outlook(store)
+        self.check = checks.last_check(store)
+        self.comparisons = _comparisons(store, self.check) if self.check else []
         self.entry = start.path if start else None  # the start page's file
         self.paths = {page.url: page.path for page in pages}
         self.size = store.files.total_size()
@@ -87,8 +102,23 @@ def screenshots_of(store: Store, most: int, most_bytes: int = SCREENSHOT_BYTES) 
     for page, picture in overview.screenshots(store, most):
         if len(picture) <= most_bytes:
             most_bytes -= len(picture)
-            shown.append(Screenshot(page, f"data:image/jpeg;base64,{base64.b64encode(picture).decode()}"))
+            shown.append(Screenshot(page, _data_url(picture)))
     return shown
+
+
+def _comparisons(store: Store, check: Check) -> list[SideBySide]:
+    """The pages with faults come first."""
+    faulty, shown = {fault.page for fault in check.faults}, []
+    for sample in sorted(check.samples[: checks.MOST_PICTURED_PAGES], key=lambda one: one.url not in faulty):
+        pictures = checks.screenshots(store, sample.url)
+        if pictures.copy:
+            live = _data_url(pictures.live) if pictures.live else None
+            shown.append(SideBySide(sample.url, sample.path, live, _data_url(pictures.copy)))
+    return shown[:MOST_COMPARISONS]
+
+
+def _data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _sample(items: Sequence[T]) -> Sample[T]:

@@ -33,6 +33,7 @@ def render(template: str, **values: object) -> Iterator[bytes]:
         "number": "{:,}".format,
         "counted": _counted,
         "date": _date,
+        "with_code": _with_code,
         "href": href,
         "short": short,
     }
@@ -64,6 +65,12 @@ def _asset(name: str) -> Markup:
 
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _with_code(text: str) -> Markup:
+    """A sentence with its `commands` marked up."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>%s</code>") % part if number % 2 else part for number, part in parts)
 
 
 def _date(when: float | str) -> str:

@@ -270,6 +270,8 @@ class CaptureWriter:
                 "unparsed": info.unparsed,
                 "is_locked": info.locked,
                 "uses_modules": info.uses_modules,
+                "has_form": info.has_form,
+                "has_script": info.has_script,
                 "doubt": outcome.reason if outcome.is_doubtful else None,
             }
         )

@@ -133,6 +133,8 @@ captures = Table(
     _flag("uses_modules"),
     Column("doubt", Text),  # why it was not allowed to replace the URL's copy
     Column("restored_id", Integer),  # the earlier capture that `archiver restore` made this one from
+    _flag("has_form"),  # one that posts to the site
+    _flag("has_script"),
 )
 
 # Whether a capture is, or once was, its URL's good copy.

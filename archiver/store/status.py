@@ -81,13 +81,6 @@ def failed_guesses(store: Store) -> tuple[Problem, ...]:
     return _problems(store, urls.c.rule == Rule.FAILED_GUESS)
 
 
-def count_assets_forbidden_by_robots(store: Store) -> int:
-    """How many styles, scripts, pictures and other files that pages load were kept out by robots.txt."""
-    is_loaded = urls.c.roles.bitwise_and(Role.ASSET.value) != 0
-    forbidden = select(func.count()).where(urls.c.rule == Rule.ROBOTS, urls.c.state == State.SKIPPED)
-    return int(store.db.value(forbidden.where(is_loaded)))
-
-
 def cut_by_trap_guard(store: Store) -> tuple[Problem, ...]:
     return _problems(store, urls.c.rule == Rule.TRAP)
 

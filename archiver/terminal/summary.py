@@ -2,15 +2,30 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from archiver.model.progress import Ending, Problem, Summary
+from archiver.scope.rules import ENGINE_RULES, Rule
 from archiver.settings import Settings
 from archiver.terminal.advice import command_on, resume_command
 from archiver.terminal.amounts import count, duration, size
+from archiver.terminal.outlook import loss_lines, next_step
 
 MOST_LISTED = 10
 SUMMARY_LIST_LIMIT = 100  # where a Summary's lists of URLs end
+SKIPPED_AS: dict[str, str] = {
+    Rule.OTHER_HOST: "on other sites",
+    Rule.ROBOTS: "that robots.txt forbids",
+    Rule.FOLDER: "outside the start folder",
+    Rule.TRAP: "that look endless",
+    Rule.LOG_OUT: "that would log the crawl out",
+    Rule.URL_LENGTH: "with an overlong address",
+    Rule.PRIVATE_ADDRESS: "on a private network",
+    Rule.INPUT_LIMIT: "that unpack to too much",
+    Rule.FAILED_GUESS: "that a script may name",
+    Rule.PLUGIN: "by a plugin",
+}
 EARLY_ENDINGS = {
     Ending.LIMIT: "a limit was reached",
     Ending.STOPPED: "the run had to stop",
@@ -32,6 +47,7 @@ def summary_lines(summary: Summary, settings: Settings, told: Collection[str] = 
         [notice for notice in summary.notices if notice not in told],
         *_findings(summary, settings),
         list(_counts(summary, settings)),
+        list(loss_lines(summary.outlook, partial(resume_command, settings))),
         list(_conclusion(summary, settings)),
     ]
     return [line for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:]
@@ -63,19 +79,12 @@ def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
     yield _listing(
         "Perhaps named by a script, and tried again by the next run", _problems(summary.failed_guesses)
     )
-    if forbidden := summary.assets_forbidden_by_robots:
-        yield [
-            f"robots.txt kept out {count(forbidden, 'file')} that pages load (styles, scripts, pictures).",
-            f"If the site is yours, save them with: {resume_command(settings, '--no-robots')}",
-        ]
     yield _listing("Behind a password, so only the form is saved", summary.locked)
     if summary.cut_by_trap_guard:
         yield [
             *_listing("Not followed, because they look endless", _problems(summary.cut_by_trap_guard)),
             f"To follow them anyway: {resume_command(settings, '--no-trap-guard')}",
         ]
-    if summary.outside_hosts:
-        yield _outside_hosts(summary, settings)
     yield _listing("Faults in the copy", summary.faults, len(summary.faults))
 
 
@@ -91,14 +100,6 @@ def _doubts(summary: Summary, settings: Settings) -> list[str]:
     ]
 
 
-def _outside_hosts(summary: Summary, settings: Settings) -> list[str]:
-    hosts = [f"{host} ({count(files, 'file')})" for host, files in _largest_first(summary.outside_hosts)]
-    lines = _listing("The copy still loads files from other hosts", hosts, len(hosts))
-    if settings.scope.external_assets or settings.update.dry_run:
-        return lines
-    return [*lines, f"To save them too: {resume_command(settings, '--external-assets')}"]
-
-
 def _counts(summary: Summary, settings: Settings) -> Iterator[str]:
     status, is_dry = summary.status, settings.update.dry_run
     visits = count(summary.visited, "URL")
@@ -108,8 +109,10 @@ def _counts(summary: Summary, settings: Settings) -> Iterator[str]:
         f"{status.skipped:,} skipped, {status.dead:,} dead, {status.failed:,} failed."
     )
     if summary.skipped_by_rule:
-        rules = ", ".join(f"{rule} {number:,}" for rule, number in _largest_first(summary.skipped_by_rule))
-        yield f"Skipped by rule: {rules}."
+        groups = (
+            f"{number:,} {_skipped_as(rule)}" for rule, number in _largest_first(summary.skipped_by_rule)
+        )
+        yield f"Not fetched: {'; '.join(groups)}."
     if summary.is_update:
         yield f"Update: {summary.added:,} added, {summary.changed:,} changed, {summary.gone:,} gone."
     if summary.pruned:
@@ -133,11 +136,15 @@ def _conclusion(summary: Summary, settings: Settings) -> Iterator[str]:
     elif summary.faults:
         yield "Every URL is checked, but the copy has faults."
     else:
-        yield "The archive is complete."
-    if summary.entry:
+        yield "Every link that was found has been fetched."
+    if _is_complete(summary):
+        yield summary.outlook.trial_sentence
+    if summary.uses_modules or summary.outlook.needs_serving:
+        yield f"View it with: {command_on(folder, 'serve')}"
+        if summary.entry:
+            yield f"{_entry(summary)} opens too, but browsers do not run all its scripts from a file."
+    elif summary.entry:
         yield f"Open: {_entry(summary)}"
-    if summary.uses_modules:
-        yield f"Browsers refuse its module scripts on file://. View it with: {command_on(folder, 'serve')}"
     if summary.is_update and summary.added + summary.changed + summary.gone:
         yield f"To see what changed: {command_on(folder, 'changes')}"
     if summary.rewritten_pages:
@@ -147,6 +154,14 @@ def _conclusion(summary: Summary, settings: Settings) -> Iterator[str]:
         yield f"To write the copy again: {command_on(folder, 'rebuild')}"
     if command := next_command(summary, settings):
         yield f"To go on: {command}"
+    else:
+        yield from next_step(summary.outlook, folder)
+
+
+def _skipped_as(rule: str) -> str:
+    if rule in ENGINE_RULES:
+        return "for the site's software only, such as its log-in"
+    return SKIPPED_AS.get(rule, f"by --{rule}")  # the other rules have the names of their flags
 
 
 def _entry(summary: Summary) -> Path:

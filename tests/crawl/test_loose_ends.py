@@ -126,7 +126,8 @@ def test_files_that_robots_txt_kept_out_are_counted_with_the_flag(serve, tmp_pat
     robots = Reply(b"User-agent: *\nDisallow: /x/\n", "text/plain")
     site = serve({"/": front, "/robots.txt": robots, "/x/a.png": png(), "/x/s.css": css("p{}")})
     text = said(crawl(site, tmp_path))
-    assert "robots.txt kept out 2 files" in text and "--reuse-target-folder --no-robots" in text
+    assert "will look broken: 1 (" in text and "other files that robots.txt kept out: 1 (" in text
+    assert "--reuse-target-folder --no-robots" in text
     assert "--no-robots" not in said(resume(tmp_path, robots=False))
     assert {"x/a.png", "x/s.css"} < mirror(tmp_path).keys()
 

@@ -27,7 +27,7 @@ def test_the_summary_names_it_and_changes_shows_both_versions(doubted, capsys):
     assert code == 3
     assert f"{PATHS[3]}: it has lost most of its text" in said
     assert "--accept-changes" in said
-    assert "The archive is complete" not in said
+    assert "has been fetched" not in said
     assert PATHS[3] in run(doubted, capsys, "changes")[1]
     said = run(doubted, capsys, "changes", PATHS[3])[1]
     assert (said.count("Doubtful"), said.count("+Your request was rejected."), said.count("-GOOD")) == (

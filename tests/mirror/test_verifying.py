@@ -52,7 +52,10 @@ def test_a_whole_copy_passes_without_a_request(crawl, folder, capsys):
     site = crawl()
     site.asked.clear()
     assert command(folder) == 0
-    assert "Checked 6 files and 8 local references.\nThe copy is whole." in capsys.readouterr().out
+    assert (
+        "Checked 6 files and 8 local references.\nEvery link that was found has been fetched"
+        in capsys.readouterr().out
+    )
     assert not site.asked
 
 

@@ -35,7 +35,7 @@ def copy(ask, tmp_path):
 def test_the_report_says_what_is_in_the_archive(ask, tmp_path):
     assert ask.json("report", "--output", tmp_path / "report.html")["whole"] is True
     page = LexborHTMLParser((tmp_path / "report.html").read_text())
-    assert words(page, "h2")[0] == "The archive is complete"
+    assert words(page, "h2")[0] == "Every link that was found has been fetched"
     assert words(page, "#dead tbody tr") == [
         "/missing HTTP 404 / /boats/ferry /tides",
         "/loop redirect loop /",
@@ -127,7 +127,7 @@ def test_a_folder_of_archives_gets_a_front_page_that_names_a_damaged_one(copy, c
     printed = capsys.readouterr()
     assert json.loads(printed.out)["archives"] == 2 and "wreck is damaged" in printed.err
     page = LexborHTMLParser((collection / "index.html").read_text())
-    assert words(page, "h2, .badge") == ["Harbour", "Complete", "wreck", "Cannot be read"]
+    assert words(page, "h2, .badge") == ["Harbour", "Fetched", "wreck", "Cannot be read"]
     assert (collection / unquote(page.css_first("a").attributes["href"])).samefile(copy / "index.html")
 
 

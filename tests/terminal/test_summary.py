@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from archiver.model.outlook import Loss, LossKind, Outlook
 from archiver.model.progress import Ending, Problem, Status, Summary
 from archiver.settings import Settings
 from archiver.terminal.summary import summary_json, summary_lines
@@ -24,7 +25,7 @@ def text_of(summary, **options):
 def test_a_complete_run_ends_with_what_to_open():
     text = text_of(DONE)
     assert "12 saved, 3 redirected, 4 skipped, 1 dead, 0 failed." in text
-    assert text.endswith("The archive is complete.\nOpen: downloaded/index.html")
+    assert text.endswith("fetched.\nNo browser has tried the copy.\nOpen: downloaded/index.html")
 
 
 def test_an_unfinished_run_ends_with_the_next_command():
@@ -45,13 +46,15 @@ def test_the_next_command_asks_for_secrets_again_without_showing_them():
         ({"failures": (PROBLEM,)}, "tried again by the next run:\n  http://a.org/x"),
         ({"unparsed": (PROBLEM,)}, "not searched for links:\n  http://a.org/x"),
         ({"cut_by_trap_guard": (PROBLEM,)}, "archiver --reuse-target-folder --no-trap-guard"),
-        ({"outside_hosts": {"a.net": 1, "b.net": 5}}, "  b.net (5 files)\n  a.net (1 file)"),
-        ({"outside_hosts": {"a.net": 1}}, "archiver --reuse-target-folder --external-assets"),
+        (
+            {"outlook": Outlook((Loss.of(LossKind.OUTSIDE_FONTS, 1, ("a.net",)),))},
+            "archiver --reuse-target-folder --external-assets",
+        ),
         ({"locked": ("http://a.org/p",)}, "only the form is saved:\n  http://a.org/p"),
         ({"uses_modules": True}, "archiver serve"),
         ({"is_update": True, "added": 1, "changed": 2, "gone": 3}, "1 added, 2 changed, 3 gone"),
         ({"pruned": 2}, "Pruned 2 files"),
-        ({"skipped_by_rule": {"robots": 4}}, "robots 4"),
+        ({"skipped_by_rule": {"robots": 4}}, "4 that robots.txt forbids"),
         ({"mirror_bytes": 2_000_000, "state_bytes": 500_000}, "2.0 MB, and its record in .archiver 500.0 kB"),
         ({"faults": ("a.html is missing",)}, "the copy has faults"),
         ({"notices": ("Try --render.",)}, "Try --render."),

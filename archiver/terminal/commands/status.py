@@ -1,15 +1,19 @@
+from dataclasses import asdict
+
 from archiver.terminal.advice import command_on
+from archiver.terminal.outlook import saved_archive_lines, trial_lines
 from archiver.terminal.output import show, show_fields, show_json
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
 
 def status(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> None:
-    """Show what the archive holds and whether it is complete."""
+    """Show what the archive holds, whether its crawl is finished, and what will stop working."""
     from archiver.archive import Archive
 
-    found = Archive(target_folder).status()
+    archive = Archive(target_folder)
+    found, outlook = archive.status(), archive.outlook()
     if json:
-        show_json(found)
+        show_json(asdict(found) | {"outlook": asdict(outlook)})
         return
     counts = {
         "Known URLs": found.known,
@@ -27,8 +31,9 @@ def status(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> 
     }
     rows = [(label, f"{number:,}") for label, number in counts.items()]
     show_fields([("Site", found.site), *rows, ("Last run", found.last_run)])
+    show("", *saved_archive_lines(outlook, target_folder))
     if found.complete:
-        show("", "The archive is complete.")
+        show("Every link that was found has been fetched.", *trial_lines(outlook, target_folder))
     else:
         resume = command_on(target_folder, "--reuse-target-folder")
-        show("", "The archive is not complete.", f"To go on: {resume}")
+        show("The archive is not complete.", f"To go on: {resume}")

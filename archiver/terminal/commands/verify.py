@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from archiver.terminal.advice import command_on
 from archiver.terminal.amounts import count
+from archiver.terminal.outlook import saved_archive_lines, trial_lines
 from archiver.terminal.output import show_result
 from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder
 
@@ -24,7 +25,9 @@ def verify(target_folder: TargetFolder = DEFAULT_FOLDER, json: Json = False) -> 
     from archiver.mirror.verifying import verify_archive
 
     found = verify_archive(target_folder)
-    lines = chain(_findings(found), _conclusion(found, target_folder))
+    lines = chain(
+        _findings(found), saved_archive_lines(found.outlook, target_folder), _conclusion(found, target_folder)
+    )
     show_result({"ok": not found.exit_code, **asdict(found)}, json, lines)
     return found.exit_code
 
@@ -39,10 +42,6 @@ def _findings(found: Verification) -> Iterator[str]:
     if found.live_links:
         yield f"Still pointing at the live site ({count(found.live_references, 'reference')}):"
         yield from _by_reason(found.live_links)
-        yield ""
-    if found.outside_hosts:
-        yield f"The copy loads files from other hosts: {', '.join(found.outside_hosts)}."
-        yield "A crawl with --external-assets saves them."
         yield ""
     if found.faults:
         yield f"Faults ({found.fault_count:,}):"
@@ -90,4 +89,5 @@ def _conclusion(found: Verification, folder: Path) -> Iterator[str]:
             yield f"References to files that it has still to write: {found.awaited_references:,}."
         yield f"To go on: {resume}"
     if not found.exit_code:
-        yield "The copy is whole."
+        yield "Every link that was found has been fetched, and the files are intact."
+        yield from trial_lines(found.outlook, folder)
