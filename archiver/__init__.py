@@ -42,6 +42,7 @@ if TYPE_CHECKING:
         ErrorPolicy,
         Plugin,
     )
+    from archiver.repair.repairing import Repair
     from archiver.search.search import Hit
     from archiver.settings import Settings
     from archiver.store.explain import Explanation
@@ -72,6 +73,7 @@ _LAZY_NAMES = {
         "ErrorPolicy",
         "Plugin",
     ),
+    "repair.repairing": ("Repair",),
     "search.search": ("Hit",),
     "settings": ("Settings",),
     "store.explain": ("Explanation",),
@@ -111,6 +113,7 @@ __all__ = [
     "Rebuilt",
     "Redirect",
     "RedirectExport",
+    "Repair",
     "Restored",
     "Settings",
     "SiteError",

@@ -131,6 +131,12 @@ class Archive:
 
         return verify_archive(self.folder)
 
+    def repair(self) -> archiver.Repair:
+        """Salvage a damaged or lost database, offline. An update then makes the archive whole."""
+        from archiver.repair.repairing import repair
+
+        return repair(self.folder)
+
     def rebuild(
         self,
         *,

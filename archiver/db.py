@@ -170,6 +170,10 @@ class Database:
             if backs_up:
                 self.copy_to(self.path.with_name(f"state-{stored}.backup.db"))
             self.run_revisions()
+        self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Move what the write-ahead log holds into the database."""
         self._driver.execute("PRAGMA wal_checkpoint").fetchall()
 
     def _create(self, tables: MetaData) -> None:
@@ -325,9 +329,13 @@ def clear_errors(folder: Path, *, writes_to: Path | None = None) -> Iterator[Non
 class DamagedDatabase(StateError):
     """The error for a database that `archiver repair` has to salvage."""
 
+    detail = ""
+
 
 def damaged(folder: Path, detail: str) -> DamagedDatabase:
-    return DamagedDatabase(
+    error = DamagedDatabase(
         f"The database in {folder} is damaged ({detail}). The mirror's files are untouched. "
         "Run `archiver repair` to salvage it, and then `archiver --update`."
     )
+    error.detail = detail
+    return error

@@ -142,6 +142,7 @@ class Crawler:
         )
         is_update = self._settings.update.update
         self._mirror.audit(thoroughly=preflight.reads_every_byte(self._store, is_update=is_update))
+        lost_originals.replace_damaged(self._store, thoroughly=False)  # of the files that the audit marked
         return self._mirror.urls_without_blobs()
 
     async def _plan_and_visit(
@@ -251,8 +252,8 @@ class Crawler:
 
     def _comparing(self, visitor: Visitor) -> Visitor:
         """A visitor whose outcomes say how they differ from the saved copies."""
-        visitor = RefetchingVisitor(visitor, lost_originals.stand_ins(self._store))
         visitor = UnchangedFilter(visitor, self._store.blobs, self._pool)
+        visitor = RefetchingVisitor(visitor, lost_originals.stand_ins(self._store))
         if self._comparer and self._mirror:
             visitor = UnclaimedFileVisitor(visitor, self._comparer, self._mirror)
         return (

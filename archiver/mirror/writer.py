@@ -104,6 +104,7 @@ class Writer:
         if (
             self._speculative_writer.holds(speculative, link_targets)
             and speculative.path == dirty.written.path
+            and speculative.staged.digest != _intact(dirty)
         ):
             return speculative
         Path(speculative.temporary).unlink()

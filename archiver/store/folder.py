@@ -167,6 +167,9 @@ def state_size(store: Store) -> int:
 
 def _existing_database(folder: Path) -> Path:
     path = folder / STATE_FOLDER / db.DATABASE_NAME
+    # SQLite would take an empty file for a new database, and delete its write-ahead log.
+    if _has_been_made(folder) and path.is_file() and not path.stat().st_size:
+        raise db.damaged(folder, "it is empty")
     if path.is_file():
         return path
     if _has_been_made(folder):

@@ -44,7 +44,7 @@ def damaged_bodies(db: Database, digests: Collection[str] | None = None) -> Iter
     if digests is not None:
         rows = rows.where(bodies.c.digest.in_(among("digests").params(digests=listed(digests))))
     for key, digest, packed in chain.from_iterable(db.pages(rows, DOCUMENTS_AT_ONCE)):
-        if not _has_digest(packed, digest):
+        if not has_digest(packed, digest):
             yield key, digest, packed
 
 
@@ -81,7 +81,7 @@ def damaged_documents(db: Database, ids: Collection[int] | None = None) -> Itera
         else iter([db.rows(shown.where(urls.c.id.in_(among("ids"))), ids=listed(ids))])
     )
     for key, url, _, digest, *_, packed in chain.from_iterable(batches):
-        if packed is None or not _has_digest(packed, digest):
+        if packed is None or not has_digest(packed, digest):
             yield key, url
 
 
@@ -97,7 +97,7 @@ def damaged_files(store: Store) -> Iterator[tuple[int, str]]:
             yield key, url
 
 
-def _has_digest(packed: bytes, digest: str) -> bool:
+def has_digest(packed: bytes, digest: str) -> bool:
     try:
         unpack_stored(packed, digest)
     except DamagedOriginal:

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from archiver.model.outcome import Capture
 from archiver.model.site import Link
+from archiver.store import integrity
 from archiver.store.enqueue import Enqueuer, Referrer
 from archiver.store.schema import bodies, captures, links, shown_digest, urls
 from archiver.store.store import Store
@@ -27,7 +28,9 @@ def documents(store: Store) -> Iterator[tuple[Capture, Referrer]]:
     for page in store.db.pages(_DOCUMENTS, size=16):
         for row in page:
             source = Referrer(row.id, row.url, row.depth, row.external_depth, descent=row.descent)
-            yield Capture(*row[: len(Capture._fields)]), source
+            capture = Capture(*row[: len(Capture._fields)])
+            if integrity.has_digest(row.packed, capture.digest):  # a damaged one is read when it is fetched
+                yield capture, source
 
 
 def add_links(store: Store, enqueuer: Enqueuer, source: Referrer, found: Sequence[Link], number: int) -> None:

@@ -105,7 +105,7 @@ def link(db: Database, source_id: int, found: Sequence[Link]) -> None:
     known = select(urls.c.url, urls.c.id).where(urls.c.url.in_(among("urls")))
     ids = db.pairs(known, urls=listed(target.url for target in found))
     rows = [(source_id, ids[target.url], target.roles) for target in found if target.url in ids]
-    db.insert_tuples(links, ("source_id", "target_id", "roles"), rows)
+    db.insert_tuples(links, ("source_id", "target_id", "roles"), rows, on_clash="IGNORE")
 
 
 def retract(store: Store, run_id: int, url_id: int, good_id: int, found: Sequence[Link], doubt: str) -> None:

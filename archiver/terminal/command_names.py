@@ -12,6 +12,7 @@ COMMANDS = (
     "why",
     "verify",
     "rebuild",
+    "repair",
     "serve",
     "changes",
     "restore",

@@ -91,7 +91,10 @@ def export_site(
         offline.end(store, staging.written)
         notices = [*offline.notices, *builder.notices(), *_notices(store, base, server, staging)]
         if not ledger.is_saved:
-            notices.append("The archive is read-only, so a later export cannot tell these files from yours.")
+            notices.append(
+                "The archive is read-only or its disk is full, so "
+                "a later export cannot tell these files from yours."
+            )
         return SiteExport(
             output=output,
             base_url=base.url,
