@@ -60,7 +60,10 @@ class Database:
             poolclass=NullPool,
             isolation_level="AUTOCOMMIT",
         )
-        self.connection = engine.connect()
+        try:
+            self.connection = engine.connect()
+        except UnicodeDecodeError as error:  # SQLite's message quotes the garbled text
+            raise damaged(path.parent.parent, "its schema is garbled") from error
         self._in_transaction = False
 
     def close(self) -> None:
@@ -142,7 +145,8 @@ class Database:
         """The stored schema's version; None for a database that has no schema yet."""
         if not self._driver.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchall():
             return None
-        return str(self._driver.execute("SELECT max(version_num) FROM alembic_version").fetchall()[0][0])
+        rows = self._driver.execute("SELECT * FROM alembic_version").fetchall()
+        return str(rows[0][0]) if rows else None
 
     def size(self) -> int:
         pages, page_size = (
@@ -251,8 +255,8 @@ def _opened(address: str, prepare: Callable[[sqlite3.Connection], None]) -> sqli
     connection = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
     try:
         prepare(connection)
-        connection.execute("PRAGMA cache_size = -24000")
-    except sqlite3.Error:
+        connection.execute("PRAGMA cache_size = -24000")  # this loads the schema too
+    except BaseException:
         connection.close()
         raise
     return connection

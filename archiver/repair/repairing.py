@@ -13,6 +13,7 @@ from archiver.processing.extract import ExtractOptions, extract
 from archiver.processing.rewrite import stored_document
 from archiver.store import lost_originals, rereading, schema, spare_facts, versions
 from archiver.store.folder import furnish, has_pages, is_archive, refuse_links, saved_settings
+from archiver.store.link_targets import LinkTargets
 from archiver.store.metadata import Key
 from archiver.store.names import count_unclaimed
 from archiver.store.salvage import diagnosis, reconciling, rows, sqlite_file, swapping
@@ -72,6 +73,7 @@ def _salvage(database: db.Database, folder: Path) -> Repair:
     originals += lost_originals.replace_damaged(store, thoroughly=True)
     earlier = reconciling.drop_lost_versions(store)
     _read_links_again(store)
+    LinkTargets(store).resolve_redirects()
     unrecorded.note_unknown_files(store, unrecorded.ALWAYS)
     # The next crawl then finds the URLs that are lost altogether, and works out every link's target.
     for key in (Key.READING_CHANGED, Key.RULES_CHANGED, Key.LINKS_NOT_FINAL):

@@ -31,7 +31,13 @@ def cut_short(folder):
     database(folder).write_bytes(database(folder).read_bytes()[:50_000])
 
 
+def garble(folder, old, new):
+    database(folder).write_bytes(database(folder).read_bytes().replace(old, new))
+
+
 DAMAGE = {
+    "schema": lambda folder: garble(folder, b"CREATE TABLE runs", b"CREATE T\xc1BLE runs"),
+    "column name": lambda folder: garble(folder, b"media_type", b"media_typo"),
     "header": lambda folder: overwrite_page(folder, 1),
     "facts": lambda folder: zero_roots(folder, "facts"),
     "urls": lambda folder: zero_roots(folder, "urls"),
@@ -93,6 +99,8 @@ def test_a_bad_night_after_a_repair_leaves_the_mirror(site, tmp_path, kind, answ
     DAMAGE[kind](tmp_path)
     Archive(tmp_path).repair()
     site.routes |= dict.fromkeys(["/p0/", "/p2/", "/p.png"], answer)
+    if answer.status == 404 and kind != "deleted":
+        del site.routes["/old"]
     update(tmp_path, retries=0)
     assert mirror(tmp_path) == before
     site.routes |= blog()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
 
 from archiver import db
 from archiver.pathmap import STATE_FOLDER
@@ -24,6 +25,8 @@ def fault_of(folder: Path) -> str | None:
             return _fault_in(store)
     except db.DamagedDatabase as damage:
         return damage.detail
+    except DBAPIError as error:  # a garbled schema of an older format fails in its migration
+        return str(error.orig)
 
 
 def _fault_in(store: Store) -> str | None:
