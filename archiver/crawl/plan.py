@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from archiver import engines
+from archiver.crawl.recognising import recognise_saved_pages
 from archiver.discovery.seeds import Seeds, folder_of
 from archiver.discovery.site_probe import SiteInfo
 from archiver.model.progress import Ending
@@ -60,6 +61,9 @@ def make_plan(
         landed = () if store.frontier.is_start(starts[0].url) else site_info.folders
         folders = {*metadata.get(Key.FOLDERS, ()), *landed, *(folder_of(link.url) for link in starts)}
         _remember(store, site_info, starts[0].url, folders)
+        has_work = settings.update.update or store.frontier.next_pass() or store.frontier.has_failures()
+        if has_work or not store.runs.last() or metadata.get(Key.RULES_CHANGED):
+            _try_new_engines(store, site)
         policy = UrlPolicy(
             scope_of(store, settings, site, folders), hooks, settings.filters.query_mapped_keys
         )
@@ -84,6 +88,12 @@ def make_plan(
         metadata.set(Key.RULES_CHANGED, False)
         metadata.set(Key.READING_CHANGED, False)
     return Plan(rules, policy, enqueuer, requeuer, run, number)
+
+
+def _try_new_engines(store: Store, site: Site) -> None:
+    if recognise_saved_pages(store, site):
+        store.metadata.set(Key.RULES_CHANGED, True)
+        store.metadata.set(Key.READING_CHANGED, True)
 
 
 def _is_named(origin: str, settings: Settings) -> bool:

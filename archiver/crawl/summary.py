@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from archiver import engines
 from archiver.model.progress import Ending, Summary
 from archiver.model.records import State
 from archiver.pathmap import FRONT_PAGE
@@ -38,6 +39,7 @@ def summarise(store: Store, run: Run | None, ending: Ending, reason: str | None)
         rewritten_pages=status.rewritten_pages(store, run) if run and changes[Change.CHANGED] else 0,
         failed_guesses=status.failed_guesses(store),
         outlook=outlook(store),
+        engines=tuple(engine.title for engine in engines.named(store.metadata.engines)),
         cut_by_trap_guard=status.cut_by_trap_guard(store),
         unparsed=status.refused_as_input(store),
         locked=status.locked_posts(store),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from itertools import chain
+from typing import ClassVar, NamedTuple, Protocol
 
 from archiver.documents import forms
 from archiver.documents.html_scanner import Splice, Tag, scan, spliced
 from archiver.documents.linker import Linker
 from archiver.documents.scriptless import Scriptless
-from archiver.model.records import Installation, Reference
+from archiver.model.records import Installation, Reference, Role
 
 
 class ScannedPage(NamedTuple):
@@ -18,14 +19,28 @@ class ScannedPage(NamedTuple):
     tags: list[Tag]
     linker: Linker
 
-    def target(self, tag: Tag) -> str | None:
-        """The absolute URL in a tag's href."""
-        address = tag.get("href").partition("#")[0]
+    def target(self, tag: Tag, attribute: str = "href") -> str | None:
+        """The absolute URL in a tag's attribute."""
+        address = tag.get(attribute).partition("#")[0]
         return self.linker.resolve(address) if address else None
+
+    def links(self) -> Iterator[tuple[Tag, str]]:
+        """Each link to this site, with its absolute URL."""
+        for tag in self.tags:
+            url = self.target(tag) if tag.name in ("a", "area", "link") else None
+            if url and forms.is_on_site(url, self.linker):
+                yield tag, url
+
+    def is_saved(self, url: str, role: Role, tag: str, attribute: str = "href") -> bool:
+        """Whether the copy has a URL. While the page is being read, this reports the URL and says no."""
+        relinked = self.linker.link(url, role | Role.IF_SAVED, tag, attribute)
+        return relinked is not None and not self.linker.is_live(url, relinked)
 
 
 class PageEngine(Protocol):
     """The part of `archiver.engines.engine.Engine` that pages need."""
+
+    has_server: ClassVar[bool]
 
     def recognises(self, markup: str) -> bool: ...
     def installation(self, page: ScannedPage) -> Installation: ...
@@ -53,12 +68,16 @@ def adapted(
     text: str, linker: Linker, engines: Sequence[PageEngine], search_action: str | None
 ) -> tuple[str, Recognised]:
     """The page as it should be in a copy, and what it says about each of the engines that recognise it."""
-    page = ScannedPage(text, list(scan(text)), linker)
+    tags = list(scan(text))
+    base = next((tag for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
+    page = ScannedPage(text, tags, linker.based_on(base.get("href")) if base else linker)
     recognised = [(engine, engine.installation(page)) for engine in engines]
     form_edits = list(_form_edits(page, engines, search_action))
-    taken = {start for start, _, _ in form_edits}
     edits = (edit for engine, installation in recognised for edit in engine.page_edits(page, installation))
-    return spliced(text, sorted([*form_edits, *(edit for edit in edits if edit[0] not in taken)])), recognised
+    by_start: dict[int, Splice] = {}
+    for edit in chain(form_edits, edits):  # of two changes to one tag, the first counts
+        by_start.setdefault(edit[0], edit)
+    return spliced(text, sorted(by_start.values())), recognised
 
 
 def _form_edits(
@@ -66,8 +85,11 @@ def _form_edits(
 ) -> Iterator[Splice]:
     for form, inside in forms.elements(page.text, page.tags, "form"):
         action = page.linker.resolve(form.get("action").partition("#")[0]) or page.linker.base
-        if any(e.endpoint(action) for e in engines) or forms.needs_server(form, inside, action, page.linker):
+        is_own = forms.is_on_site(action, page.linker)
+        asked = (action, forms.example_request(form, inside, action)) if is_own else (action,)
+        is_endpoint = any(engine.endpoint(url) for engine in engines for url in asked)
+        if is_endpoint or forms.needs_server(form, inside, action, page.linker):
             if search_action and (field := forms.search_field(form, inside)):
                 yield from forms.searching_at(search_action, form, field, inside)
-            elif engines:
+            elif any(engine.has_server for engine in engines):
                 yield from forms.switched_off(form, inside)

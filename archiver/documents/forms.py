@@ -1,6 +1,7 @@
 """Forms that need the live site: finding them, switching them off, or pointing them at the copy's search."""
 
 from collections.abc import Iterator
+from urllib.parse import urlencode
 
 from archiver.documents.attributes import ADAPTED_FORM
 from archiver.documents.html_scanner import Splice, Tag, closing_tag
@@ -46,6 +47,21 @@ def needs_server(form: Tag, inside: list[Tag], action: str, linker: Linker) -> b
     return bool(field and (is_own or field.get("name") == "s")) or (
         is_own and form.get("method").lower() == "post"
     )
+
+
+def example_request(form: Tag, inside: list[Tag], action: str) -> str:
+    """A URL that the form may ask for: with its hidden fields, and the last choice of each drop-down."""
+    if form.get("method").lower() == "post":
+        return action
+    fields, drop_down = {}, ""
+    for control in inside:
+        if control.name == "select":
+            drop_down = control.get("name")
+        elif control.name == "option":
+            fields[drop_down] = control.get("value")
+        elif control.name == "input" and control.get("type").lower() == "hidden":
+            fields[control.get("name")] = control.get("value")
+    return f"{action.partition('?')[0]}?{urlencode(fields, errors='replace')}"
 
 
 def is_on_site(url: str, linker: Linker) -> bool:

@@ -2,11 +2,25 @@
 
 from collections.abc import Collection
 
+from archiver.engines.astro import Astro
+from archiver.engines.dokuwiki import DokuWiki
+from archiver.engines.drupal import Drupal
 from archiver.engines.engine import Engine
+from archiver.engines.joomla import Joomla
+from archiver.engines.mediawiki import MediaWiki
+from archiver.engines.mkdocs import MkDocs
+from archiver.engines.nextjs import NextJs
+from archiver.engines.phpbb import PhpBB
+from archiver.engines.simple_machines import SimpleMachines
+from archiver.engines.vitepress import VitePress
 from archiver.engines.wordpress import WordPress
 from archiver.settings import Settings
 
-ENGINES: tuple[Engine, ...] = (WordPress(),)
+ENGINES: tuple[Engine, ...] = (
+    *(WordPress(), Drupal(), Joomla()),
+    *(MediaWiki(), DokuWiki(), PhpBB(), SimpleMachines()),
+    *(NextJs(), VitePress(), Astro(), MkDocs()),
+)
 
 
 def known() -> tuple[Engine, ...]:

@@ -2,17 +2,32 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import ClassVar
 
-from archiver.documents import Document, forms
+from archiver.documents import Document
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, Tag
+from archiver.engines import edits
 from archiver.model.records import Installation, Reference
 from archiver.model.site import Site
+from archiver.scope.patterns import example_urls
 from archiver.scope.rules import Candidate, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
+
+LONGEST_HEAD = 32_768
+BODY_TAG_LENGTH = 300
+# Kinds of endpoint that an --include has to name themselves. Their URLs often quote another page's address.
+JOB, LOG_IN = "job runner", "log-in"
+
+
+def generator(name: str) -> str:
+    """A pattern for the tag in which a page names the software that made it."""
+    return rf"""<meta\b(?=[^<>]*\bname=["']?[gG]enerator\b)[^<>]*\bcontent=["']?{name}"""
+
+
+def patterns(by_kind: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
+    return {kind: re.compile(pattern) for kind, pattern in by_kind.items()}
 
 
 class Engine:
@@ -20,24 +35,36 @@ class Engine:
 
     name: ClassVar[str]  # stored in archives
     title: ClassVar[str]
-    evidence: ClassVar[re.Pattern[str]]  # found in the markup of the pages that it makes
+    hints: ClassVar[tuple[str, ...]]  # plain text, one of which is in any page that has the evidence
+    evidence: ClassVar[re.Pattern[str]]  # found in the head or the body tag of the pages that it makes
     # Its URLs that are not content, by kind. Each pattern is searched for in the path and query.
     endpoints: ClassVar[Mapping[str, re.Pattern[str]]] = {}
+    has_unique_endpoints: ClassVar[bool] = False  # no other software has such URLs
     alias_keys: ClassVar[tuple[str, ...]] = ()  # query keys that do not change the page
+    # A post's own URL, whose group is its number, and what precedes that number in the post's id.
+    permalink: ClassVar[tuple[re.Pattern[str], str] | None] = None
     sitemaps: ClassVar[tuple[str, ...]] = ()  # below its home, in the order in which to try them
     boilerplate: ClassVar[tuple[str, ...]] = ()  # classes of the elements that search should not index
+    has_server: ClassVar[bool] = True  # False if scripts handle its forms, which are then left on
     needs_server: ClassVar[tuple[str, ...]] = ()  # what stops working with the site, in its owner's words
     rule: ClassVar[Rule] = Rule.ENGINE
 
     def is_enabled(self, settings: Settings) -> bool:
-        return True
+        return settings.site.engines
 
     def recognises(self, markup: str) -> bool:
-        return bool(self.evidence.search(markup))
+        """Every page is offered to every engine, so this looks only at the head, and for plain text first."""
+        body = markup.find("<body", 0, LONGEST_HEAD)
+        head = markup[: body + BODY_TAG_LENGTH if body >= 0 else LONGEST_HEAD]
+        return any(map(head.__contains__, self.hints)) and bool(self.evidence.search(head))
 
     def installation(self, page: ScannedPage) -> Installation:
         """What a recognised page says about the software."""
-        return Installation(self.name, f"{page.linker.origin}/")
+        return Installation(self.name, f"{page.linker.origin}/", mentions=tuple(self.unlinked_files(page)))
+
+    def unlinked_files(self, page: ScannedPage) -> Iterator[Reference]:
+        """What a reader needs though the page does not name it, such as files that its scripts load late."""
+        return iter(())
 
     def endpoint(self, url: str) -> str | None:
         """The kind of endpoint that a URL is, if it is one."""
@@ -46,31 +73,46 @@ class Engine:
 
     def is_named_by(self, include: str) -> bool:
         """Whether an --include pattern asks for endpoints."""
-        return any(pattern.search(include.strip("*")) for pattern in self.endpoints.values())
+        return any(map(self.endpoint, example_urls(include)))
+
+    def gives_way_to(self, include: str, kind: str) -> bool:
+        """Whether an endpoint that an --include pattern matches is fetched after all."""
+        if kind in (JOB, LOG_IN):
+            return kind in map(self.endpoint, example_urls(include))
+        return self.is_named_by(include)
 
     def skip(self, candidate: Candidate, settings: Settings, include: str | None) -> Skip | None:
         """Why a URL of the site is not fetched. `include` is the --include pattern that matches it."""
         kind = self.endpoint(candidate.url)
-        if kind and not (include and self.is_named_by(include)):
+        if kind and not (include and self.gives_way_to(include, kind)):
             return Skip(self.rule, f"it is {self.title}'s {kind} machinery; an --include can name it")
         return None
 
     def with_aliases(self, site: Site, *, is_recognised: bool) -> Site:
         """The site, recording each alias under the URL of its page."""
-        return replace(site, ignored_keys=site.ignored_keys + self.alias_keys) if is_recognised else site
+        return site
 
     def with_role(self, reference: Reference, installation: Installation) -> Reference:
         """A reference, with the role that it has in this software's pages."""
         return reference
 
     def page_edits(self, page: ScannedPage, installation: Installation) -> Iterator[Splice]:
-        """The changes to a recognised page. By default, links to endpoints lose their target."""
-        return (tag.edited({"href": None}) for tag in page.tags if self.endpoint_linked(tag, page))
+        """The changes to a recognised page. Of two changes to one tag, the first counts."""
+        for tag, href in self.aliases(page):
+            yield from edits.folded(page, tag, href)
+        for tag, url in page.links():
+            if self.endpoint(url):
+                yield from edits.unlinked(page, tag, url)
+        yield from edits.without_files(page, lambda url: self.endpoint(url) == JOB)
 
-    def endpoint_linked(self, tag: Tag, page: ScannedPage) -> str | None:
-        """The kind of endpoint that a tag links to. Another site's log-in page does not count."""
-        url = page.target(tag) if tag.name == "a" else None
-        return self.endpoint(url) if url and forms.is_on_site(url, page.linker) else None
+    def aliases(self, page: ScannedPage) -> Iterator[tuple[Tag, str]]:
+        """Each link that leads to a page by a second address, with the href to give it instead."""
+        if self.permalink:
+            yield from edits.posts_on_page(page, *self.permalink, self.endpoint)
+        for tag, url in page.links() if self.alias_keys else ():
+            plain = edits.without_keys(url, self.alias_keys)
+            if plain != url and not self.endpoint(url):
+                yield tag, plain
 
     def is_locked(self, page: Document) -> bool:
         """Whether a page shows a password form in place of its content."""

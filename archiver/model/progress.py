@@ -124,6 +124,7 @@ class Summary:
     rewritten_pages: int = 0  # pages with another text, if an update gave most pages one
     failed_guesses: tuple[Problem, ...] = ()  # files that scripts seem to name, whose error may pass
     outlook: Outlook = field(default_factory=Outlook)
+    engines: tuple[str, ...] = ()  # the site software that was recognised, such as "MediaWiki"
 
     @property
     def exit_code(self) -> int:

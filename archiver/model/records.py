@@ -34,6 +34,7 @@ class Role(IntFlag):
     BESIDE = 64  # with ASSET or GUESS: a script builds this name, so the file must keep it
     TERM_FEED = 128  # with LINK: the feed of one post, term, author or search
     OBSERVED = 256  # `archiver check` saw a browser ask for it, though no document may name it
+    IF_SAVED = 512  # with another role: an engine takes the reference out unless its URL is saved
 
 
 class Reference(NamedTuple):
@@ -53,7 +54,7 @@ class Installation(NamedTuple):
     engine: str  # the engine's name
     home: str  # the URL of the folder in which it is installed
     shortlink: str | None = None  # an alias of the page, which the software would redirect to it
-    mentions: tuple[Reference, ...] = ()  # the targets of tags that the engine takes out
+    mentions: tuple[Reference, ...] = ()  # the targets of tags that the engine takes out, and what it adds
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,12 @@ from archiver import documents, pathmap
 from archiver.documents import Document
 from archiver.engines.engine import Engine
 from archiver.model.outcome import SpeculativeFile
-from archiver.model.records import PageInfo
+from archiver.model.records import PageInfo, Reference, Role
 from archiver.model.site import Site
 from archiver.processing.relink import local_links, stage
 
 CORRECTIONS_KEPT = 64
+IF_SAVED = Role.IF_SAVED.value
 _numbers = itertools.count()
 
 
@@ -55,7 +56,12 @@ class SpeculativeWriter:
             assumed[url] = link_target = self.corrections.get(url, link_target)
             return link_target
 
-        info, body = documents.read_and_rewrite(document, local_links(path, site, assume), engines)
+        as_if_saved = local_links(path, site, assume)
+
+        def relink(reference: Reference) -> str | None:
+            return None if int(reference.role) & IF_SAVED else as_if_saved(reference)
+
+        info, body = documents.read_and_rewrite(document, relink, engines)
         # Nearly every page that an engine recognises names an endpoint, which is skipped.
         if body is None or info.installations:
             return info, None

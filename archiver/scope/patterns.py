@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import unquote
 
 from archiver.urls import hostname_of, split
@@ -43,6 +44,26 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     # Atomic groups keep a glob with many stars linear on a long URL.
     glob = first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}"
     return re.compile(rf"(\A|(?<=/)){glob}\Z" if first and pattern[0] != "/" else rf"\A{glob}\Z")
+
+
+@lru_cache(maxsize=256)
+def example_urls(pattern: str) -> tuple[str, ...]:
+    """URLs that hold the text which a pattern spells out, and little else. They show what it asks for."""
+    text = pattern.removeprefix("!")
+    globs = [text]
+    if text.startswith("re:"):
+        starred = re.sub(r"\.[*+]|\\[dw][*+]?|\[[^\]]*\][*+]?", "*", text.removeprefix("re:"))
+        plain = re.sub(r"\\b|\?:|[\\^$]", "", starred)
+        group = re.fullmatch(r"([^(]*)\(([^()]*)\)(.*)", plain)
+        globs = [group[1] + part + group[3] for part in group[2].split("|")] if group else plain.split("|")
+    stems = [re.sub(r"^[^/]*://[^/]*", "", glob).strip("*") for glob in globs]
+    return tuple(
+        f"https://example.org/{opening}{stem.lstrip('/').replace('*', filler)}{ending}"
+        for stem in stems
+        for opening in (("",) if stem.startswith("/") else ("", "?"))
+        for filler in ("1", "?")
+        for ending in ("", "1")
+    )
 
 
 def matching_host(host: str, patterns: Iterable[str]) -> str | None:

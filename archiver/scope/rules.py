@@ -75,6 +75,7 @@ class UrlEngine(Protocol):
     """The part of `archiver.engines.engine.Engine` that the scope needs."""
 
     name: ClassVar[str]
+    has_unique_endpoints: ClassVar[bool]
 
     def is_enabled(self, settings: Settings) -> bool: ...
     def is_named_by(self, include: str) -> bool: ...
@@ -102,11 +103,8 @@ class Scope:
         self._hostnames = {hostname_of(host) for host in site.hosts}
         self._domains = tuple("." + name.removeprefix("www.") for name in self._hostnames)
         self._outside_hosts: set[str] = set()
-        # An --include that asks for an engine's endpoints adds to the crawl, and does not narrow it.
-        includes = settings.filters.include
-        adding = [pattern for pattern in includes if any(engine.is_named_by(pattern) for engine in engines)]
-        self._endpoints = UrlPatterns(adding)
-        self._include = UrlPatterns(pattern for pattern in includes if pattern not in adding)
+        self._recognised: frozenset[str] = frozenset()
+        self._sort_includes()
         self._exclude = UrlPatterns(settings.filters.exclude)
         self._skipped_types = SkippedTypes(settings.filters.skip_types)
         self._priorities = [(m[1], int(m[2])) for m in map(PRIORITY.fullmatch, self._filters.priority) if m]
@@ -130,7 +128,22 @@ class Scope:
 
     def use_engines(self, names: Collection[str]) -> None:
         """Apply the rules of the engines that have been recognised."""
-        self._engines = [e for e in self._known_engines if e.name in names and e.is_enabled(self._settings)]
+        if self._recognised != frozenset(names):
+            self._recognised = frozenset(names)
+            recognised = (engine for engine in self._known_engines if engine.name in names)
+            self._engines = [engine for engine in recognised if engine.is_enabled(self._settings)]
+            self._sort_includes()
+
+    def _sort_includes(self) -> None:
+        """An --include that asks for an engine's endpoints adds to the crawl, and does not narrow it.
+
+        On a site without that software, a pattern such as /admin/ is an ordinary one.
+        """
+        engines = [e for e in self._known_engines if e.name in self._recognised or e.has_unique_endpoints]
+        includes = self._filters.include
+        adding = [pattern for pattern in includes if any(engine.is_named_by(pattern) for engine in engines)]
+        self._endpoints = UrlPatterns(adding)
+        self._include = UrlPatterns(pattern for pattern in includes if pattern not in adding)
 
     def skip(self, candidate: Candidate) -> Skip | None:
         parts = split(candidate.url)

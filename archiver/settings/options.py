@@ -63,6 +63,7 @@ class SiteSettings:
     target_folder: Path = option(Path("downloaded"), "Where the archive is.", parsers.path, "my-site")
     reuse_target_folder: bool = option(False, "Resume the archive in the folder, or add one beside its other files.")
     delete_target_folder: bool = option(False, "Remove what the archive wrote, and start again.")
+    engines: bool = option(True, "Use what is known of wikis, forums and other site software.", saved=True)
     wordpress: bool = option(True, "Recognise WordPress, skip its machinery and switch off its forms.", saved=True)
     all_feeds: bool = option(False, "On WordPress, also save the feed of each post, term and author.", saved=True)
 

@@ -103,6 +103,8 @@ def _doubts(summary: Summary, settings: Settings) -> list[str]:
 def _counts(summary: Summary, settings: Settings) -> Iterator[str]:
     status, is_dry = summary.status, settings.update.dry_run
     visits = count(summary.visited, "URL")
+    if summary.engines:
+        yield f"Recognised {', '.join(summary.engines)}."
     yield f"Visited {visits} ({size(summary.bytes)}) in {duration(summary.seconds)}."
     yield (
         f"{status.saved:,} {'to save' if is_dry else 'saved'}, {status.redirects:,} redirected, "

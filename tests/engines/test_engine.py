@@ -17,6 +17,7 @@ SITEMAP = b"<urlset><url><loc>http://HOST/unlinked/</loc></url></urlset>"
 class CornerShop(Engine):
     name = "corner-shop"
     title = "Corner Shop"
+    hints = ("Corner Shop",)
     evidence = re.compile(r'content="Corner Shop')
     endpoints: ClassVar = {"basket": re.compile(r"/basket/")}
     alias_keys = ("came_from",)

@@ -14,6 +14,11 @@ def on_blog(markup: str, edits: Edits | None = None) -> str:
     return rewritten(BLOG + markup, edits=edits).replace(BLOG, "")
 
 
+def with_nothing_saved(markup: str) -> str:
+    written = rewrite(document(BLOG + markup), lambda reference: reference.url, Edits(ENGINES))
+    return written.decode().partition(BLOG)[2]
+
+
 def test_wordpress_is_recognised_by_its_own_files_not_by_a_borrowed_image() -> None:
     assert read(document('<script src="/wp-includes/js/a.js"></script>'), ENGINES).installations
     assert not read(document('<img src="//example.net/wp-content/a.png"> WordPress'), ENGINES).installations
@@ -49,7 +54,9 @@ def test_only_the_feeds_of_posts_and_terms_are_marked() -> None:
 
 def test_the_blogs_own_log_in_links_are_unlinked() -> None:
     other = '<a href="https://example.net/wp-login.php">Theirs</a>'
-    assert on_blog(f'<a class=x href="/wp-admin/">Admin</a>{other}') == f"<a class=x>Admin</a>{other}"
+    assert (
+        with_nothing_saved(f'<a class=x href="/wp-admin/">Admin</a>{other}') == f"<a class=x>Admin</a>{other}"
+    )
 
 
 def test_reply_links_point_at_the_comment() -> None:
@@ -122,7 +129,7 @@ def test_a_script_that_only_reads_the_address_drives_no_drop_down() -> None:
 
 
 def test_cart_links_are_unlinked() -> None:
-    assert on_blog('<a href="/shop/?add-to-cart=7">') == "<a>"
+    assert with_nothing_saved('<a href="/shop/?add-to-cart=7">') == "<a>"
 
 
 @pytest.mark.parametrize("path", ["/tag/trackback/", "/category/feed/", "/tag/wp-json/page/2/"])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from archiver.documents import Document
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice
+from archiver.engines import edits
 from archiver.engines.engine import Engine
 from archiver.engines.wordpress import drop_downs, includes, pages, urls
 from archiver.model.records import Installation, Reference, Role
@@ -36,15 +37,16 @@ class WordPress(Engine):
     boilerplate = ("comment-respond",)
     needs_server = ("new comments", "the search box", "logging in")
     rule = Rule.WORDPRESS
+    has_unique_endpoints = True
     is_locked = staticmethod(pages.is_locked)
 
     def is_enabled(self, settings: Settings) -> bool:
-        return settings.site.wordpress
+        return super().is_enabled(settings) and settings.site.wordpress
 
     def recognises(self, markup: str) -> bool:
         # The plain searches spare other sites' pages the slower pattern.
         has_hint = "wp-" in markup or markup.find("WordPress", 0, HEAD_LENGTH) >= 0
-        return has_hint and super().recognises(markup)
+        return has_hint and bool(self.evidence.search(markup))
 
     def installation(self, page: ScannedPage) -> Installation:
         return pages.installation(self.name, page)
@@ -54,6 +56,9 @@ class WordPress(Engine):
 
     def is_named_by(self, include: str) -> bool:
         return includes.names_endpoints(include)
+
+    def gives_way_to(self, include: str, kind: str) -> bool:
+        return self.is_named_by(include)
 
     def skip(self, candidate: Candidate, settings: Settings, include: str | None) -> Skip | None:
         skip = super().skip(candidate, settings, include)
@@ -75,10 +80,10 @@ class WordPress(Engine):
     def page_edits(self, page: ScannedPage, installation: Installation) -> Iterator[Splice]:
         yield from pages.tag_edits(page, installation.home)
         yield from drop_downs.category_edits(page, installation.home)
-        for tag in page.tags:
-            may_be_endpoint = tag.name == "a" and urls.ENDPOINT_HINT.search(tag.source)
-            if may_be_endpoint and not pages.replies_to(tag) and self.endpoint_linked(tag, page) in UNLINKED:
-                yield tag.edited({"href": None})
+        hinted = [tag for tag in page.tags if tag.name == "a" and urls.ENDPOINT_HINT.search(tag.source)]
+        for tag, url in page._replace(tags=hinted).links():
+            if not pages.replies_to(tag) and self.endpoint(url) in UNLINKED:
+                yield from edits.unlinked(page, tag, url)
 
     def is_listing(self, page: Document) -> bool:
         # On other sites a class such as "blog" may well mark a post.

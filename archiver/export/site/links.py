@@ -24,6 +24,8 @@ def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Rel
             return base.address(link_target)
         if reference.role & Role.GUESS:  # it may be no URL at all
             return None
+        if reference.role & Role.IF_SAVED:
+            return None
         if site.owns(url):  # not saved, and the old host is going away
             return base.path + split(reference.url).target.lstrip("/")
         return reference.url if reference.may_be_relative else None

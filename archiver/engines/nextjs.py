@@ -1,0 +1,16 @@
+"""Next.js."""
+
+import re
+
+from archiver.engines.engine import Engine
+
+
+class NextJs(Engine):
+    """The engine for Next.js, with either of its routers."""
+
+    name = "nextjs"
+    title = "Next.js"
+    hints = ("/_next/static/",)
+    evidence = re.compile(r"<(?:script|link)\b[^<>]*/_next/static/")
+    has_server = False
+    needs_server = ("API routes and server actions, if it has any",)

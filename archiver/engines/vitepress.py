@@ -1,0 +1,24 @@
+"""VitePress."""
+
+import re
+from collections.abc import Iterator
+
+from archiver.documents.adapting import ScannedPage
+from archiver.engines.engine import Engine, generator
+from archiver.model.records import Reference, Role
+
+
+class VitePress(Engine):
+    """The engine for VitePress."""
+
+    name = "vitepress"
+    title = "VitePress"
+    hints = ("VitePress",)
+    evidence = re.compile(generator("VitePress"))
+    has_server = False
+
+    def unlinked_files(self, page: ScannedPage) -> Iterator[Reference]:
+        """A page loads a lean script. A reader who comes from another page gets the full one beside it."""
+        for _, url in page.links():
+            if url.endswith(".lean.js"):
+                yield Reference(url.removesuffix(".lean.js") + ".js", Role.GUESS | Role.BESIDE)
