@@ -198,7 +198,7 @@ def _routes():
         "/fails": Reply(status=500),
         "/goes": leaf("goes"),
         "/moves": leaf("moves"),
-        "/deep": page("<div>" * 2 * limits.NESTING_DEPTH),
+        "/deep": page(link("/" + "x" * limits.URL_LENGTH, "past a limit on input")),
         **{"/x" * depth + "/": page(link("x/", "deeper")) for depth in range(1, 40)},
         "/p.png": png(),
         "/orphan": leaf("orphan"),
