@@ -13,10 +13,11 @@ from archiver.documents import Edits
 from archiver.mirror.disk import Disk
 from archiver.model.compression import DamagedOriginal
 from archiver.model.outcome import Capture, SpeculativeFile, Staged
-from archiver.model.records import decoded_headers, header
+from archiver.model.records import Cause, decoded_headers, header
 from archiver.model.site import Site
 from archiver.plugins.hooks import HookFailed, Hooks
-from archiver.processing.pool import ProcessDied, ProcessPool
+from archiver.processing import unread
+from archiver.processing.pool import ProcessPool
 from archiver.processing.relink import stage
 from archiver.processing.rewrite import Job, stage_documents, stored_document
 from archiver.processing.speculative_write import SpeculativeWriter
@@ -26,7 +27,15 @@ from archiver.store.store import Store
 
 SPECULATIVE_FILES_KEPT = 1000
 
-_Staging = Staged | HookFailed | DamagedOriginal | None
+
+class _AsItCame(NamedTuple):
+    """A document that could not be rewritten."""
+
+    staged: Staged | None
+    reason: str
+
+
+_Staging = Staged | _AsItCame | HookFailed | DamagedOriginal | None
 
 
 class _Replacement(NamedTuple):
@@ -56,7 +65,7 @@ class Writer:
             tuple[int, str], SpeculativeFile
         ] = {}  # by the URL's id and the original's digest
         self.written: set[int] = set()  # file ids
-        self.unwritable: dict[int, DirtyFile] = {}  # by file id: its body is lost, or a hook failed
+        self.unwritable: dict[int, DirtyFile] = {}  # by file id: its body is lost, or making it failed
 
     def keep_speculative(self, url_id: int, digest: str, speculative: SpeculativeFile) -> None:
         self._speculative[url_id, digest] = speculative
@@ -87,6 +96,11 @@ class Writer:
                 self._fail(dirty, job.capture, result)
             elif isinstance(result, DamagedOriginal):
                 self.unwritable[dirty.written.id] = dirty
+            elif isinstance(result, _AsItCame):
+                self.unwritable[dirty.written.id] = dirty._replace(capture=None)
+                self._store.files.fail(job.capture.url_id, result.reason, Cause.UNWRITTEN)
+                if result.staged:
+                    replacements.append(_Replacement(dirty, job.temporary, result.staged))
             elif result:
                 replacements.append(_Replacement(dirty, job.temporary, result))
         moved_blobs: set[str] = set()
@@ -116,23 +130,31 @@ class Writer:
         try:
             size = sum(job.capture.size for job in jobs)
             return await self._pool.run(size, stage_documents, jobs, link_targets, self._site, self._edits)
-        except (ProcessDied, MemoryError, DamagedOriginal):
+        except OSError:
+            raise
+        except Exception as error:
             if len(jobs) > 1:
                 return [result for job in jobs for result in await self._stage([job], link_targets)]
-            return [self._stage_as_it_came(job) for job in jobs]
+            return [self._stage_as_it_came(job, error) for job in jobs]
 
-    def _stage_as_it_came(self, job: Job) -> _Staging:
+    def _stage_as_it_came(self, job: Job, error: Exception) -> _Staging:
         """Stage a page that cannot be rewritten."""
         try:
-            return stage(stored_document(job.capture).body, job.temporary, job.digest_on_disk)
+            body = stored_document(job.capture).body
         except DamagedOriginal as damage:
             return damage
+        reason = f"it is saved as it came, with its old links ({unread.reason_for(error, 'rewriting')})"
+        return _AsItCame(stage(body, job.temporary, job.digest_on_disk), reason)
 
     def _stage_with_hooks(self, job: Job, link_targets: dict[str, str]) -> _Staging:
         try:
             return stage_documents([job], link_targets, self._site, self._edits, self._hooks)[0]
         except (HookFailed, DamagedOriginal) as failure:
             return failure
+        except OSError:
+            raise
+        except Exception as error:
+            return self._stage_as_it_came(job, error)
 
     def _stage_other(self, dirty: DirtyFile, moved_blobs: set[str]) -> _Replacement | None:
         if dirty.kind == Kind.FORWARD and dirty.forward_to:
@@ -171,7 +193,9 @@ class Writer:
             if source is None:
                 self._disk.remove(dirty.written.path)
         done = {dirty.written.id for dirty in batch} - self.unwritable.keys()
-        self._store.files.record(records, done, sequence)
+        with self._store.db.transaction():
+            self._store.files.record(records, done, sequence)
+            self._store.files.mark_dirty([file.id for file in records if file.id in self.unwritable])
         for replacement in replacements:
             if replacement.source is not None:
                 self._disk.put(replacement.source, replacement.dirty.written.path)

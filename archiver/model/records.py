@@ -141,6 +141,7 @@ class Cause(StrEnum):
     CHALLENGE = "challenge"
     DOUBTFUL = "doubtful"  # it looks like decay beside the copy that it would replace
     PLUGIN = "plugin"
+    UNWRITTEN = "unwritten"  # it is saved as it came, because its links could not be rewritten
     UNREAD = "unread"  # it is saved as it came, and was not searched for links
     # A retry cannot help with these.
     TOO_LARGE = "too-large"

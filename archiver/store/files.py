@@ -146,6 +146,12 @@ class Files:
         ours = select(files.c.path).where(files.c.kind.in_((Kind.FOLDER, Kind.FORWARD_FOLDER)))
         return (path for (path,) in self._db.stream(ours.order_by(files.c.fold.desc())))
 
+    def mark_dirty(self, ids: Collection[int]) -> None:
+        """Have the next run write these files again."""
+        if ids:
+            dirty = update(files).where(files.c.id.in_(among("ids")))
+            self._db.run(dirty.values(dirty_at=self._metadata.next_sequence()), ids=listed(ids))
+
     def mark_damaged(self, ids: Collection[int]) -> None:
         if ids:
             damaged = update(files).where(files.c.id.in_(among("ids")))
@@ -178,9 +184,9 @@ class Files:
         unowned = files.c.owner_id.is_(None) & files.c.dirty_at.is_(None)
         self._db.run(delete(files).where(files.c.kind == Kind.ABSENT, unowned))
 
-    def fail(self, url_id: int, reason: str) -> None:
-        """A plugin failed on a URL's file, so the next run tries the URL again."""
-        failure = {"state": State.FAILED.value, "rule": Cause.PLUGIN.value, "reason": reason}
+    def fail(self, url_id: int, reason: str, cause: Cause = Cause.PLUGIN) -> None:
+        """A URL's file could not be made as it should be, so the next run tries the URL again."""
+        failure = {"state": State.FAILED.value, "rule": cause.value, "reason": reason}
         self._db.update(urls, [{"id": url_id} | failure])
 
     def total_size(self) -> int:

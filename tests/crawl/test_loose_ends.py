@@ -66,6 +66,30 @@ def test_nothing_is_pruned_behind_a_page_that_was_not_read(serve, tmp_path, faul
     assert "deep/index.html" in mirror(tmp_path)
 
 
+@pytest.mark.parametrize("options", [{}, {"plugins": [Editor()]}], ids=["plain", "plugin"])
+def test_a_page_that_cannot_be_rewritten_is_saved_and_rewritten_later(serve, tmp_path, monkeypatch, options):
+    real = documents.rewrite
+    monkeypatch.setattr(ProcessPool, "_start", lambda self: None)
+    monkeypatch.setattr(SpeculativeWriter, "read", lambda *_: 1 / 0)
+    monkeypatch.setattr(
+        documents, "rewrite", lambda page, *rest: 1 / 0 if b"odd" in page.body else real(page, *rest)
+    )
+    site = serve(menu({"/a": "a"}) | {"/a": ODD, "/deep": leaf("deep")})
+    for summary in (crawl(site, tmp_path, **options), *(resume(tmp_path, **options) for _ in range(4))):
+        assert summary.exit_code == 3 and "/a: it is saved as it came" in said(summary)
+    assert mirror(tmp_path)["a/index.html"] == ODD.body
+    monkeypatch.undo()
+    assert resume(tmp_path, **options).exit_code == 0
+    assert "ok-deep" in clicked(tmp_path, "a/index.html", "deep")
+
+
+def test_a_stored_page_that_cannot_be_read_again_does_not_end_the_run(serve, tmp_path, faulty_parser):
+    crawl(serve(menu({"/a": "a"}) | {"/a": ODD, "/deep": leaf("deep")}), tmp_path)
+    faulty_parser()
+    summary = resume(tmp_path, ignore_query_keys="from")
+    assert summary.exit_code == 3 and "IndexError" in summary.failures[0].reason
+
+
 def test_an_error_in_writing_early_costs_nothing(serve, tmp_path, monkeypatch):
     monkeypatch.setattr(SpeculativeWriter, "read", lambda *_: 1 / 0)
     assert crawl(serve(menu({"/a": "a"})), tmp_path).exit_code == 0
