@@ -68,6 +68,8 @@ class Comparer:
             return Comparison(f"it could not be compared with its copy ({type(error).__name__})")
 
     def compare_stored(self, old: Version, new: Version) -> Comparison:
+        if old.unparsed or new.unparsed:
+            return Comparison()
         with_snapshot = bool(old.snapshot and new.snapshot)
         before, after = (self._stored(version, with_snapshot=with_snapshot) for version in (old, new))
         return compare(old.url, before, after, self._frame) if before and after else Comparison()

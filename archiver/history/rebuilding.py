@@ -15,7 +15,6 @@ from archiver.offline.as_of import When, run_as_of
 from archiver.offline.atomic import whole_folder
 from archiver.offline.destinations import refuse_own_file
 from archiver.offline.edits import OfflineRun, checked_selectors
-from archiver.plugins.hooks import HookFailed
 from archiver.processing.extract import ExtractOptions, extract
 from archiver.processing.pool import ProcessPool
 from archiver.processing.rewrite import stored_document
@@ -190,7 +189,7 @@ class Rebuilding:
 
     def _read_links_again(self) -> None:
         for capture in rewinding.unlinked_documents(self._store.db):
-            with suppress(HookFailed):
+            with suppress(Exception):  # the writer meets the same error, and names the page
                 if extracted := extract(stored_document(capture), self.extract_options, self._hooks):
                     versions.link(self._store.db, capture.url_id, extracted.links)
 

@@ -30,10 +30,10 @@ OUTSIDE_KINDS = {
 
 
 def outlook(store: Store) -> Outlook:
-    check = checks.last_check(store)
+    check, site = checks.last_check(store), store.metadata.site
     found: defaultdict[LossKind, _Tally] = defaultdict(_Tally)
     for kind, example in chain(_unsaved(store), _saved_but_lacking(store)):
-        found[kind].add(example)
+        found[kind].add(split(example).target if site and site.owns(example) else example)
     # A browser sees forms and requests that the markup does not show, but only on the pages that it tries.
     for kind, tally in _met_by_the_browser(check).items():
         found[kind] = max(found[kind], tally, key=lambda counted: counted.count)

@@ -27,6 +27,7 @@ class Version(NamedTuple):
     media_type: str
     headers: str
     is_packed: bool
+    unparsed: str | None
     url: str
     encoding: str | None
 
@@ -35,7 +36,9 @@ _VERSIONS = select(*captures.c[Version._fields[:-2]], urls.c.url, urls.c.encodin
     captures, urls, urls.c.id == captures.c.url_id
 )
 _BY_ID = _VERSIONS.where(captures.c.id == bindparam("id"))
-_SHOWN_PAGES = select(captures.c.id).where(urls.c.capture_id == captures.c.id, IS_PAGE)
+_SHOWN_PAGES = select(captures.c.id).where(
+    urls.c.capture_id == captures.c.id, IS_PAGE, captures.c.unparsed.is_(None)
+)
 
 
 def version(db: Database, capture_id: int) -> Version:
@@ -77,7 +80,7 @@ def links_of(store: Store, capture_id: int, options: ExtractOptions) -> tuple[Li
     """A version's links, read again from its body, because only the newest version's are kept."""
     stored = version(store.db, capture_id)
     body = integrity.intact_document(store.blobs, stored.snapshot or stored.digest)
-    if body is None:
+    if body is None or stored.unparsed:
         return ()
     document = document_of(
         body, stored.url, stored.media_type, decoded_headers(stored.headers), stored.encoding
