@@ -91,6 +91,8 @@ class Recorder:
             for outcome in outcomes:
                 self._mirror.offer(outcome)
             self._mirror.write_in_background()
+        for warning in self._captures.warnings(outcomes):
+            self._watcher.notice(warning)
         self._mind_pause_file()
         if "loop" in self._hooks:
             with suppress(HookFailed):

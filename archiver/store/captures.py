@@ -1,7 +1,7 @@
 """Committing outcomes: a URL's capture, its links, what it revealed and its mark go in one transaction."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from archiver.mediatypes import needs_another_name
 from archiver.model.outcome import Outcome
 from archiver.model.records import Cause, State, encoded_headers, header
 from archiver.redirects import with_fragment
+from archiver.scope import facets
 from archiver.scope.policy import UrlPolicy
 from archiver.scope.rules import CERTAIN_ROLES, Rule
 from archiver.scope.traps import Descent, TrapGuard
@@ -74,6 +75,12 @@ class CaptureWriter:
         self._store, self._db, self._enqueuer, self._run = store, store.db, enqueuer, run
         self._site, self._scope = policy.site, policy.scope
         self._guard = TrapGuard()
+        self._facets = facets.FacetGuard(is_update=run.is_update)
+
+    def warnings(self, outcomes: Sequence[Outcome]) -> list[str]:
+        """What these outcomes show about query keys that multiply the site's pages."""
+        pages = (outcome.queued.url for outcome in outcomes if outcome.extracted.info.text_hash)
+        return list(filter(None, map(self._facets.warning, pages)))
 
     def commit(self, outcomes: Sequence[Outcome], number: int) -> None:
         """Record outcomes. What they reveal is queued for the pass `number`."""
@@ -98,7 +105,8 @@ class CaptureWriter:
             note_installations(self._store.metadata, self._site, installations)
             self._scope.use_engines(self._store.metadata.engines)
         origins = {row.id: row for row in db.rows(_ORIGINS, ids=visited)}
-        ids = self._enqueuer.enqueue([self._found_links(o, origins[o.queued.id]) for o in outcomes], number)
+        findings = (self._found_links(outcome, origins[outcome.queued.id]) for outcome in outcomes)
+        ids = self._enqueuer.enqueue([part for found in findings for part in self._parted(found)], number)
         targets = [ids[outcome.redirect.url] for outcome in outcomes if outcome.redirect]
         link_targets = db.pairs(_LINK_TARGETS, ids=listed(targets)) if targets else {}
         batch = _Batch(
@@ -139,6 +147,16 @@ class CaptureWriter:
                 else None,
             )
         return source, outcome.extracted.links
+
+    def _parted(self, found: FoundLinks) -> Iterator[FoundLinks]:
+        """A document's links, with those that only combine filters set apart as cut."""
+        source, named = found
+        needless = self._facets.needless(source.url, named) if source.url and not source.hops else ()
+        if needless and self._scope.guards_traps:
+            yield source, [link for link in named if link.url not in needless]
+            yield source._replace(cut=facets.REASON), [link for link in named if link.url in needless]
+        else:
+            yield found
 
     def _record(self, outcome: Outcome, before: Record, batch: _Batch) -> None:
         row: dict[str, Any] = {
