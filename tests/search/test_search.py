@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 import sqlite3
 from contextlib import closing
@@ -151,10 +152,11 @@ def test_only_what_changed_is_indexed_again(serve, tmp_path):
 
 
 def test_a_browsers_snapshot_is_searched_instead_of_the_source(copy):
+    digest = hashlib.sha256(b"<p>rendered").hexdigest()
     (copy / ".archiver/search.db").unlink()
     with closing(sqlite3.connect(copy / ".archiver/state.db")) as state, state:
-        state.execute("INSERT INTO bodies (digest, packed) VALUES ('shot', ?)", [pack(b"<p>rendered")])
-        state.execute("UPDATE captures SET snapshot = 'shot' WHERE title = 'Otter'")
+        state.execute("INSERT INTO bodies (digest, packed) VALUES (?, ?)", [digest, pack(b"<p>rendered")])
+        state.execute("UPDATE captures SET snapshot = ? WHERE title = 'Otter'", [digest])
     assert found(copy, "rendered") == ["in-title"]
 
 
