@@ -124,9 +124,7 @@ class Crawler:
                 self._stop_for(error)
         if known is None:
             return None
-        return SiteInfo(
-            known if self._stop.ending else with_aliases(known, self._settings, self._store.metadata.engines)
-        )
+        return SiteInfo(known if self._stop.ending else with_aliases(known, self._settings))
 
     def _stop_for(self, error: SiteError) -> None:
         if not status.has_copies(self._store):

@@ -1,7 +1,7 @@
 """A run's first contact with the site."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -57,7 +57,7 @@ class SiteProbe:
         fetch = self._robots.probe if has_new_names else self._if_changed
         front = await fetch_front_page(self._fetcher, self._robots, seeds, fetch)
         names = {*self._store.metadata.engines, *(found.engine for found in front.info.installations)}
-        site = with_aliases(located(front, self._known), self._settings, names)
+        site = with_aliases(located(front, self._known), self._settings)
         new_sites = [origin for origin in seeds.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")
@@ -124,11 +124,11 @@ async def fetch_missing_path(
         landing.discard()
 
 
-def with_aliases(site: Site, settings: Settings, recognised: Collection[str]) -> Site:
+def with_aliases(site: Site, settings: Settings) -> Site:
     """The site, with the query keys that the settings and the engines drop from its URLs."""
     site = replace(site, ignored_keys=settings.filters.ignore_query_keys, drops_replies=False)
     for engine in engines.enabled(settings):
-        site = engine.with_aliases(site, is_recognised=engine.name in recognised)
+        site = engine.with_aliases(site)
     return site
 
 

@@ -88,8 +88,8 @@ class Engine:
             return Skip(self.rule, f"it is {self.title}'s {kind} machinery; an --include can name it")
         return None
 
-    def with_aliases(self, site: Site, *, is_recognised: bool) -> Site:
-        """The site, recording each alias under the URL of its page."""
+    def with_aliases(self, site: Site) -> Site:
+        """The site, recording each alias under the URL of its page. It applies to every site."""
         return site
 
     def with_role(self, reference: Reference, installation: Installation) -> Reference:

@@ -248,6 +248,8 @@ class Enqueuer:
             elif row.state == State.FAILED:
                 row.state = State.SAVED.value if row.capture_id else State.REDIRECT.value
                 row.rule = row.reason = None
+            if row.state == State.SAVED and Rule.ENGINE in (row.rule, verdict.rule):
+                row.rule, row.reason = verdict.rule, verdict.reason  # pruning spares what an engine skips
         if link_target != row.link_target:
             row.link_target, row.moved_at = link_target, self._metadata.next_sequence()
 

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, insert, literal, or_, select, update
 
 from archiver.model.records import Cause, Role
-from archiver.scope.rules import LOADED_ROLES
+from archiver.scope.rules import LOADED_ROLES, Rule
 from archiver.store.metadata import Key
 from archiver.store.runs import Change, Run
 from archiver.store.schema import captures, changes, links, runs, urls
@@ -75,8 +75,12 @@ def _wanted(store: Store) -> Select[int]:
     )
     is_listed = and_(target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), ~is_taken_out)
     is_observed = and_(target.c.roles.bitwise_and(Role.OBSERVED.value) != 0, ~is_taken_out)
+    # What was saved before an engine came to skip it can never be fetched again, so it stays.
+    is_spared = and_(target.c.rule == Rule.ENGINE, target.c.capture_id.is_not(None), ~target.c.is_pruned)
     starts = select(target.c.id, or_(target.c.is_start, is_live).label("is_wanted"))
-    reached = starts.where(or_(target.c.is_start, is_listed, is_observed)).cte("reached", recursive=True)
+    reached = starts.where(or_(target.c.is_start, is_listed, is_observed, is_spared)).cte(
+        "reached", recursive=True
+    )
     by_link = select(target.c.id, or_(is_live, links.c.roles.bitwise_and(LOADED_ROLES) != 0)).where(
         reached.c.is_wanted,
         links.c.source_id == reached.c.id,

@@ -68,7 +68,7 @@ class WordPress(Engine):
             return None
         return Skip(self.rule, "it is the feed of one post or term; --all-feeds saves it")
 
-    def with_aliases(self, site: Site, *, is_recognised: bool) -> Site:
+    def with_aliases(self, site: Site) -> Site:
         # No other software uses the key of reply links, and WordPress may be in a folder that is found late.
         return replace(site, drops_replies=True)
 
