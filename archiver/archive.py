@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Any
 
 import archiver
+from archiver.check.options import USUAL_PAGES
 from archiver.errors import UsageError
 from archiver.model.progress import Status, Summary, Watcher
 from archiver.processing.run_sync import run_sync
@@ -59,15 +60,23 @@ class Archive:
 
         watcher = watcher or Watcher()
         options = self._run_options(options, config, watcher)
+        given = Settings().with_options(options)
+        if given.update.check:
+            from archiver.check import after_crawl
+
+            after_crawl.refuse_if_impossible(given)
         async with ProcessPool() as pool:
             if handle_signals and not is_archive(self.folder):
                 # On the command's first crawl, the pool's processes start while this one imports the crawler.
                 await pool.start_ahead()
             from archiver.crawl import runner
 
-            return await runner.run(
+            summary = await runner.run(
                 self.folder, options, plugins or (), watcher, handle_signals=handle_signals, pool=pool
             )
+        if given.update.check:
+            return await after_crawl.checked(summary, self.folder, options, plugins or (), watcher)
+        return summary
 
     def update(self, **arguments: Any) -> Summary:
         """Check every URL again. It takes what `crawl` takes."""
@@ -124,6 +133,25 @@ class Archive:
         from archiver.history.changes import changes
 
         return changes(self.folder, run=run)
+
+    def check(
+        self,
+        *,
+        pages: int | str = USUAL_PAGES,
+        offline: bool = False,
+        progress: Progress | None = None,
+        plugins: Sequence[object] = (),
+        **options: Any,
+    ) -> archiver.Check:
+        """Try the copy in a browser and mend it. `options` are `browser`, `plugin` and those for access."""
+        from archiver.check.checking import check
+
+        progress = progress or Watcher().checking
+        return run_sync(
+            check(
+                self.folder, pages=pages, offline=offline, options=options, plugins=plugins, progress=progress
+            )
+        )
 
     def verify(self) -> archiver.Verification:
         """Check every file and local reference, offline."""

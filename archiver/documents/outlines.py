@@ -10,7 +10,7 @@ from archiver.documents.nesting import is_too_deep, without_formatting
 Outline = frozenset[str]
 
 DEEPEST = 5
-LEAST_SHARE = 0.7
+LEAST_SHARE = 0.75
 # Authors choose these as they write, so they say nothing of the template.
 PROSE = frozenset(
     {"p", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "pre", "blockquote", "table", "figure", "hr", "br"}
@@ -33,12 +33,15 @@ def outline(tree: LexborHTMLParser) -> Outline:
 
 
 def are_alike(one: Outline, other: Outline) -> bool:
-    return len(one & other) >= LEAST_SHARE * len(one | other)
+    # Headers and footers outweigh the rest, but many themes name the template in the body's first class.
+    is_same_body = not any(part.startswith("0 ") for part in one ^ other)
+    return is_same_body and len(one & other) >= LEAST_SHARE * len(one | other)
 
 
 def _elements(element: LexborNode, depth: int) -> Iterator[str]:
     first_class = next(iter((element.attributes.get("class") or "").split()), "")
-    yield f"{depth} {element.tag}.{re.split(r'[0-9]', first_class)[0][:40]}"
+    name = re.split(r"[0-9]" if depth else r"[-_0-9]", first_class)[0][:40]
+    yield f"{depth} {element.tag}.{name}"
     if depth < DEEPEST:
         for child in element.iter():
             if child.is_element_node and child.tag not in PROSE:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from archiver.model.checks import Check
 from archiver.model.outlook import Outlook
 
 
@@ -39,6 +40,9 @@ class Watcher:
 
     def writing(self, done: int, total: int) -> None:
         """The crawl is over and the mirror's last files are being written."""
+
+    def checking(self, done: int, total: int) -> None:
+        """With `check`, a browser has made this many trials of pages. The total grows as it mends."""
 
     def notice(self, text: str) -> None:
         """Something that the user should know now. The text may quote the site."""
@@ -124,6 +128,7 @@ class Summary:
     rewritten_pages: int = 0  # pages with another text, if an update gave most pages one
     failed_guesses: tuple[Problem, ...] = ()  # files that scripts seem to name, whose error may pass
     outlook: Outlook = field(default_factory=Outlook)
+    check: Check | None = None  # what --check found
     engines: tuple[str, ...] = ()  # the site software that was recognised, such as "MediaWiki"
 
     @property
@@ -133,4 +138,4 @@ class Summary:
         if self.ending is Ending.PLUGIN:
             return 1
         done = self.ending is Ending.FINISHED and self.status.complete and not self.faults
-        return 0 if done else 3
+        return 0 if done and not (self.check and self.check.faults) else 3

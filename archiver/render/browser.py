@@ -40,6 +40,8 @@ FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
     # A frame in a process of its own would not send its requests to the tab's interception.
     "--disable-site-isolation-trials",
     "--js-flags=--max-old-space-size=1024",
@@ -57,14 +59,14 @@ class BrowserError(ArchiverError):
     """The error of a browser that is missing or does not start."""
 
 
-def find_browser(named: Path | None) -> str:
+def find_browser(named: Path | None, feature: str = "Rendering") -> str:
     if importlib.util.find_spec("playwright") is None:
-        raise MissingExtraError("Rendering", "playwright")
+        raise MissingExtraError(feature, "playwright")
     if found := next(filter(None, map(shutil.which, [named.expanduser()] if named else PROGRAMS)), None):
         return str(found)
     if named:
         raise BrowserError(f"--browser {named} is not a program. Example: --browser /usr/bin/chromium")
-    raise BrowserError("Rendering needs Chromium or Chrome. Install one, or name it with --browser.")
+    raise BrowserError(f"{feature} needs Chromium or Chrome. Install one, or name it with --browser.")
 
 
 class Chromium:

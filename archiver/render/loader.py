@@ -59,7 +59,7 @@ class Loader:
         verdict = self._policy.verdict(Candidate(link.url, link.roles, 0, steps_outside), resource.page)
         if verdict is not ACCEPTED:
             self._hint(resource, verdict.rule, verdict.reason)
-            return Loaded(link)
+            return Loaded(link, rule=verdict.rule, reason=verdict.reason)
         if resource.kind is Kind.MEDIA:
             return Loaded(link)
         url = self._site.request_url(link.url, link.written)
@@ -69,7 +69,7 @@ class Loader:
             return _loaded(link, response)
         if isinstance(response, Skip):
             self._hint(resource, response.rule, response.reason)
-            return Loaded(link)
+            return Loaded(link, rule=response.rule, reason=response.reason)
         return Loaded(link, failure="" if response.cause in FINAL_CAUSES else response.message)
 
     def _hint(self, resource: ResourceRequest, rule: str | None, reason: str | None) -> None:

@@ -37,6 +37,8 @@ class Loaded:
     headers: Headers = ()
     body: bytes = b""
     failure: str = ""  # the message of a transient failure
+    rule: str | None = None  # the rule that refused it
+    reason: str | None = None
 
 
 class Loading(Protocol):

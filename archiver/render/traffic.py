@@ -87,23 +87,7 @@ class Traffic:
             self.error = self.error or task.exception()
 
     async def _respond(self, event: Event) -> None:
-        loaded = await self._loaded(event)
-        reply: Event = {"requestId": event["requestId"]}
-        with suppress(Error):  # the page may have given the request up
-            if loaded.status:
-                reply |= {
-                    "responseCode": loaded.status,
-                    "responsePhrase": "OK" if loaded.status < 300 else "-",
-                    "responseHeaders": [
-                        {"name": name, "value": value}
-                        for name, value in loaded.headers
-                        if not NOT_SHOWN.fullmatch(name) and value.isprintable()
-                    ],
-                    "body": base64.b64encode(loaded.body).decode(),
-                }
-                await self._session.send("Fetch.fulfillRequest", reply)
-            else:
-                await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
+        await reply(self._session, event, await self._loaded(event))
 
     async def _loaded(self, event: Event) -> Loaded:
         request, kind = event["request"], KINDS.get(event["resourceType"], Kind.OTHER)
@@ -111,7 +95,7 @@ class Traffic:
         if kind is Kind.FRAME and event["frameId"] == self._main_frame:
             return self._navigation(request)
         if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
-            return Loaded(status=204, headers=_permission(headers))
+            return Loaded(status=204, headers=permission(headers))
         is_stream = event["resourceType"] in NEVER_SENT or headers.get("accept") == "text/event-stream"
         if request["method"] != "GET" or is_stream or not request["url"].startswith(("http:", "https:")):
             return Loaded()
@@ -121,7 +105,7 @@ class Traffic:
         if self._requests > MOST_REQUESTS:
             self.shortfall = f"it made over {MOST_REQUESTS:,} requests"
             return Loaded()
-        own_headers = _set_by_script(headers) if kind is Kind.DATA else ()
+        own_headers = set_by_script(headers) if kind is Kind.DATA else ()
         return await self._load(ResourceRequest(request["url"], kind, self._source.recorded_url, own_headers))
 
     async def _load(self, resource: ResourceRequest) -> Loaded:
@@ -145,7 +129,27 @@ class Traffic:
         return Loaded(status=204)
 
 
-def _set_by_script(headers: dict[str, str]) -> Headers:
+async def reply(session: CDPSession, paused: Event, loaded: Loaded) -> None:
+    """Let a paused request end with this response, or fail."""
+    message: Event = {"requestId": paused["requestId"]}
+    with suppress(Error):  # the page may have given the request up
+        if loaded.status:
+            message |= {
+                "responseCode": loaded.status,
+                "responsePhrase": "OK" if loaded.status < 300 else "-",
+                "responseHeaders": [
+                    {"name": name, "value": value}
+                    for name, value in loaded.headers
+                    if not NOT_SHOWN.fullmatch(name) and value.isprintable()
+                ],
+                "body": base64.b64encode(loaded.body).decode(),
+            }
+            await session.send("Fetch.fulfillRequest", message)
+        else:
+            await session.send("Fetch.failRequest", message | {"errorReason": "BlockedByClient"})
+
+
+def set_by_script(headers: dict[str, str]) -> Headers:
     return tuple(
         (name.title(), value)
         for name, value in sorted(headers.items())
@@ -153,7 +157,7 @@ def _set_by_script(headers: dict[str, str]) -> Headers:
     )
 
 
-def _permission(preflight: dict[str, str]) -> Headers:
+def permission(preflight: dict[str, str]) -> Headers:
     """Only GET is sent, so a CORS preflight is granted here. The real response's CORS headers still count."""
     return (
         ("Access-Control-Allow-Origin", preflight.get("origin", "*")),

@@ -78,6 +78,7 @@ class UpdateSettings:
     keep_versions: int | None = option(None, "Keep only this many earlier versions of each URL.", whole(), "3")
     accept_changes: bool = option(False, "Take doubtful answers, go on where the site looks parked or blocked, and let --prune take most pages.")
     verify_downloaded: bool = option(False, "Run `archiver verify` after the crawl.")
+    check: bool = option(False, "Run `archiver check` after the crawl: try the copy in a browser, and mend it.")
     dry_run: bool = option(False, "List what would be saved, and write nothing.")
 
 

@@ -15,7 +15,7 @@ NEEDED_AGAIN = (
         for name, declared in OPTIONS.items()
         if declared.section == "access" and name != "forget_secrets"
     ),
-    *("plugin", "browser", "cluster", "prune", "keep_versions", "verify_downloaded"),
+    *("plugin", "browser", "cluster", "prune", "keep_versions", "verify_downloaded", "check"),
 )
 PLACEHOLDERS = {"proxy": "PROXY_URL", "auth": "USER:PASSWORD", "cookie": "NAME=VALUE", "header": "NAME:VALUE"}
 

@@ -10,6 +10,7 @@ COMMANDS = (
     "crawl",
     "status",
     "why",
+    "check",
     "verify",
     "rebuild",
     "repair",

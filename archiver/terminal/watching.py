@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, TextIO
@@ -10,6 +10,7 @@ from typing import Literal, TextIO
 from archiver.errors import ArchiverError, UsageError
 from archiver.model.progress import PassReport, VisitReport, Watcher
 from archiver.settings import OutputSettings
+from archiver.terminal.counting import counting
 from archiver.terminal.display import Display, PlainDisplay, pass_line
 from archiver.terminal.output import safe
 
@@ -24,6 +25,8 @@ class TerminalWatcher(Watcher):
         self._display = display
         self._log_file = log
         self._url_log = url_log
+        self._check_bar = ExitStack()
+        self._count_checked: Callable[[int, int], None] | None = None
         self.told: set[str] = set()  # notices that the summary need not repeat
 
     def pass_started(self, report: PassReport) -> None:
@@ -44,6 +47,17 @@ class TerminalWatcher(Watcher):
 
     def writing(self, done: int, total: int) -> None:
         self._display.writing(done, total)
+
+    def checking(self, done: int, total: int) -> None:
+        if self._settings.quiet:
+            return
+        if self._count_checked is None:
+            self._display.close()
+            self._count_checked = self._check_bar.enter_context(counting("Checking"))
+        self._count_checked(done, total)
+
+    def close(self) -> None:
+        self._check_bar.close()
 
     def notice(self, text: str) -> None:
         self.log(text)
@@ -74,6 +88,7 @@ def watching(settings: OutputSettings, url_log_mode: Literal["a", "w"] = "a") ->
         display = _display(settings)
         stack.callback(display.close)
         watcher = TerminalWatcher(settings, display, log, url_log)
+        stack.callback(watcher.close)
         try:
             yield watcher
         except ArchiverError as error:

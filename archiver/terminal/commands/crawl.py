@@ -3,6 +3,7 @@ from typing import Any
 import typer
 
 from archiver.settings import OPTIONS, Settings
+from archiver.terminal.checking import check_lines
 from archiver.terminal.command_names import refuse_mistyped_command
 from archiver.terminal.flags import options_from, with_flags
 from archiver.terminal.output import show, show_json, tell
@@ -34,6 +35,8 @@ def crawl(context: typer.Context, config: Config = None, version: Version = Fals
             watcher.log(line)
 
     lines = summary_lines(summary, settings, watcher.told)
+    if summary.check:
+        lines = [*check_lines(summary.check, archive.folder), "", *lines]
     if not settings.output.quiet and not settings.output.json:
         tell("")
     if settings.output.json:
