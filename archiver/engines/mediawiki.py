@@ -19,14 +19,16 @@ SPECIAL_PAGE_KEYS = ("r", "j", "q")
 NAMESPACE = re.compile(r"(?:/|[?&]title=)([^/?&=:]+):")
 PAGE_MODULES = re.compile(r"RLPAGEMODULES=(\[[^\]]*\])")
 SITE_MODULE = re.compile(r'"(site|skins\.[\w.-]+)"')
+STATES = "RLSTATE={"
+BASE_STATES = '"jquery":"loading","mediawiki.base":"loading",'  # so that the start-up script waits for them
 # What sorts tables and folds sections, with all that it depends on. The server passes over unknown names.
+# A page that needs their styles has those in its stylesheet.
 READING_MODULES = (
-    *("jquery", "mediawiki.base", "jquery.client", "mediawiki.util", "mediawiki.page.ready"),
-    *("jquery.tablesorter", "jquery.tablesorter.styles", "jquery.makeCollapsible"),
-    *("jquery.makeCollapsible.styles", "mediawiki.language", "mediawiki.language.months", "mediawiki.cldr"),
-    *("mediawiki.libs.pluralruleparser", "mediawiki.api", "mediawiki.Title", "mediawiki.String"),
-    *("mediawiki.jqueryMsg", "mediawiki.user", "mediawiki.cookie", "jquery.cookie", "mediawiki.storage"),
-    "mediawiki.toc",
+    *("jquery", "mediawiki.base", "jquery.client", "mediawiki.util", "web2017-polyfills", "es6-polyfills"),
+    *("mediawiki.page.ready", "jquery.tablesorter", "jquery.makeCollapsible", "mediawiki.toc"),
+    *("mediawiki.language", "mediawiki.language.months", "mediawiki.cldr", "mediawiki.libs.pluralruleparser"),
+    *("mediawiki.api", "mediawiki.Title", "mediawiki.String", "mediawiki.jqueryMsg", "mediawiki.user"),
+    *("mediawiki.cookie", "jquery.cookie", "mediawiki.storage"),
 )
 
 
@@ -96,6 +98,8 @@ def _bundled_modules(page: ScannedPage) -> Iterator[Splice]:
     bundle = f"{address}?{urlencode(kept | {'modules': modules})}"
     if page.is_saved(bundle, Role.ASSET, "script", "src"):
         yield *wanted.span(1), "[]"
+        if (start := page.text.find(STATES, 0, wanted.start())) >= 0:
+            yield start, start + len(STATES), STATES + BASE_STATES
         # Deferred scripts run in their order, and a module runs once those that it depends on have.
         first, second = (startup.edited({"async": None, "defer": "", "src": src})[2] for src in (url, bundle))
         yield startup.start, startup.end, f"{first}</script>{second}"
