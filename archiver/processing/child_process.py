@@ -86,12 +86,15 @@ async def async_child_process(module: str, *arguments: str, grace: float = 0) ->
     try:
         yield AsyncPipes(process.stdout, process.stdin)
     finally:
-        process.stdin.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(process.stdout.read(), grace)
+        if grace:
+            process.stdin.close()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(process.stdout.read(), grace)
+        # Killing a child that is ending by itself can reap it before asyncio does, which then warns.
         if not process.stdout.at_eof():
             with suppress(ProcessLookupError):
                 process.kill()
+        process.stdin.close()
         await process.stdout.read()
         await process.wait()
 

@@ -224,7 +224,11 @@ class CaptureWriter:
         row["etag"] = header(response.headers, "etag")
         row["last_modified"] = header(response.headers, "last-modified")
         is_file = outcome.extracted.packed is None
-        if response.body and is_file and (not outcome.is_unchanged or before.dirty_at):
+        if (
+            response.body
+            and is_file
+            and (not outcome.is_unchanged or before.dirty_at or before.file_id is None)
+        ):
             self._store.blobs.keep(response.body)
         outcome.discard()
         if outcome.is_unchanged or response.body is None:

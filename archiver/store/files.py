@@ -97,15 +97,15 @@ class Files:
         return batch
 
     def dirty_originals(self) -> list[tuple[int, str, int]]:
-        """The URL's id, the digest and the size of each dirty file that is not a document."""
-        dirty = select(urls.c.id, captures.c.digest, captures.c.size).where(
-            files.c.dirty_at.is_not(None),
-            files.c.kind == Kind.CONTENT,
-            urls.c.id == files.c.owner_id,
-            captures.c.id == urls.c.capture_id,
-            ~captures.c.is_packed,
+        """The URL's id, the digest and the size of each file that is no document, and is dirty or unnamed."""
+        originals = select(urls.c.id, captures.c.digest, captures.c.size).where(
+            captures.c.id == urls.c.capture_id, ~captures.c.is_packed
         )
-        return [(key, digest, size) for key, digest, size in self._db.rows(dirty)]
+        dirty = originals.where(
+            files.c.dirty_at.is_not(None), files.c.kind == Kind.CONTENT, urls.c.id == files.c.owner_id
+        )
+        unnamed = originals.where(urls.c.unnamed_in.is_not(None))
+        return [(key, digest, size) for key, digest, size in self._db.rows(dirty.union_all(unnamed))]
 
     def lost_by_the_site(self, url_id: int) -> tuple[str, int, str] | None:
         """A URL with its file's id and path, if the site says that it is gone or elsewhere."""

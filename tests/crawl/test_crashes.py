@@ -1,12 +1,15 @@
 """Kills at seeded random moments. CRASH_MOMENTS=20 runs the long form."""
 
+import hashlib
 import os
 import random
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 
@@ -106,6 +109,20 @@ def test_a_power_cut_that_shortens_the_newest_files_is_repaired(serve, tmp_path)
         os.truncate(path, path.stat().st_size // 2)
     assert resume(folder, max_rate="none").exit_code == 0
     assert mirror(folder) == mirror(tmp_path / "whole")
+
+
+def test_a_shortened_file_that_had_no_name_yet_is_fetched_again(serve, tmp_path):
+    site = serve({"/": page("<img src=a.png>"), "/a.png": png("whole")})
+    crawl(site, tmp_path)
+    whole, picture = mirror(tmp_path), (tmp_path / "a.png").read_bytes()
+    (tmp_path / "a.png").unlink()
+    (tmp_path / ".archiver/files" / hashlib.sha256(picture).hexdigest()).write_bytes(picture[:9])
+    with closing(sqlite3.connect(tmp_path / ".archiver/state.db")) as db:
+        db.executescript(
+            """UPDATE urls SET file_id = NULL, unnamed_in = 2 WHERE url LIKE '%.png';
+            DELETE FROM files WHERE path = 'a.png'; REPLACE INTO facts VALUES ('unsettled', 'true')"""
+        )
+    assert (resume(tmp_path).exit_code, mirror(tmp_path)) == (0, whole)
 
 
 def test_a_kill_before_the_database_has_its_tables_needs_no_repair(serve, tmp_path):
