@@ -255,7 +255,9 @@ class Crawler:
         if self._comparer and self._mirror:
             visitor = UnclaimedFileVisitor(visitor, self._comparer, self._mirror)
         return (
-            ComparingVisitor(visitor, self._comparer, front_url(self._store)) if self._comparer else visitor
+            ComparingVisitor(visitor, self._comparer, self._store.frontier, front_url(self._store))
+            if self._comparer
+            else visitor
         )
 
     def _speculative_writer(self, run: Run) -> SpeculativeWriter | None:

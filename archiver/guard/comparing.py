@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import IO
 
 from archiver import documents, limits, redirects
+from archiver.documents.media import SNIFFED_BYTES, binary_type
 from archiver.guard.file_changes import SAMPLE_BYTES, FileSample, Kind, doubt_about_file
 from archiver.guard.page_changes import Frame, compare_pages, frame_of
 from archiver.model.compression import unpack
-from archiver.model.outcome import Comparison, Outcome, QueuedUrl, Trace
-from archiver.model.records import decoded_headers, header
+from archiver.model.outcome import Comparison, Outcome, QueuedUrl, StoredCopy, Trace
+from archiver.model.records import Body, decoded_headers, header
 from archiver.processing.pool import ProcessPool
 from archiver.store import integrity, versions
+from archiver.store.frontier import Frontier
 from archiver.store.store import Store
 from archiver.store.versions import Version
 from archiver.visit.visitor import Visitor
@@ -86,14 +88,16 @@ class Comparer:
 class ComparingVisitor:
     """A visitor that adds a `Comparison` to each outcome that would replace a copy."""
 
-    def __init__(self, visitor: Visitor, comparer: Comparer, front: str) -> None:
-        self._visitor, self._comparer, self._front = visitor, comparer, front
+    def __init__(self, visitor: Visitor, comparer: Comparer, frontier: Frontier, front: str) -> None:
+        self._visitor, self._comparer, self._frontier, self._front = visitor, comparer, frontier, front
 
     async def visit(self, queued: QueuedUrl) -> Outcome:
         outcome = await self._visitor.visit(queued)
-        if queued.copy and outcome.is_new_version and outcome.response and outcome.response.body:
+        body = outcome.response.body if outcome.response and outcome.is_new_version else None
+        if body and (copy := queued.copy or self._copy_behind(queued, body)):
             try:
-                return replace(outcome, comparison=await self._comparer.compare(outcome))
+                comparison = await self._comparer.compare(replace(outcome, queued=replace(queued, copy=copy)))
+                return replace(outcome, comparison=comparison)
             except asyncio.CancelledError:
                 outcome.discard()
                 raise
@@ -104,6 +108,13 @@ class ComparingVisitor:
                 trace = _exact_trace(landing.encode(), queued.copy.text_hash.encode())
                 return replace(outcome, comparison=Comparison(trace=trace))
         return outcome
+
+    def _copy_behind(self, queued: QueuedUrl, body: Body) -> StoredCopy | None:
+        """A page where a redirect was takes over its links, and so replaces the copy that it led to."""
+        if not queued.redirects or binary_type(body.read(SNIFFED_BYTES)):
+            return None
+        behind = self._frontier.page_behind(queued.url)
+        return behind.copy if behind else None
 
 
 def compare(url: str, old: FileSample, new: FileSample, frame: Frame) -> Comparison:

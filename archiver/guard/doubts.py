@@ -46,7 +46,7 @@ class Doubts:
             is_alike = alike.pop(outcome.queued.id, None)
             doubt = outcome.comparison.doubt or (is_alike and ALIKE)
             judged.append(doubted(outcome, doubt) if doubt else outcome)
-        return judged + [self._retraction(queued) for queued in alike.values()]
+        return judged + [self._retraction(queued) for queued in alike.values() if queued.copy]
 
     def _retraction(self, queued: QueuedUrl) -> Outcome:
         assert queued.copy

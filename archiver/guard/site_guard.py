@@ -76,7 +76,7 @@ class SiteGuard:
                 self._last_good_page = outcome.queued
             released, self._refused = self._refused, []
             self._streak = self._streak_checked = 0
-        if not _replaces_a_copy(outcome):
+        if not (_replaces_a_copy(outcome) or any(outcome.comparison)):
             return [*released, outcome]
         self._replacing.append(outcome)
         return released

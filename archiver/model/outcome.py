@@ -53,6 +53,7 @@ class QueuedUrl:
     max_size: int | None = None  # what is left of the run's --max-bytes
     is_health_check: bool = False  # fetched only to see how the site is doing
     overruled: str | None = None  # the digest of the version that `archiver restore` replaced with `copy`
+    redirects: bool = False  # when it was last fetched
 
     @property
     def position(self) -> tuple[int, int, str]:

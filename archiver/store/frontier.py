@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import and_, bindparam, func, insert, literal, select, tuple_, update
+from sqlalchemy import and_, bindparam, case, func, insert, literal, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
 from archiver.mediatypes import HTML, XHTML
@@ -20,6 +20,7 @@ _QUEUED_URLS = select(
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
     (urls.c.rule == Cause.UNREAD)
     | (captures.c.unparsed.is_not(None) & captures.c.media_type.in_((HTML, XHTML))),
+    urls.c.redirect_id.is_not(None),
     select(_overruled.c.digest).where(_overruled.c.id == urls.c.overruled_id).scalar_subquery(),
     *captures.c["id", "digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
 ).outerjoin(captures, captures.c.id == urls.c.capture_id)
@@ -101,10 +102,10 @@ class Frontier:
         # A doubt fails three runs. After those the page is listed like a gone one, and keeps its copy.
         is_lasting = and_(has_failed, is_doubtful, urls.c.failures > RUNS_BEFORE_DEAD)
         newly = select(literal(run_id), urls.c.id, literal(Change.GONE.value))
-        newly = newly.where(is_lasting, urls.c.gone_in.is_(None))
+        newly = newly.where(is_lasting, urls.c.gone_in.is_(None), urls.c.capture_id.is_not(None))
         db.run(insert(changes).prefix_with("OR IGNORE").from_select(["run_id", "url_id", "kind"], newly))
         reason = "its last good copy is kept, because " + urls.c.reason
-        gone_in = func.coalesce(urls.c.gone_in, run_id)
+        gone_in = case((urls.c.capture_id.is_not(None), func.coalesce(urls.c.gone_in, run_id)))
         db.run(update(urls).where(is_lasting).values(state=State.DEAD, reason=reason, gone_in=gone_in))
 
     def chain(self, url: str) -> Chain[str]:
@@ -132,9 +133,8 @@ class Frontier:
 
 
 def _queued_url(row: Record, number: int) -> QueuedUrl:
-    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, is_unread, overruled, *rest = (
-        row
-    )
+    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, is_unread, *rest = row
+    redirects, overruled, *rest = rest
     copy = None
     if rest[0] is not None:
         capture_id, digest, media_type, snapshot, screenshot, *texts = rest
@@ -154,4 +154,6 @@ def _queued_url(row: Record, number: int) -> QueuedUrl:
             screenshot,
             bool(is_unread),
         )
-    return QueuedUrl(key, url, roles, number, rank, written, encoding, copy, overruled=overruled)
+    return QueuedUrl(
+        key, url, roles, number, rank, written, encoding, copy, overruled=overruled, redirects=redirects
+    )

@@ -102,3 +102,14 @@ def test_pruning_follows_a_redirect_from_a_gone_page(night):
     night.site.routes["/both/"] = page("NEW " + link("/c/", "c"))
     assert update(night.folder, prune=True).pruned == 2
     assert night.marked("NEW").keys() == {"both/index.html", "c/index.html"}
+
+
+def test_a_notice_where_a_redirect_was_does_not_take_its_links(night):
+    redirect = {"/start": moved(PATHS[0])}
+    night.archive(site(modern, "en", files=redirect))
+    good = mirror(night.folder)
+    night.keeps({"/start": NOTICE})
+    assert mirror(night.folder) == good
+    night.takes(redirect)
+    assert mirror(night.folder) == good
+    night.takes({"/start": modern("en", "Start here", "<p>NEW: what to read first.</p>")})
