@@ -124,10 +124,10 @@ def _result(
 
     tried = [*rounds.served, *(report.page for report in rounds.swept)]
     numbers = {template: n for n, template in enumerate(dict.fromkeys(map(templates.of, tried)), 1)}
-    if changed := [report.page for report in rounds.served.values() if report.has_changed]:
+    if changed := [report.page for report in rounds.served.values() if report.is_uncompared]:
         notices.append(
-            f"{len(changed)} of the pages, such as {changed[0]}, have changed on the site, so they were not "
-            "compared with it. --update saves the changes."
+            f"{len(changed)} of the pages, such as {changed[0]}, have changed on the site or did not load "
+            "there, so they were not compared with it. --update saves changes."
         )
     if rounds.lost_scripts.templates:
         templates.read_the_rest()

@@ -95,7 +95,7 @@ class Judge:
 
     def __init__(self, copy: Copy, served: Location, trial: Trial, lives: list[Trial], *, is_edited: bool):
         self._copy, self._served, self._trial = copy, served, trial
-        self._lives = [live for live in lives if live.steps]
+        self._lives = [live for live in lives if live.steps and live.steps[0].document]
         self._live_problem = any(live.problem for live in lives)
         self._plain = copy.plain(trial.page)
         live_words = plain_page(self._lives[0].steps[0].document).words if self._lives else frozenset()
@@ -103,6 +103,7 @@ class Judge:
         self._new_words = live_words - self._plain.words
         self._is_comparable = not is_edited and len(self._new_words) <= 0.05 * len(live_words)
         self.has_changed = not is_edited and len(self._new_words) > max(5, 0.3 * len(live_words))
+        self.is_uncompared = self.has_changed or bool(lives and not self._lives)
 
     def findings(self) -> Iterator[Finding]:
         trial = self._trial

@@ -138,6 +138,7 @@ class Rounds:
             means.misses.note_fetched(misses)
             self.mended |= dict.fromkeys(filter(self._has_copy, lacked))
             reports = await self._try_served([page for page in self._samples if self.served[page.url].wanted])
+        means.misses.obstacle = TRY_AGAIN  # whatever turns up from now on is a fault
         await self._confirm_swept()
 
     def _has_copy(self, url: str) -> bool:

@@ -1,7 +1,7 @@
 """Grouping the saved pages by template, and choosing the pages to try."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
@@ -39,7 +39,10 @@ class Templates:
 
     def __init__(self, store: Store, front_page: str | None) -> None:
         self._store = store
-        by_path = {page.path: page for page in saved_pages(store) if page.path and not page.is_gone}
+        by_path: dict[str, SavedPage] = {}  # URLs with equal bodies, such as / and /index.html, share a file
+        for page in saved_pages(store):
+            if page.path and not page.is_gone and (page.path not in by_path or page.url == front_page):
+                by_path[page.path] = page
         self._front = next((page for page in by_path.values() if page.url == front_page), None)
         self._unread = _varied(list(by_path.values()), self._front)
         self._parts: dict[str, frozenset[str]] = {}
@@ -65,21 +68,34 @@ class Templates:
         chosen: list[SavedPage] = []
         covered: set[str] = set()
 
-        def take(pages: Iterable[SavedPage]) -> None:
-            page = max(pages, key=lambda page: (page is self._front, len(self._parts[page.url] - covered)))
+        def take(page: SavedPage) -> None:
             chosen.append(page)
             covered.update(self._parts[page.url])
 
+        def new_parts(page: SavedPage) -> int:
+            return len(self._parts[page.url] - covered)
+
         for turn in range(each):
             for template in largest[:MOST_TEMPLATES]:
-                if turn < len(template.pages):
-                    # Among equals the newest is taken, as an update may have added it since the last check.
-                    rest = (page for page in template.pages if page not in chosen)
-                    take(sorted(rest, key=lambda page: -page.id) if turn else rest)
+                # Among equals the newest is taken, as an update may have added it since the last check.
+                rest = sorted(set(template.pages) - set(chosen), key=lambda page: -page.id)
+                if self._front in rest:
+                    take(template.pages[0])
+                elif rest and turn == (self._front in template.pages[:1]):
+                    take(self._most_usual(rest))
+                elif rest:
+                    take(max(rest, key=new_parts))
         for _ in range(MOST_UNUSUAL):
-            if unusual := [p for t in largest for p in t.pages if self._parts[p.url] - covered]:
+            unusual = max(
+                (page for template in largest for page in template.pages), key=new_parts, default=None
+            )
+            if unusual and new_parts(unusual):
                 take(unusual)
         return chosen
+
+    def _most_usual(self, pages: list[SavedPage]) -> SavedPage:
+        counts = Counter(self._parts[page.url] for page in pages)
+        return max(pages, key=lambda page: counts[self._parts[page.url]])
 
     def _read(self, pages: Iterable[SavedPage], *, keeps_parts: bool = True) -> None:
         for page in pages:

@@ -102,6 +102,6 @@ class Traffic:
         answer = await self._location.answer(request)
         if answer.miss or not self.may_navigate or (answer.loaded and not answer.loaded.status):
             return Answer(STAY, answer.miss)
-        if is_live and answer.loaded:
+        if is_live and answer.loaded and answer.loaded.status < 300:
             self.document = answer.loaded.body
         return answer

@@ -31,7 +31,7 @@ class Report:
     screenshots: Screenshots = field(default_factory=Screenshots)
     baseline: Baseline = field(default_factory=Baseline)
     has_router: bool = False  # a script showed the next page itself
-    has_changed: bool = False  # on the site, since the crawl
+    is_uncompared: bool = False  # the live page has changed since the crawl, or did not load
 
     @property
     def wanted(self) -> list[Miss]:
@@ -158,14 +158,15 @@ class Trials:
             report.misses += [(Place.SERVE, miss) for miss in trial.misses]
         report.findings += findings
         report.errors += [ScriptError(error, page, Place.SERVE) for error in judge.new_errors()]
-        report.has_changed |= judge.has_changed
+        report.is_uncompared |= judge.is_uncompared
         for step in trial.steps:
             live = lives[0].step_for(step.action) if lives else None
             if live and is_searched_by_the_server(self._copy, self.served, step, live):
                 url = live.after.address.partition("?")[0]
                 report.needs[url] = ServerNeed(NeedKind.SEARCH, url, page)
         if width is Width.DESKTOP and trial.steps:
-            report.screenshots = Screenshots(lives[0].screenshot if lives else None, trial.screenshot)
+            live_pictures = (live.screenshot for live in lives if live.steps and live.steps[0].document)
+            report.screenshots = Screenshots(next(live_pictures, None), trial.screenshot)
             report.baseline = self._baseline(trial)
 
     def _judge_of(self, trial: Trial, lives: list[Trial]) -> Judge:
