@@ -10,7 +10,7 @@ from archiver import limits
 from archiver.documents.charset import UTF8
 from archiver.documents.model import Relink
 from archiver.model.records import Reference, Role
-from archiver.urls import SCHEMES, join
+from archiver.urls import SCHEMES, join, split
 
 CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 # Paths that the URL standard would copy unchanged: no dot segment, and nothing to escape.
@@ -89,6 +89,9 @@ class Linker:
         """Like `link`, but None if the result is the live URL: a script's input is best left alone."""
         relinked = self.link(written, role, tag, attribute, may_be_relative)
         if relinked is None or self.is_live(written, relinked):
+            return None
+        # Routers put their own base before a path, so one that has not changed must not gain an origin.
+        if relinked.startswith(SCHEMES) and split(relinked).target == written:
             return None
         return (relinked or "./") if role is Role.FOLDER else relinked
 

@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from archiver import cli
-from archiver.archive import Archive
+from archiver import Archive, cli
 from archiver.errors import MissingExtraError, PluginError
 from archiver.export.site import sitemap
 from archiver.export.site.exporting import export_site
@@ -15,7 +14,7 @@ from archiver.store.folder import open_for_writing
 from archiver.store.metadata import Key
 from tests.lab.moving_site import archived, files_in
 from tests.lab.needs import need_module
-from tests.lab.site import Reply, leaf, link, menu, page
+from tests.lab.site import Reply, js, leaf, link, menu, page, png
 
 BASE = "https://new.example/blog/"
 
@@ -196,3 +195,13 @@ def test_the_command_reports_as_json_and_warns_of_an_unfinished_archive(tmp_path
     printed = capsys.readouterr()
     assert json.loads(printed.out)["archive_is_complete"] is False
     assert "not complete" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("base", "expected"), [("/", 'show("/a.png")'), ("/old/", 'show("https://new.example/old/a.png")')]
+)
+def test_a_path_in_a_script_file_stays_a_path_where_it_has_not_changed(serve, tmp_path, base, expected):
+    site = serve({"/": page("<script src=/a.js></script>"), "/a.js": js('show("/a.png")'), "/a.png": png()})
+    Archive(tmp_path / "copy").crawl(start_urls=[site.url])
+    Archive(tmp_path / "copy").export_site(tmp_path / "site", base_url=f"https://new.example{base}")
+    assert (tmp_path / "site/a.js").read_text() == expected
