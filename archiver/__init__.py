@@ -44,7 +44,7 @@ if TYPE_CHECKING:
         ScriptError,
         ServerNeed,
     )
-    from archiver.model.outlook import Loss, LossKind, Outlook, Trial
+    from archiver.model.outlook import CheckState, Loss, LossKind, Outlook
     from archiver.model.progress import Ending, PassReport, Problem, Status, Summary, VisitReport, Watcher
     from archiver.plugins.hooks import (
         IGNORE_EXCEPTION,
@@ -87,7 +87,7 @@ _LAZY_NAMES = {
         "ScriptError",
         "ServerNeed",
     ),
-    "model.outlook": ("Loss", "LossKind", "Outlook", "Trial"),
+    "model.outlook": ("Loss", "LossKind", "Outlook", "CheckState"),
     "model.progress": ("Ending", "PassReport", "Problem", "Status", "Summary", "VisitReport", "Watcher"),
     "plugins.hooks": (
         "IGNORE_EXCEPTION",
@@ -112,6 +112,7 @@ __all__ = [
     "ArchiverError",
     "Changes",
     "Check",
+    "CheckState",
     "DeadLink",
     "Decision",
     "ElasticsearchExport",
@@ -156,7 +157,6 @@ __all__ = [
     "StateError",
     "Status",
     "Summary",
-    "Trial",
     "UsageError",
     "Verification",
     "VisitReport",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Trial(StrEnum):
+class CheckState(StrEnum):
     """Whether a browser has tried the copy."""
 
     NONE = "none"
@@ -87,14 +87,14 @@ class Outlook:
     losses: tuple[Loss, ...] = ()
     has_scripts: bool = False  # so that only a browser can tell whether the pages work
     needs_serving: bool = False  # its scripts do not run from file://
-    trial: Trial = Trial.NONE
+    trial: CheckState = CheckState.NONE
     tried_at: str | None = None
     pages_tried: int = 0
     faults_seen: int = 0
 
     @property
     def needs_check(self) -> bool:
-        return self.has_scripts and self.trial in (Trial.NONE, Trial.OUTDATED)
+        return self.has_scripts and self.trial in (CheckState.NONE, CheckState.OUTDATED)
 
     @property
     def trial_sentence(self) -> str:
@@ -102,8 +102,8 @@ class Outlook:
         faults = f"{self.faults_seen:,} {'fault' if self.faults_seen == 1 else 'faults'}"
         scripts = ", and scripts build parts of this site" if self.has_scripts else ""
         return {
-            Trial.NONE: f"No browser has tried the copy{scripts}.",
-            Trial.OUTDATED: f"The copy has changed since a browser tried it on {(self.tried_at or '')[:10]}.",
-            Trial.PASSED: f"A browser tried {tried} of the copy, and saw nothing wrong.",
-            Trial.FAILED: f"A browser tried {tried} of the copy, and saw {faults}.",
+            CheckState.NONE: f"No browser has tried the copy{scripts}.",
+            CheckState.OUTDATED: f"The copy has changed since a browser tried it on {(self.tried_at or '')[:10]}.",
+            CheckState.PASSED: f"A browser tried {tried} of the copy, and saw nothing wrong.",
+            CheckState.FAILED: f"A browser tried {tried} of the copy, and saw {faults}.",
         }[self.trial]

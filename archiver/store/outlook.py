@@ -10,7 +10,7 @@ from sqlalchemy import or_, select
 from archiver import engines
 from archiver.mediatypes import GROUPS, SCRIPT_TYPES
 from archiver.model.checks import Check, NeedKind
-from archiver.model.outlook import SEARCH_REMEDY, Loss, LossKind, Outlook, Trial
+from archiver.model.outlook import SEARCH_REMEDY, CheckState, Loss, LossKind, Outlook
 from archiver.model.records import Role, State
 from archiver.scope.rules import CERTAIN_ROLES, LOADED_ROLES, Rule
 from archiver.store import checks, status
@@ -42,11 +42,11 @@ def outlook(store: Store) -> Outlook:
     result = Outlook((*losses, *_of_the_software(store)), uses_modules or _has_scripts(store), uses_modules)
     if check is None:
         return result
-    trial = Trial.FAILED if check.faults else Trial.PASSED
+    trial = CheckState.FAILED if check.faults else CheckState.PASSED
     return replace(
         result,
         needs_serving=uses_modules or any(need.kind is NeedKind.SCRIPTS for need in check.needs_server),
-        trial=trial if checks.is_current(store, check) else Trial.OUTDATED,
+        trial=trial if checks.is_current(store, check) else CheckState.OUTDATED,
         tried_at=status.moment(check.checked_at),
         pages_tried=check.pages,
         faults_seen=len(check.faults),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from archiver.model.outlook import Outlook, Trial
+from archiver.model.outlook import CheckState, Outlook
 from archiver.terminal.advice import command_on
 
 
@@ -26,7 +26,7 @@ def trial_lines(outlook: Outlook, folder: Path) -> Iterator[str]:
 def next_step(outlook: Outlook, folder: Path) -> Iterator[str]:
     if outlook.needs_check:
         yield f"Next, while the site is still up: {command_on(folder, 'check')}"
-    elif outlook.trial is Trial.FAILED:
+    elif outlook.trial is CheckState.FAILED:
         yield f"To see what it saw: {command_on(folder, 'report')}"
 
 

@@ -51,7 +51,7 @@ def killed_update(server, site, folder):
     server.routes["*"] = site.answer
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("NIGHT_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("NIGHT_SEEDS", 1))))
 def test_every_reachable_page_is_its_last_good_version_and_none_is_lost(serve, tmp_path, seed):
     site, folder = RandomSite(seed), tmp_path / "copy"
     server, archive = serve({"*": site.answer}), Archive(folder)

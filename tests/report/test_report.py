@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -89,9 +90,10 @@ def test_many_passes_share_columns():
 
 
 def test_screenshots_are_shown_up_to_a_bound_with_the_start_page_first(copy, tmp_path, monkeypatch):
+    digest = hashlib.sha256(PIXEL).hexdigest()
     with closing(sqlite3.connect(copy / ".archiver/state.db")) as state, state:
-        state.execute("INSERT INTO bodies (digest, packed) VALUES ('shot', ?)", [pack(PIXEL)])
-        state.execute("UPDATE captures SET screenshot = 'shot'")
+        state.execute("INSERT INTO bodies (digest, packed) VALUES (?, ?)", [digest, pack(PIXEL)])
+        state.execute("UPDATE captures SET screenshot = ?", [digest])
     monkeypatch.setattr(contents, "MOST_SCREENSHOTS", 2)
     page = reported(copy, tmp_path / "report.html")
     assert [image.attributes["src"][:23] for image in page.css("img")] == ["data:image/jpeg;base64,"] * 2
