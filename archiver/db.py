@@ -1,6 +1,5 @@
 """The SQLite connection: pragmas, the lock, transactions and the schema's version."""
 
-import errno
 import json
 import logging
 import os
@@ -23,9 +22,9 @@ from sqlalchemy import (
     func,
     select,
 )
-from sqlalchemy.exc import DBAPIError
 from sqlalchemy.schema import CreateIndex, CreateTable
 
+from archiver.db_errors import damaged
 from archiver.errors import FolderError, StateError
 
 logger = logging.getLogger(__name__)
@@ -289,57 +288,3 @@ def locked(state_folder: Path) -> Iterator[None]:
         ) from None
     with held:
         yield
-
-
-@contextmanager
-def clear_errors(folder: Path, *, writes_to: Path | None = None) -> Iterator[None]:
-    """Turn the disk's and SQLite's errors into ones that name the cause and the fix."""
-    disk = writes_to or folder
-    full = f"The disk that holds {disk} is full. Free some space, then resume with --reuse-target-folder."
-    read_only = f"Cannot write to {folder}: it is read-only. Change its permissions, or copy it elsewhere."
-    try:
-        yield
-    except (DBAPIError, sqlite3.Error) as error:
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_FULL:
-            raise FolderError(full) from error
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-            raise FolderError(read_only) from error
-        if code == sqlite3.SQLITE_IOERR:
-            raise FolderError(
-                f"The disk that holds {disk} is full or failing ({cause}). "
-                "Check it, then resume with --reuse-target-folder."
-            ) from error
-        if code == sqlite3.SQLITE_BUSY:
-            raise FolderError(f"Another program holds the database in {folder}. Close it.") from error
-        # A garbled header and garbled text give errors that have no code of their own.
-        is_garbled = str(cause).startswith(("unsupported file format", "Could not decode"))
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or is_garbled:
-            raise damaged(folder, str(cause)[:200]) from error
-        raise
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise FolderError(full) from error
-        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-            name = error.filename2 or error.filename
-            denied = f"Cannot use {name}: {error.strerror}. Change its permissions, or those of its folder."
-            raise FolderError(denied if name else read_only) from error
-        if error.filename:
-            raise FolderError(f"Cannot use {error.filename}: {error.strerror}.") from error
-        raise
-
-
-class DamagedDatabase(StateError):
-    """The error for a database that `archiver repair` has to salvage."""
-
-    detail = ""
-
-
-def damaged(folder: Path, detail: str) -> DamagedDatabase:
-    error = DamagedDatabase(
-        f"The database in {folder} is damaged ({detail}). The mirror's files are untouched. "
-        "Run `archiver repair` to salvage it, and then `archiver --update`."
-    )
-    error.detail = detail
-    return error

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from archiver import db, engines
+from archiver import db, db_errors, engines
 from archiver.discovery.seeds import Seeds, seeds_of
 from archiver.errors import FolderError, PluginError, UsageError
 from archiver.pathmap import STATE_FOLDER
@@ -41,7 +41,7 @@ def open_target(folder: Path, given: Settings, confirm: Callable[[str], bool]) -
         )
     if update.older_than is not None and not update.update:
         raise UsageError("--older-than needs --update. Example: archiver --update --older-than 7d")
-    with db.clear_errors(folder):
+    with db_errors.clear_errors(folder):
         was_archive, existed = is_archive(folder), folder.exists()
         if update.update and not was_archive and has_pages(folder):
             raise _no_record(folder)
@@ -85,7 +85,7 @@ def _check_record(store: Store, *, is_update: bool) -> None:
     """Find damage before the first request, which would otherwise ask for a 304."""
     thoroughly = reads_every_byte(store, is_update=is_update)
     if thoroughly and (fault := consistency.first_fault(store.db)):
-        raise db.damaged(store.folder, fault)
+        raise db_errors.damaged(store.folder, fault)
     has_no_record = not store.files.count() and store.metadata.get(Key.UNRECORDED_SINCE) is None
     if is_update and has_no_record and has_pages(store.folder):
         raise _no_record(store.folder)

@@ -100,10 +100,11 @@ class Outlook:
     def trial_sentence(self) -> str:
         tried = f"{self.pages_tried:,} {'page' if self.pages_tried == 1 else 'pages'}"
         faults = f"{self.faults_seen:,} {'fault' if self.faults_seen == 1 else 'faults'}"
+        day = (self.tried_at or "")[:10]
         scripts = ", and scripts build parts of this site" if self.has_scripts else ""
         return {
             CheckState.NONE: f"No browser has tried the copy{scripts}.",
-            CheckState.OUTDATED: f"The copy has changed since a browser tried it on {(self.tried_at or '')[:10]}.",
+            CheckState.OUTDATED: f"The copy has changed since a browser tried it on {day}.",
             CheckState.PASSED: f"A browser tried {tried} of the copy, and saw nothing wrong.",
             CheckState.FAILED: f"A browser tried {tried} of the copy, and saw {faults}.",
         }[self.trial]

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from archiver import db, engines
+from archiver import db, db_errors, engines
 from archiver.errors import FolderError
 from archiver.mirror import unrecorded
 from archiver.pathmap import STATE_FOLDER
@@ -39,7 +39,7 @@ class Repair:
 def repair(folder: Path) -> Repair:
     """Make the archive in a folder usable again. A sound one is not changed."""
     state = folder / STATE_FOLDER
-    with db.clear_errors(folder):
+    with db_errors.clear_errors(folder):
         if not is_archive(folder) and not has_pages(folder):
             raise FolderError(
                 f"There is no archive or mirror in {folder}. Give its folder to --target-folder."

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from archiver import db
+from archiver import db_errors
 from archiver.errors import ArchiverError, UsageError
 from archiver.model.site import Site
 from archiver.offline.damage import archived_site
@@ -83,7 +83,7 @@ class _ArchiveServer(socketserver.ThreadingTCPServer):
             if self._store is None:
                 return Reply(HTTPStatus.SERVICE_UNAVAILABLE, b"The server has stopped.\n")
             try:
-                with db.clear_errors(self._store.folder):
+                with db_errors.clear_errors(self._store.folder):
                     # Make a new Store each time, since an update or a rebuild may be changing the archive.
                     current = Store(self._store.db, self._store.folder)
                     return Responder(current, current.metadata.site or self.site, origin).to(url)

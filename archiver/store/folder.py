@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from archiver import db
+from archiver import db, db_errors
 from archiver.errors import ArchiverError, FolderError
 from archiver.pathmap import FRONT_PAGE, STATE_FOLDER
 from archiver.settings import Settings
@@ -57,7 +57,7 @@ def saved_settings(store: Store) -> Settings:
 def open_for_reading(folder: Path) -> Iterator[Store]:
     """The archive in a folder, which a crawl may be changing meanwhile. It takes no lock."""
     with (
-        db.clear_errors(folder),
+        db_errors.clear_errors(folder),
         closing(db.Database(_existing_database(folder), writable=False)) as database,
     ):
         if _revision(database, folder) == db.REVISION:
@@ -70,7 +70,7 @@ def open_for_reading(folder: Path) -> Iterator[Store]:
         with tempfile.TemporaryDirectory(prefix="archiver-") as scratch:
             path = Path(scratch, db.DATABASE_NAME)
             logger.info("Reading %s through a temporary copy of its database", folder)
-            with db.clear_errors(folder, writes_to=path.parent.parent):
+            with db_errors.clear_errors(folder, writes_to=path.parent.parent):
                 database.copy_to(path)
                 with closing(db.Database(path, writable=True)) as copy:
                     copy.migrate(schema.metadata, backs_up=False)
@@ -82,7 +82,7 @@ def open_for_reading(folder: Path) -> Iterator[Store]:
 def open_for_writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
     """The archive in a folder, for this process alone to change."""
     state = folder / STATE_FOLDER
-    with db.clear_errors(folder):
+    with db_errors.clear_errors(folder):
         refuse_links(state)
         if create and not _has_been_made(folder):
             state.mkdir(parents=True, exist_ok=True)
@@ -123,7 +123,7 @@ def _blaming_damage(database: db.Database, folder: Path) -> Iterator[None]:
         raise
     except Exception as error:
         if fault := consistency.first_fault(database):
-            raise db.damaged(folder, fault) from error
+            raise db_errors.damaged(folder, fault) from error
         raise
 
 
@@ -169,11 +169,11 @@ def _existing_database(folder: Path) -> Path:
     path = folder / STATE_FOLDER / db.DATABASE_NAME
     # SQLite would take an empty file for a new database, and delete its write-ahead log.
     if _has_been_made(folder) and path.is_file() and not path.stat().st_size:
-        raise db.damaged(folder, "it is empty")
+        raise db_errors.damaged(folder, "it is empty")
     if path.is_file():
         return path
     if _has_been_made(folder):
-        raise db.damaged(folder, "it is missing")
+        raise db_errors.damaged(folder, "it is missing")
     if (folder / FRONT_PAGE).is_file():
         raise FolderError(
             f"There is no archive in {folder}. Give its folder to --target-folder or, "
@@ -190,7 +190,7 @@ def _revision(database: db.Database, folder: Path) -> str | None:
     has_been_made = _has_been_made(folder)  # asked first: a crawl may be making it now
     revision = database.revision()
     if revision is None and has_been_made:
-        raise db.damaged(folder, "it is empty")
+        raise db_errors.damaged(folder, "it is empty")
     return revision
 
 

@@ -11,7 +11,8 @@ from urllib.parse import unquote
 
 from sqlalchemy import Boolean, Column, Integer, MetaData, Table, Text, bindparam, insert, select, update
 
-from archiver.db import Database, clear_errors
+from archiver.db import Database
+from archiver.db_errors import clear_errors
 from archiver.pathmap import FRONT_PAGE, fold, folders_of
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
-from archiver import db
+from archiver import db, db_errors
 from archiver.pathmap import STATE_FOLDER
 from archiver.store import consistency, integrity
 from archiver.store.folder import has_pages, open_for_reading
@@ -23,7 +23,7 @@ def fault_of(folder: Path) -> str | None:
     try:
         with open_for_reading(folder) as store:
             return _fault_in(store)
-    except db.DamagedDatabase as damage:
+    except db_errors.DamagedDatabase as damage:
         return damage.detail
     except DBAPIError as error:  # a garbled schema of an older format fails in its migration
         return str(error.orig)
