@@ -69,7 +69,7 @@ def test_a_bolt_server_holds_the_archives_graph_after_any_number_of_exports(
         login = {"url": url, "user": BOLT_USER, "password": BOLT_PASSWORD, "database": BOLT_DATABASE}
         assert export_neo4j(tmp_path, **login) == Neo4jExport(pages=3, links=3, removed=0)
         del site.routes["/a"]
-        site.routes["/b"] = titled("B")
+        site.routes["/b"] = titled("B", "No links any more.")
         update(tmp_path)
         assert export_neo4j(tmp_path, **login) == Neo4jExport(pages=2, links=1, removed=1)
         assert edges("links_to", f"http://{site.host}") == [("/", "/b")]
