@@ -10,6 +10,10 @@ from archiver.urls import split
 
 CONTROLS = frozenset({"input", "button", "select", "textarea"})
 SWITCHED_OFF = "This form is switched off in the archived copy."
+# A handler in the markup is the form's first listener, so this one keeps the site's scripts from running.
+STOP_SUBMITTING = "event.stopImmediatePropagation();return false"
+CART_CLASSES = frozenset({"cart", "variations_form", "cart-form", "add-to-cart", "product-form"})
+CART_FIELDS = frozenset({"add-to-cart", "add_to_cart"})
 
 
 def elements(text: str, tags: list[Tag], name: str) -> Iterator[tuple[Tag, list[Tag]]]:
@@ -68,18 +72,33 @@ def is_on_site(url: str, linker: Linker) -> bool:
     return split(url).host.removeprefix("www.") == split(linker.base).host.removeprefix("www.")
 
 
+def is_cart(form: Tag, inside: list[Tag]) -> bool:
+    """Whether the form puts a product in a shop's cart."""
+    return not CART_CLASSES.isdisjoint(form.words("class")) or any(
+        tag.name in CONTROLS and tag.get("name") in CART_FIELDS for tag in inside
+    )
+
+
 def switched_off(form: Tag, inside: list[Tag]) -> Iterator[Splice]:
     # Outside a dialog, the "dialog" method submits nothing, with or without scripts.
-    style = f"{form.get('style')};opacity:.5".lstrip(";")
-    yield form.edited(
-        {"action": None, "method": "dialog", "style": style, "title": SWITCHED_OFF, ADAPTED_FORM: "off"}
-    )
-    for control in inside:
-        if control.name in CONTROLS:
-            changes: dict[str, str | None] = {"disabled": "disabled", "formaction": None}
-            if control.get("type").lower() == "hidden" and "://" in control.get("value"):
-                changes["value"] = ""
-            yield control.edited(changes)
+    changes = {"action": None, "method": "dialog", "onsubmit": STOP_SUBMITTING, ADAPTED_FORM: "off"}
+    controls = [tag for tag in inside if tag.name in CONTROLS]
+    if is_cart(form, inside):
+        # Choosing a colour or a size shows its price and picture, which needs no server.
+        controls = [control for control in controls if not _is_choice(control)]
+    else:
+        changes |= {"style": f"{form.get('style')};opacity:.5".lstrip(";"), "title": SWITCHED_OFF}
+    yield form.edited(changes)
+    for control in controls:
+        disabled: dict[str, str | None] = {"disabled": "disabled", "formaction": None}
+        if control.get("type").lower() == "hidden" and "://" in control.get("value"):
+            disabled["value"] = ""
+        yield control.edited(disabled)
+
+
+def _is_choice(control: Tag) -> bool:
+    """Whether it is a drop-down or a swatch, which may be a radio button or a button that submits nothing."""
+    return control.name == "select" or control.get("type").lower() in ("radio", "checkbox", "button", "reset")
 
 
 def searching_at(action: str, form: Tag, field: Tag, inside: list[Tag]) -> Iterator[Splice]:
