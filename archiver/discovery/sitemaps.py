@@ -8,6 +8,7 @@ from itertools import compress
 from archiver import documents, engines, limits
 from archiver.discovery.follow_redirects import land
 from archiver.documents import Sitemap
+from archiver.documents.media import SNIFFED_BYTES, xml_root
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.records import Cause, Failure, Request, Response
 from archiver.model.site import Site
@@ -98,10 +99,21 @@ class Sitemaps:
                     )
                 if is_promised or end.status != 500:  # applications answer 500 to unexpected paths
                     self.failures.append(f"The sitemap {url} could not be read: {end.message}")
-            elif landing.is_found and end.body:
+            elif end.body and (landing.is_found or _is_sitemap_sent_as_404(end)):
                 return await self._pool.run(end.body.size, documents.read_sitemap, end.body.read(), end.url)
+            elif is_promised:
+                answer = f"leads to {landing.elsewhere}" if landing.elsewhere else f"answers {end.status}"
+                self.notices.append(
+                    f"The site names the sitemap {url}, which {answer}. Its pages may be missing."
+                )
         except Exception as error:
             self.failures.append(f"The sitemap {url} could not be read: {unread.reason_for(error)}")
         finally:
             landing.discard()
         return Sitemap()
+
+
+def _is_sitemap_sent_as_404(response: Response) -> bool:
+    """Some software, such as a WordPress with few posts, sends a good sitemap with that status."""
+    head = response.body.read(SNIFFED_BYTES) if response.body and response.status == 404 else b""
+    return xml_root(head) in (b"urlset", b"sitemapindex")
