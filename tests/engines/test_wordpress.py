@@ -1,10 +1,12 @@
 import pytest
 
+from archiver import Archive
 from archiver.documents import Edits, read, rewrite
 from archiver.engines import ENGINES
 from archiver.engines.wordpress import WordPress
 from archiver.model.records import Role
 from tests.documents.samples import SITE, document, fetched, packed, rewritten, roles
+from tests.lab.site import js, leaf, link, page
 
 BLOG = '<meta name=generator content="WordPress 6.5">'
 SEARCH = f'<form role=search action="{SITE}/"><input type=search name=s><button>Go</button></form>'
@@ -78,6 +80,47 @@ def test_forms_that_need_the_server_are_switched_off(form: str) -> None:
     assert "action=" not in saved
     assert "dialog" in saved
     assert saved.count('disabled="disabled"') == 2
+
+
+@pytest.mark.parametrize(
+    ("form", "field"),
+    [("<form method=post class=cart>", ""), ("<form method=post>", "<input type=hidden name=add-to-cart>")],
+)
+def test_a_products_choices_stay_usable_but_it_cannot_be_ordered(form: str, field: str) -> None:
+    choices = "<select name=size></select><input type=radio name=colour><button type=button>Oak</button>"
+    saved = on_blog(f"{form}{choices}<input type=number><button>Buy</button>{field}</form>")
+    assert f'{choices}<input disabled="disabled" type=number><button disabled="disabled">Buy' in saved
+    assert "dialog" in saved
+    assert "opacity" not in saved
+
+
+def test_the_choices_of_other_forms_are_switched_off() -> None:
+    assert "<select disabled" in on_blog("<form method=post><select name=topic></select></form>")
+
+
+@pytest.mark.parametrize(
+    ("path", "is_main"),
+    [
+        ("/blog/fr/feed/", True),
+        ("/blog/pt-br/comments/feed/", True),
+        ("/blog/language/nl/feed/atom/", True),
+        ("/blog/fr/tag/vin/feed/", False),
+        ("/blog/tag/fr/feed/", False),
+        ("/blog/tea/feed/", False),
+    ],
+)
+def test_each_language_has_main_feeds(path: str, is_main: bool) -> None:
+    markup = f'{BLOG}<link rel="https://api.w.org/" href="/blog/wp-json/"><a href="{path}">'
+    assert (roles(markup)[path] is Role.LINK) is is_main
+
+
+def test_what_a_page_loads_from_admin_ajax_is_saved_but_not_what_it_links_to(serve, tmp_path) -> None:
+    script, vote = (f"/wp-admin/admin-ajax.php?v=2&action={action}" for action in ("menu_js", "vote"))
+    front = page(f'<script src="{script}"></script>{link(vote, "vote")}', BLOG)
+    site = serve({"/": front, script: js("menu()"), vote: leaf("voted")})
+    Archive(tmp_path).crawl(start_urls=[site.url])
+    assert [file.read_text() for file in tmp_path.glob("wp-admin/*.js")] == ["menu()"]
+    assert not site.asked[vote]
 
 
 def test_a_form_for_another_site_still_works() -> None:

@@ -61,6 +61,8 @@ class WordPress(Engine):
         return self.is_named_by(include)
 
     def skip(self, candidate: Candidate, settings: Settings, include: str | None) -> Skip | None:
+        if candidate.roles & Role.ASSET.value and urls.AJAX_ACTION.search(candidate.url):
+            return None  # themes and plugins print stylesheets and scripts from there
         skip = super().skip(candidate, settings, include)
         if skip or not candidate.roles & Role.TERM_FEED.value:
             return skip

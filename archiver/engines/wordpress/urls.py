@@ -22,6 +22,9 @@ TERM_PAGE = re.compile(r"/(tag|category)/(feed|trackback|wp-json|wp-admin)(/page
 FEED_PATH = re.compile(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
 SUBJECT_KEY = re.compile(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
 FEED_KEY = re.compile(r"(^|&)feed=")
+# The folder in which a translation plugin puts one language: /de, /pt-br or /language/de.
+LANGUAGE_FOLDER = re.compile(r"(/language)?/[a-z]{2}([-_]([a-z]{2}|han[st]))?", re.I)
+AJAX_ACTION = re.compile(r"/wp-admin/admin-ajax\.php\?(.*&)?action=")
 
 
 def endpoint(url: str) -> str | None:
@@ -40,4 +43,7 @@ def is_term_feed(url: str, home: str = "/") -> bool:
     if FEED_KEY.search(parts.query):
         return bool(SUBJECT_KEY.search(parts.query))
     feed = FEED_PATH.fullmatch(parts.path)
-    return feed is not None and feed["of"].removesuffix("/index.php") not in ("", home.rstrip("/"))
+    if feed is None:
+        return False
+    subject = feed["of"].removeprefix(home.rstrip("/")).removeprefix("/index.php")
+    return bool(subject) and not LANGUAGE_FOLDER.fullmatch(subject)
