@@ -31,6 +31,7 @@ class Capture(NamedTuple):
     url_id: int
     url: str
     encoding: str | None
+    page_folder: str | None
     digest: str
     size: int
     media_type: str
@@ -54,6 +55,7 @@ class QueuedUrl:
     is_health_check: bool = False  # fetched only to see how the site is doing
     overruled: str | None = None  # the digest of the version that `archiver restore` replaced with `copy`
     redirects: bool = False  # when it was last fetched
+    page_folder: str | None = None  # of the page that loads it, against which a script's strings resolve
 
     @property
     def position(self) -> tuple[int, int, str]:

@@ -35,6 +35,12 @@ class Role(IntFlag):
     TERM_FEED = 128  # with LINK: the feed of one post, term, author or search
     OBSERVED = 256  # `archiver check` saw a browser ask for it, though no document may name it
     IF_SAVED = 512  # with another role: an engine takes the reference out unless its URL is saved
+    PAGE_GUESS = 1024  # looks like a page's address in a script or data; it may not exist
+    DATA = 2048  # a script seems to load it, whatever its type: JSON, text or a piece of HTML
+    JOINED = 4096  # with a guess: its address was put together from two documents
+
+
+GUESSES = Role.GUESS | Role.PAGE_GUESS | Role.DATA
 
 
 class Reference(NamedTuple):
@@ -46,6 +52,24 @@ class Reference(NamedTuple):
     attribute: str = ""
     # False where a relative URL would not be resolved against this document, as in a script's strings.
     may_be_relative: bool = True
+    # True where a path from the top of the mirror will do instead, as `documents/rooting.js` completes it.
+    may_be_rooted: bool = False
+
+
+class UrlTemplate(NamedTuple):
+    """An address that a script completes with a value which another document may give."""
+
+    name: str  # of the variable
+    before: str  # the start of an absolute URL; empty if the value is a folder's URL
+    after: str
+    roles: int
+
+
+class NamedValue(NamedTuple):
+    """A folder's URL, a file's name or an id, which a document gives under a variable's name."""
+
+    name: str
+    value: str
 
 
 class Installation(NamedTuple):
@@ -75,6 +99,8 @@ class PageInfo:
     is_app_shell: bool = False  # scripts, and next to no text or links
     unparsed: str | None = None  # why the document was not read: a limit on input, or an error
     encoding: str = ""  # its WHATWG name, which stylesheets and scripts inherit from a page
+    templates: tuple[UrlTemplate, ...] = ()
+    named_values: tuple[NamedValue, ...] = ()
 
     @property
     def shortlink(self) -> str | None:

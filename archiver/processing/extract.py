@@ -28,9 +28,22 @@ class ExtractOptions:
     speculative_writer: SpeculativeWriter | None = None
 
 
-def document_of(body: bytes, url: str, media_type: str, headers: Headers, encoding: str | None) -> Document:
+def document_of(
+    body: bytes,
+    url: str,
+    media_type: str,
+    headers: Headers,
+    encoding: str | None,
+    page_folder: str | None = None,
+) -> Document:
     return Document(
-        body, url, media_type, header(headers, "content-type"), header(headers, "refresh"), encoding
+        body,
+        url,
+        media_type,
+        header(headers, "content-type"),
+        header(headers, "refresh"),
+        encoding,
+        page_folder,
     )
 
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from archiver import pathmap
 from archiver.documents import Relink
 from archiver.model.outcome import Staged
-from archiver.model.records import Reference, Role
+from archiver.model.records import GUESSES, Reference, Role
 from archiver.model.site import Site
 from archiver.urls import split
 
 # Gives a recorded URL's link target: an href from the top of the mirror, another URL, or None.
 LinkTargetOf = Callable[[str], str | None]
-FOLDER, GUESS = Role.FOLDER.value, Role.GUESS.value
+FOLDER, GUESSED = Role.FOLDER.value, GUESSES.value
 
 
 def local_links(path: str, site: Site, link_target_of: LinkTargetOf) -> Relink:
@@ -21,17 +21,21 @@ def local_links(path: str, site: Site, link_target_of: LinkTargetOf) -> Relink:
     here = pathmap.href(path)
 
     def relink(reference: Reference) -> str | None:
-        if not reference.may_be_relative:
+        is_rooted = reference.may_be_rooted and not path.startswith(f"{pathmap.HOSTS_FOLDER}/")
+        if not (reference.may_be_relative or is_rooted):
             return None
         url, role = site.canonical(reference.url), int(reference.role)
         if role & FOLDER:
             if split(url).host not in site.hosts:
                 return None
-            return pathmap.relative(here, pathmap.href(pathmap.folder_path(url, own_host=site.owns(url))))
-        link_target = link_target_of(url)
-        if link_target is None:
-            return None if role & GUESS else reference.url
-        return link_target if "://" in link_target.partition("#")[0] else pathmap.relative(here, link_target)
+            link_target = pathmap.href(pathmap.folder_path(url, own_host=site.owns(url)))
+        elif (saved := link_target_of(url)) is None:
+            return None if role & GUESSED else reference.url
+        elif "://" in saved.partition("#")[0]:
+            return saved
+        else:
+            link_target = saved
+        return f"/{link_target}" if is_rooted else pathmap.relative(here, link_target)
 
     return relink
 

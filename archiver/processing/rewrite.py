@@ -24,7 +24,12 @@ class Job(NamedTuple):
 def stored_document(capture: Capture) -> Document:
     body = unpack_stored(capture.packed or b"", capture.digest)
     return document_of(
-        body, capture.url, capture.media_type, decoded_headers(capture.headers), capture.encoding
+        body,
+        capture.url,
+        capture.media_type,
+        decoded_headers(capture.headers),
+        capture.encoding,
+        capture.page_folder,
     )
 
 

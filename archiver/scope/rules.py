@@ -7,18 +7,18 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from archiver.limits import URL_LENGTH
 from archiver.mediatypes import SkippedTypes
-from archiver.model.records import Role
+from archiver.model.records import GUESSES, Role
 from archiver.model.site import Site
 from archiver.scope import trackers, traps
 from archiver.scope.patterns import UrlPatterns, matching_host
 from archiver.settings import Settings
 from archiver.urls import Parts, hostname_of, split
 
-PAGE_ROLES = int(Role.LINK | Role.FRAME)
-LOADED_ROLES = int(Role.ASSET | Role.FRAME | Role.GUESS)
+PAGE_ROLES = int(Role.LINK | Role.FRAME | Role.PAGE_GUESS | Role.DATA)
+LOADED_ROLES = int(Role.ASSET | Role.FRAME | Role.GUESS | Role.DATA)
 FILE_ROLES = int(Role.ASSET | Role.GUESS)
 CERTAIN_ROLES = int(Role.LINK | Role.ASSET | Role.FRAME)
-FETCHED_ROLES = CERTAIN_ROLES | int(Role.GUESS)
+FETCHED_ROLES = CERTAIN_ROLES | int(GUESSES)
 
 LOG_OUT = re.compile(r"(?<![a-z\d-])(log|sign)[-_]?(out|off)(?![a-z\d-])", re.IGNORECASE)
 PRIORITY = re.compile(r"(.+)([+-]\d+)")

@@ -3,7 +3,7 @@
 from archiver import pathmap
 from archiver.documents import Relink
 from archiver.mirror import references
-from archiver.model.records import Reference, Role
+from archiver.model.records import GUESSES, Reference, Role
 from archiver.model.site import Site
 from archiver.serve.catalogue import Catalogue, rooted
 from archiver.urls import split
@@ -18,7 +18,7 @@ def for_original(catalogue: Catalogue, site: Site, origin: str) -> Relink:
             address = _folder_address(site, url)
         else:
             address = catalogue.address(url)
-            if address is None and reference.may_be_relative and not reference.role & Role.GUESS:
+            if address is None and reference.may_be_relative and not reference.role & GUESSES:
                 return reference.url
         if address and address.startswith("/") and not reference.may_be_relative:
             return origin + address

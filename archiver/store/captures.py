@@ -26,9 +26,9 @@ from archiver.store.store import Store
 
 GONE_STATUSES = (404, 410)
 
-_ORIGINS = select(*urls.c["id", "roles", "depth", "external_depth", "hops", "descent", "encoding"]).where(
-    urls.c.id.in_(among("ids"))
-)
+_ORIGINS = select(
+    *urls.c["id", "roles", "depth", "external_depth", "hops", "descent", "encoding", "page_folder"]
+).where(urls.c.id.in_(among("ids")))
 _BEFORE = (
     select(
         *urls.c["id", "roles", "written", "state", "status", "rule", "redirect_id"],
@@ -132,7 +132,14 @@ class CaptureWriter:
 
     def _found_links(self, outcome: Outcome, row: Record) -> FoundLinks:
         source = Referrer(
-            row.id, outcome.queued.url, row.depth, row.external_depth, 0, row.descent, row.encoding
+            row.id,
+            outcome.queued.url,
+            row.depth,
+            row.external_depth,
+            0,
+            row.descent,
+            row.encoding,
+            page_folder=row.page_folder,
         )
         if outcome.redirect:
             return source._replace(hops=row.hops + 1), [outcome.redirect._replace(roles=row.roles)]
@@ -142,6 +149,7 @@ class CaptureWriter:
             source = source._replace(
                 descent=descent.pack(),
                 encoding=None if info.encoding.lower() in ("", "utf-8") else info.encoding,
+                page_folder=_folder_below_top(outcome.queued.url),
                 cut=self._guard.reason_to_cut(descent, outcome.queued.url)
                 if self._scope.guards_traps
                 else None,
@@ -298,3 +306,8 @@ class CaptureWriter:
             }
         )
         return batch.last_capture
+
+
+def _folder_below_top(url: str) -> str | None:
+    folder = url.partition("?")[0].rpartition("/")[0] + "/"
+    return folder if folder.count("/") > 3 else None

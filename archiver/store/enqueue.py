@@ -27,6 +27,7 @@ class Referrer(NamedTuple):
     descent: bytes | None = None
     encoding: str | None = None
     cut: str | None = None  # why the trap guard does not follow its links
+    page_folder: str | None = None
 
 
 FoundLinks = tuple[Referrer, Sequence[Link]]
@@ -153,7 +154,7 @@ class Enqueuer:
             elif self._improve(row, source, link, number):
                 further += self._onward(row)
         self._db.update(urls, (row.values() for row in changed))
-        self._db.insert(urls, [row.values() | _inherited(source) for row, source in created])
+        self._db.insert(urls, [row.values() | _inherited(source, row.roles) for row, source in created])
         return ids, further
 
     def _informative(
@@ -254,10 +255,11 @@ class Enqueuer:
             row.link_target, row.moved_at = link_target, self._metadata.next_sequence()
 
 
-def _inherited(source: Referrer) -> dict[str, object]:
+def _inherited(source: Referrer, roles: int) -> dict[str, object]:
     return {
         "parent_id": source.id,
         "hops": source.hops,
         "descent": source.descent,
         "encoding": source.encoding,
+        "page_folder": source.page_folder if roles & LOADED_ROLES else None,
     }

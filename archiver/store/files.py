@@ -49,7 +49,7 @@ _WRITTEN = select(*files.c[Written._fields])
 _DIRTY = (
     _WRITTEN.add_columns(
         *files.c["kind", "forward_to"],
-        *urls.c["id", "url", "encoding"],
+        *urls.c["id", "url", "encoding", "page_folder"],
         shown_digest,
         *captures.c["size", "media_type", "headers"],
         bodies.c.packed,
@@ -89,7 +89,7 @@ class Files:
         with self._db.connection.execute(_DIRTY, {"busy": listed(busy), "most": most}) as rows:
             for row in rows:
                 kind, forward_to, *capture = row[width:]
-                shown = Capture(*capture) if kind == Kind.CONTENT and capture[3] else None
+                shown = Capture(*capture) if kind == Kind.CONTENT and capture[4] else None
                 batch.append(DirtyFile(Written(*row[:width]), kind, forward_to, shown))
                 most_bytes -= shown.size if shown and shown.packed else 0
                 if most_bytes <= 0:

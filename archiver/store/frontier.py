@@ -21,6 +21,7 @@ _QUEUED_URLS = select(
     (urls.c.rule == Cause.UNREAD)
     | (captures.c.unparsed.is_not(None) & captures.c.media_type.in_((HTML, XHTML))),
     urls.c.redirect_id.is_not(None),
+    urls.c.page_folder,
     select(_overruled.c.digest).where(_overruled.c.id == urls.c.overruled_id).scalar_subquery(),
     *captures.c["id", "digest", "media_type", "snapshot", "screenshot", "fingerprint", "text_hash", "title"],
 ).outerjoin(captures, captures.c.id == urls.c.capture_id)
@@ -134,7 +135,7 @@ class Frontier:
 
 def _queued_url(row: Record, number: int) -> QueuedUrl:
     key, url, roles, rank, written, encoding, state, gone_in, etag, modified, is_unread, *rest = row
-    redirects, overruled, *rest = rest
+    redirects, page_folder, overruled, *rest = rest
     copy = None
     if rest[0] is not None:
         capture_id, digest, media_type, snapshot, screenshot, *texts = rest
@@ -155,5 +156,15 @@ def _queued_url(row: Record, number: int) -> QueuedUrl:
             bool(is_unread),
         )
     return QueuedUrl(
-        key, url, roles, number, rank, written, encoding, copy, overruled=overruled, redirects=redirects
+        key,
+        url,
+        roles,
+        number,
+        rank,
+        written,
+        encoding,
+        copy,
+        overruled=overruled,
+        redirects=redirects,
+        page_folder=page_folder,
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 
 from archiver.db import among, listed
-from archiver.model.records import Role, State
+from archiver.model.records import GUESSES, Role, State
 from archiver.redirects import Chain, follow
 from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES
 from archiver.store.pages import IS_PAGE, URLS_WITH_COPIES, WRITTEN_PATH
@@ -55,7 +55,7 @@ _target = urls.alias("target")
 _IS_REAL = or_(
     links.c.roles.bitwise_and(CERTAIN_ROLES) != 0,
     and_(
-        links.c.roles.bitwise_and(Role.GUESS.value) != 0,
+        links.c.roles.bitwise_and(GUESSES.value) != 0,
         exists().where(_target.c.id == links.c.target_id, _target.c.capture_id.is_not(None)),
     ),
 )
@@ -68,7 +68,9 @@ _LINKS = select(*links.c["source_id", "target_id", "roles"])
 
 def kind_of(roles: int) -> str:
     """One word for a link's roles."""
-    return "link" if roles & Role.LINK.value else "frame" if roles & Role.FRAME.value else "asset"
+    return (
+        "link" if roles & (Role.LINK | Role.PAGE_GUESS) else "frame" if roles & Role.FRAME.value else "asset"
+    )
 
 
 class Graph:

@@ -24,7 +24,11 @@ URLS_WITH_COPIES = urls.outerjoin(captures, captures.c.id == urls.c.capture_id).
 WRITTEN_PATH = case((and_(HAS_COPY, files.c.digest.is_not(None)), files.c.path))
 # The fields of a `Capture`, for the body that the mirror shows. `packed` is NULL if it is not in `bodies`.
 SHOWN_CAPTURES = (
-    select(*urls.c["id", "url", "encoding"], shown_digest, *captures.c["size", "media_type", "headers"])
+    select(
+        *urls.c["id", "url", "encoding", "page_folder"],
+        shown_digest,
+        *captures.c["size", "media_type", "headers"],
+    )
     .add_columns(bodies.c.packed)
     .join_from(urls, captures, captures.c.id == urls.c.capture_id)
     .outerjoin(bodies, bodies.c.digest == shown_digest)

@@ -74,7 +74,8 @@ def _wanted(store: Store) -> Select[int]:
         or_(source.c.is_pruned, captures.c.run_id > last_restore),
     )
     is_listed = and_(target.c.listed_in >= store.metadata.get(Key.SITEMAPS_RUN, 0), ~is_taken_out)
-    is_observed = and_(target.c.roles.bitwise_and(Role.OBSERVED.value) != 0, ~is_taken_out)
+    # No single document names these.
+    is_observed = and_(target.c.roles.bitwise_and(int(Role.OBSERVED | Role.JOINED)) != 0, ~is_taken_out)
     # What was saved before an engine came to skip it can never be fetched again, so it stays.
     is_spared = and_(target.c.rule == Rule.ENGINE, target.c.capture_id.is_not(None), ~target.c.is_pruned)
     starts = select(target.c.id, or_(target.c.is_start, is_live).label("is_wanted"))

@@ -13,7 +13,7 @@ from archiver.store.store import Store
 
 _DOCUMENTS = (
     select(
-        *urls.c["id", "url", "encoding"],
+        *urls.c["id", "url", "encoding", "page_folder"],
         shown_digest,
         *captures.c["size", "media_type", "headers"],
         bodies.c.packed,

@@ -96,6 +96,7 @@ urls = Table(
     Column("moved_at", Integer),  # the sequence number of the target's change, until its pages are dirty
     # The site's last response when `archiver restore` chose another. The choice holds until that changes.
     Column("overruled_id", Integer),
+    Column("page_folder", Text),  # of the page that first loaded it, unless that is the top of its host
     _partial("urls_queue", "queued_for IS NOT NULL", "queued_for", "rank", "url"),
     _partial("urls_unnamed", "unnamed_in IS NOT NULL", "unnamed_in", "rank", "url"),
     _partial("urls_moved", "moved_at IS NOT NULL", "moved_at"),
@@ -159,6 +160,28 @@ links = Table(
     Column("target_id", Integer, primary_key=True),
     Column("roles", Integer, nullable=False),
     sqlite_with_rowid=False,
+)
+
+# The halves of addresses that scripts put together from two documents: see `store/joins.py`.
+url_templates = Table(
+    "url_templates",
+    metadata,
+    _id(),
+    Column("name", Text, nullable=False),
+    Column("before", Text, nullable=False),
+    Column("after", Text, nullable=False),
+    Column("roles", Integer, nullable=False),
+    Column("source_id", Integer, nullable=False),
+    Index("url_templates_name", "name", "before", "after", unique=True),
+)
+
+named_values = Table(
+    "named_values",
+    metadata,
+    _id(),
+    Column("name", Text, nullable=False),
+    Column("value", Text, nullable=False),
+    Index("named_values_name", "name", "value", unique=True),
 )
 
 # Every name in the target folder.

@@ -11,7 +11,7 @@ from archiver.store.files import Kind
 from archiver.store.schema import HAS_COPY, bodies, captures, files, shown_digest, urls
 
 _FILES = (
-    select(files.c.path, bodies.c.digest, *urls.c["id", "url", "encoding"])
+    select(files.c.path, bodies.c.digest, *urls.c["id", "url", "encoding", "page_folder"])
     .add_columns(*captures.c["digest", "size", "media_type", "headers"], null())
     .join_from(urls, files, (files.c.id == urls.c.file_id) & (files.c.owner_id == urls.c.id))
     .join(captures, captures.c.id == urls.c.capture_id)

@@ -30,9 +30,10 @@ class Version(NamedTuple):
     unparsed: str | None
     url: str
     encoding: str | None
+    page_folder: str | None
 
 
-_VERSIONS = select(*captures.c[Version._fields[:-2]], urls.c.url, urls.c.encoding).join_from(
+_VERSIONS = select(*captures.c[Version._fields[:-3]], *urls.c[Version._fields[-3:]]).join_from(
     captures, urls, urls.c.id == captures.c.url_id
 )
 _BY_ID = _VERSIONS.where(captures.c.id == bindparam("id"))
@@ -83,7 +84,12 @@ def links_of(store: Store, capture_id: int, options: ExtractOptions) -> tuple[Li
     if body is None or stored.unparsed:
         return ()
     document = document_of(
-        body, stored.url, stored.media_type, decoded_headers(stored.headers), stored.encoding
+        body,
+        stored.url,
+        stored.media_type,
+        decoded_headers(stored.headers),
+        stored.encoding,
+        stored.page_folder,
     )
     extracted = extract(document, options)
     return extracted.links if extracted else ()

@@ -2,16 +2,17 @@
 
 from archiver import documents
 from archiver.model.outcome import Outcome
-from archiver.model.records import Cause, Role, State
-from archiver.scope.rules import CERTAIN_ROLES, Rule
+from archiver.model.records import GUESSES, Cause, State
+from archiver.scope.rules import CERTAIN_ROLES, PAGE_ROLES, Rule
 
 
 def settled_guess(outcome: Outcome) -> Outcome:
-    """The outcome, or a skip if it is a guess that gave no file. A guess with a copy is a known file."""
+    """The outcome, or a skip if it is a guess that gave nothing. A guess with a copy is a known file."""
     queued = outcome.queued
-    if not queued.roles & Role.GUESS.value or queued.roles & CERTAIN_ROLES or queued.copy:
+    if not queued.roles & GUESSES.value or queued.roles & CERTAIN_ROLES or queued.copy:
         return outcome
-    if outcome.state is State.DEAD or documents.is_page(outcome.media_type):
+    is_unwanted_page = documents.is_page(outcome.media_type) and not queued.roles & PAGE_ROLES
+    if outcome.state is State.DEAD or is_unwanted_page:
         rule, reason = Rule.GUESS, "a script seemed to name it, but it is not there"
     elif outcome.state is State.FAILED and outcome.rule != Cause.PLUGIN:
         rule, reason = Rule.FAILED_GUESS, outcome.reason or ""

@@ -185,7 +185,9 @@ class HttpVisitor:
         if not is_readable:
             unparsed = TOO_LARGE if documents.is_document(media_type) else None
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
-        document = document_of(body.read(), queued.url, media_type, response.headers, queued.encoding)
+        document = document_of(
+            body.read(), queued.url, media_type, response.headers, queued.encoding, queued.page_folder
+        )
         extracted = await self.extract(document)
         if extracted and render:
             extracted = await render(response, document, extracted)

@@ -1,4 +1,4 @@
-"""Doubtful responses, versions that `archiver restore` puts back, and which pages have forms and scripts."""
+"""Doubtful responses, restored versions, which pages have forms and scripts, and what scripts load."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,3 +18,21 @@ def upgrade() -> None:
     )
     op.add_column("runs", sa.Column("restored_to", sa.Integer()))
     op.add_column("urls", sa.Column("overruled_id", sa.Integer()))
+    op.add_column("urls", sa.Column("page_folder", sa.Text()))
+    op.create_table(
+        "url_templates",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("before", sa.Text(), nullable=False),
+        sa.Column("after", sa.Text(), nullable=False),
+        sa.Column("roles", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+    )
+    op.create_index("url_templates_name", "url_templates", ["name", "before", "after"], unique=True)
+    op.create_table(
+        "named_values",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+    )
+    op.create_index("named_values_name", "named_values", ["name", "value"], unique=True)

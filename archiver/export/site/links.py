@@ -3,7 +3,7 @@
 from archiver import pathmap
 from archiver.documents import Relink
 from archiver.export.base import Base
-from archiver.model.records import Reference, Role
+from archiver.model.records import GUESSES, Reference, Role
 from archiver.model.site import Site
 from archiver.processing.relink import LinkTargetOf
 from archiver.urls import split
@@ -22,7 +22,7 @@ def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Rel
             return base.path + pathmap.href(pathmap.folder_path(url, own_host=site.owns(url)))
         if link_target := link_target_of(url):
             return base.address(link_target)
-        if reference.role & Role.GUESS:  # it may be no URL at all
+        if reference.role & GUESSES:  # it may be no URL at all
             return None
         if reference.role & Role.IF_SAVED:
             return None

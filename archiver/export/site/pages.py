@@ -88,7 +88,9 @@ class PageComposer:
         capture = file.capture
         body = self._store.blobs.document(file.document or "") or b""
         headers = decoded_headers(capture.headers)
-        return document_of(body, capture.url, capture.media_type, headers, capture.encoding)
+        return document_of(
+            body, capture.url, capture.media_type, headers, capture.encoding, capture.page_folder
+        )
 
     def _composed(self, document: Document, path: str, link_target_of: LinkTargetOf, head: str = "") -> bytes:
         edits = self._edits
