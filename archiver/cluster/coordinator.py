@@ -46,7 +46,8 @@ class Coordinator:
         self._config, self._fetcher, self.notice = config, fetcher, notice
         self._services: dict[str, Handler] = {
             "robots": robots.rules,
-            "learn_cookies": fetcher.headers.learn_cookies,
+            "learn_cookies": fetcher.session.learn,
+            "count_cookies_set_aside": fetcher.session.count_set_aside,
             "notice": notice,
         }
         if fetcher.bandwidth:

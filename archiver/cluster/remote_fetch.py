@@ -48,7 +48,7 @@ class RemoteAttempter:
 
     async def attempt(self, request: Request, parts: Parts, wants_body: WantsBody | None) -> Response:
         """The real response stays on the worker, so this one is empty."""
-        if error := await self.attempt_there(self.fetcher.headers.jar(parts).header_for(parts)):
+        if error := await self.attempt_there(self.fetcher.session.header_for(request, parts)):
             raise error
         return Response(request.url, 0, (), (), 0.0, None)
 
@@ -75,6 +75,10 @@ class WorkersFetcher:
         self._requests: dict[int, tuple[Request, WantsBody | None]] = {}
         self._responses: dict[int, Response] = {}
         self.cookie_changes = 0
+
+    async def count_cookies_set_aside(self, url: str) -> int | None:
+        count: int | None = await self._rpc.call("count_cookies_set_aside", url)
+        return count
 
     async def fetch(self, request: Request, wants_body: WantsBody | None = None) -> Response | Failure:
         number = next(self._numbers)

@@ -13,7 +13,7 @@ from archiver.crawl.finish import finish
 from archiver.crawl.plan import Plan, make_plan
 from archiver.crawl.summary import summarise
 from archiver.discovery.seeds import Seeds
-from archiver.discovery.site_probe import SiteInfo, SiteProbe, fetch_missing_path, with_aliases
+from archiver.discovery.site_probe import SiteInfo, SiteProbe, fetch_missing_path, open_sessions, with_aliases
 from archiver.discovery.sitemap_queue import SitemapQueue
 from archiver.errors import PluginError, SiteError
 from archiver.fetch import Fetcher
@@ -106,6 +106,7 @@ class Crawler:
             bytes=self._recorder.bytes if self._recorder else 0,
             seconds=time.time() - self._started_at,
             files_written=self._mirror.files_written if self._mirror else 0,
+            unused_cookies=self._fetcher.session.unused.listed(),
         )
 
     async def _probe_site(self) -> SiteInfo | None:
@@ -163,7 +164,9 @@ class Crawler:
                 store, plan.site, plan.requeuer, self._robots, self._pool, self._watcher.notice
             )
             try:
-                await self._stop.unless_stopped(self._fetch_before_the_passes(plan, plan.run, sitemaps))
+                await self._stop.unless_stopped(
+                    self._fetch_before_the_passes(site_info, plan, plan.run, sitemaps)
+                )
                 if not self._stop.ending:
                     await self._visit(plan, plan.run, site_info, sitemaps)
             except SiteError as error:
@@ -178,12 +181,15 @@ class Crawler:
         since = self._store.metadata.get(Key.WRITING_SINCE)
         return since and (since, max(since, status.last_checked(self._store)) + UNRECORDED_SECONDS)
 
-    async def _fetch_before_the_passes(self, plan: Plan, run: Run, sitemaps: SitemapQueue) -> None:
+    async def _fetch_before_the_passes(
+        self, site_info: SiteInfo, plan: Plan, run: Run, sitemaps: SitemapQueue
+    ) -> None:
         site = plan.site
         if isinstance(failure := await self._robots.allows(f"{site.live_origin}/"), Failure):
             raise SiteError(f"Cannot reach {site.live_origin}: {failure.message}")
         if (robots := self._robots.first_response) and robots.body and robots.body.data is not None:
             self._store.probes.keep(probes.ROBOTS, robots)
+        await open_sessions(self._store, self._robots, site, site_info.prefetched)
         fetches = []
         if sitemaps.is_due:
             fetches.append(sitemaps.read(run, plan.first_pass + (not run.is_update)))
@@ -237,9 +243,7 @@ class Crawler:
             while not stop.ending and sitemaps.is_due:
                 await stop.unless_stopped(sitemaps.read(run, loop.next_pass))
                 await loop.run()
-            if not stop.ending and (hops := store.frontier.cookie_loops()):
-                store.frontier.queue(hops, loop.next_pass)
-                await loop.run()
+            await self._revisit_for_cookies(loop)
         if stop.ending is Ending.LIMIT and store.frontier.next_pass() is None:
             stop.withdraw()
         if stop.ending or not store.frontier.has_failures():
@@ -247,6 +251,19 @@ class Crawler:
         if guard.site_has_answered or (await health_check()).state is not State.FAILED:
             with store.db.transaction():
                 store.frontier.count_failures(self._started_at, run.id)
+
+    async def _revisit_for_cookies(self, loop: Loop) -> None:
+        """Follow loops again with the cookies that they set, and see linked pages without a redirect's."""
+        frontier = self._store.frontier
+        followed: set[int] = set()
+        while not self._stop.ending:
+            hops = frontier.cookie_loops() - followed
+            linked = frontier.newly_linked() if self._fetcher.session.has_set_choices_aside else set()
+            if not (hops or linked):
+                return
+            followed |= hops
+            frontier.queue(hops | linked, loop.next_pass, whole_body=True)
+            await loop.run()
 
     def _comparing(self, visitor: Visitor) -> Visitor:
         """A visitor whose outcomes say how they differ from the saved copies."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from archiver import documents, engines, limits, redirects
 from archiver.documents import Document
 from archiver.documents.media import SNIFFED_BYTES
+from archiver.fetch.browser_headers import browser_headers
 from archiver.model.records import Failure, PageInfo, Request, Response, Role, header
 from archiver.processing import unread
 from archiver.processing.extract import document_of
@@ -48,11 +49,23 @@ class Landing:
 
 
 async def land(
-    fetch: Fetch, url: str, may_contact: Callable[[str], bool], *, is_health_check: bool = False
+    fetch: Fetch,
+    url: str,
+    may_contact: Callable[[str], bool],
+    *,
+    is_health_check: bool = False,
+    opens_session: bool = False,
 ) -> Landing:
     hops: list[Response] = []
     while True:
-        response = await fetch(Request(url, is_health_check=is_health_check))
+        request = Request(
+            url,
+            is_health_check=is_health_check,
+            default_headers=browser_headers(url, None, is_link=True),
+            opens_session=opens_session,
+            cookies_from=tuple(hop.url for hop in hops),
+        )
+        response = await fetch(request)
         target = redirects.target_of(url, response.location) if isinstance(response, Response) else None
         if isinstance(response, Failure) or target is None:
             return Landing(tuple(hops), response)

@@ -49,7 +49,9 @@ async def fetch_front_page(fetcher: Fetcher, robots: RobotsCache, seeds: Seeds, 
         return allowed if isinstance(allowed, Failure) else await fetch(request)
 
     start = seeds.starts[0]
-    landing = await land(politely, start, lambda host: any(are_twins(host, name) for name in seeds.hosts))
+    landing = await land(
+        politely, start, lambda host: any(are_twins(host, name) for name in seeds.hosts), opens_session=True
+    )
     end, info = landing.end, landing.info()
     if isinstance(end, Failure):
         raise SiteError(f"Cannot reach {end.url}: {end.message}")
@@ -103,7 +105,7 @@ async def with_further_names(
 
     async def fetch_front(origin: str) -> Landing:
         host = split(origin).host
-        return await land(fetch, f"{origin}/", host.__eq__, is_health_check=True)
+        return await land(fetch, f"{origin}/", host.__eq__, is_health_check=True, opens_session=True)
 
     for origin, theirs in zip(further, await asyncio.gather(*map(fetch_front, further)), strict=True):
         host = split(origin).host

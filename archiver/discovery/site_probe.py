@@ -1,7 +1,7 @@
 """A run's first contact with the site."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -76,7 +76,13 @@ class SiteProbe:
 
     async def _if_changed(self, request: Request) -> Response | Failure:
         queued = self._known and self._store.frontier.find(self._known.canonical(request.url))
-        if queued and queued.copy and queued.copy.is_current:
+        # A 304 may come without the cookies that open the session.
+        if (
+            queued
+            and queued.copy
+            and queued.copy.is_current
+            and not self._store.frontier.sets_cookie_on_the_way(queued.url)
+        ):
             request = replace(request, etag=queued.copy.etag, last_modified=queued.copy.last_modified)
         return await self._robots.probe(request)
 
@@ -105,6 +111,18 @@ class SiteProbe:
         ):  # the site redirects unknown paths to its front page
             return False
         return now.text_hash == there.text_hash or (bool(now.title) and now.title == there.title)
+
+
+async def open_sessions(store: Store, robots: RobotsCache, site: Site, fetched: Collection[str]) -> None:
+    """Cookies are never stored, so a run that goes on asks again for the front pages that set some."""
+    for front in (store.metadata.get(Key.ENTRY), *(f"{origin}/" for origin in site.separate)):
+        url = site.request_url(front)
+        if (
+            front not in fetched
+            and store.frontier.sets_cookie_on_the_way(front)
+            and await robots.allows(url) is True
+        ):
+            (await land(robots.probe, url, site.hosts.__contains__, opens_session=True)).discard()
 
 
 async def fetch_missing_path(

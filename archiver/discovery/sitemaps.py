@@ -87,7 +87,9 @@ class Sitemaps:
             return Sitemap()
 
         async def fetch(request: Request) -> Response | Failure:
-            return await self._robots.probe(Request(request.url, max_size=limits.SITEMAP_BYTES))
+            return await self._robots.probe(
+                Request(request.url, max_size=limits.SITEMAP_BYTES, cookies_from=request.cookies_from)
+            )
 
         landing = await land(fetch, url, self._site.hosts.__contains__)
         end = landing.end

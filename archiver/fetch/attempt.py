@@ -21,7 +21,7 @@ from archiver.settings import Settings
 from archiver.urls import Parts
 
 WantsBody = Callable[[int, Headers], bool]
-CookieSink = Callable[[httpx.Response, Parts], None]  # is given each response that sets a cookie
+CookieSink = Callable[[Request, httpx.Response, Parts], None]  # is given each response that sets a cookie
 # The response extension in which a transport states when its response was captured, as a Unix time.
 FETCHED_AT = "fetched_at"
 HEALTH_CHECK_SECONDS = 10.0
@@ -111,19 +111,19 @@ class Attempter:
             outgoing.extensions["proxy"] = proxy
             if parts.scheme == "https":
                 outgoing.extensions["tls"] = self._tls.context(is_site=self._headers.hosts.trusts(parts))
-            response = await self._send_once(outgoing, parts)
+            response = await self._send_once(request, outgoing, parts)
             if response.status_code == 401 and self._headers.meet_challenge(response, parts):
                 await response.aclose()
-                response = await self._send_once(outgoing, parts)
+                response = await self._send_once(request, outgoing, parts)
         except (httpx.InvalidURL, ValueError):  # idna and the header checks raise the latter
             raise AttemptError(Cause.BAD_URL, "The URL, or a header for it, cannot be sent.") from None
         return response, sent
 
-    async def _send_once(self, outgoing: httpx.Request, parts: Parts) -> httpx.Response:
+    async def _send_once(self, request: Request, outgoing: httpx.Request, parts: Parts) -> httpx.Response:
         response = await self._transport.handle_async_request(outgoing)
         response.request = outgoing  # cookies and Digest need to know what it responds to
         if "set-cookie" in response.headers:
-            self._cookie_sink(response, parts)
+            self._cookie_sink(request, response, parts)
         return response
 
     async def _receive(

@@ -1,9 +1,9 @@
-"""Cookies for one run, and the Netscape files that they can be loaded from."""
+"""A cookie jar, and the Netscape files that it can be loaded from."""
 
 import math
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from pathlib import Path
 from urllib.request import Request
@@ -88,6 +88,9 @@ class Jar:
         self._headers: dict[tuple[str, ...], str] = {}
         self._refresh()
 
+    def __iter__(self) -> Iterator[Cookie]:
+        return iter(self._jar)
+
     def _refresh(self) -> None:
         self._jar.clear_expired_cookies()
         for cookie in list(self._jar)[MOST_COOKIES:]:
@@ -97,8 +100,16 @@ class Jar:
         self._next_expiry = min((c.expires for c in self._jar if c.expires), default=math.inf)
 
     def learn(self, response: httpx.Response) -> None:
-        before = self._contents
         httpx.Cookies(self._jar).extract_cookies(response)
+        self._note_changes()
+
+    def add(self, cookies: Iterable[Cookie]) -> None:
+        for cookie in cookies:
+            self._jar.set_cookie(cookie)
+        self._note_changes()
+
+    def _note_changes(self) -> None:
+        before = self._contents
         self._refresh()
         if self._contents != before:
             self.changes += 1

@@ -55,7 +55,8 @@ class Fetcher:
         self.headers = RequestHeaders(politeness.user_agent, access, hosts, auth or Auth.load(access.auth))
         rate = politeness.max_bandwidth
         self.bandwidth = (bandwidth or BandwidthLimit(rate)) if rate else None
-        cookie_sink = cookie_sink or self.headers.learn_cookies
+        self.session = self.headers.session
+        cookie_sink = cookie_sink or self.session.learn
         self.attempter = Attempter(
             settings, self._transport, self.headers, guard, self.spool, cookie_sink, self.bandwidth
         )
@@ -77,8 +78,10 @@ class Fetcher:
 
     @property
     def cookie_changes(self) -> int:
-        """Goes up whenever a cookie is added, changed or removed."""
-        return self.headers.cookie_changes
+        return self.session.changes
+
+    async def count_cookies_set_aside(self, url: str) -> int | None:
+        return self.session.count_set_aside(url)
 
     def add_site_host(self, host: str) -> None:
         self.hosts.site.add(host)

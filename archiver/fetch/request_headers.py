@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import httpx
 
 from archiver.fetch.auth import Auth
-from archiver.fetch.cookies import Jar, merged, read_cookie_file
+from archiver.fetch.cookies import merged
 from archiver.fetch.decoding import ACCEPT_ENCODING
+from archiver.fetch.session import Session
 from archiver.model.records import Headers, Request
 from archiver.settings import AccessSettings
 from archiver.urls import Parts
 
 SECRET_NAME = re.compile(r"auth|cookie|token|secret|session|passw|key|signature", re.IGNORECASE)
+# Apache and Caddy add this to the ETag of what they compress.
+CODING_SUFFIX = re.compile(r'-(gzip|br|zstd)(?="$)')
 Fields = dict[str, tuple[str, str]]  # a header's name and value, by its name in lower case
 
 
@@ -58,21 +61,15 @@ class RequestHeaders:
         lines = [line.partition(":") for line in access.header]
         given = tuple((name.strip(), value.strip()) for name, _, value in lines)
         self._site_fields = _fields(tuple(pair for pair in given if pair[0].lower() != "cookie"))
-        self._site_cookies = merged(*access.cookie, *(v for name, v in given if name.lower() == "cookie"))
-        # Cookies ignore ports and reach subdomains, so other hosts get a separate jar.
-        self._site_jar = Jar(read_cookie_file(access.cookies_file) if access.cookies_file else ())
-        self._other_jar = Jar()
-
-    @property
-    def cookie_changes(self) -> int:
-        return self._site_jar.changes + self._other_jar.changes
+        self.session = Session(access, hosts.trusts)
 
     def prepare(self, request: Request, parts: Parts, resuming: Headers) -> tuple[httpx.Request, Headers]:
         """The request to send, and those of its headers that may be recorded."""
         is_trusted = self.hosts.trusts(parts)
         secret = self._site_fields if is_trusted else {}
         own = _fields(request.headers)
-        fields = {"host": ("Host", parts.host), **self._usual, **secret, **_validators(request), **own}
+        usual = {"host": ("Host", parts.host), **self._usual, **_fields(request.default_headers)}
+        fields = {**usual, **secret, **_validators(request), **own}
         given_cookies = fields.pop("cookie", ("", ""))[1]
         recorded = tuple(
             pair
@@ -80,11 +77,7 @@ class RequestHeaders:
             if pair[1] and key not in secret and not (key in own and SECRET_NAME.search(key))
         )
         if given_cookies or "cookie" not in own:
-            site_cookies = self._site_cookies if is_trusted else ""
-            fields["cookie"] = (
-                "Cookie",
-                merged(given_cookies, self.jar(parts).header_for(parts), site_cookies),
-            )
+            fields["cookie"] = ("Cookie", merged(given_cookies, self.session.header_for(request, parts)))
         fields |= _fields(resuming)
         headers = [(name.encode(), value.encode()) for name, value in fields.values() if value]
         # A password inside a link is the page's, not the user's, and is left out.
@@ -94,18 +87,16 @@ class RequestHeaders:
             self.auth.sign(outgoing, parts)
         return outgoing, recorded
 
-    def learn_cookies(self, response: httpx.Response, parts: Parts) -> None:
-        self.jar(parts).learn(response)
-
     def meet_challenge(self, refusal: httpx.Response, parts: Parts) -> bool:
         has_own_header = "authorization" in self._site_fields
         return self.hosts.trusts(parts) and not has_own_header and self.auth.meet_challenge(refusal, parts)
 
-    def jar(self, parts: Parts) -> Jar:
-        return self._site_jar if self.hosts.trusts(parts) else self._other_jar
-
 
 def _validators(request: Request) -> Fields:
     """A validator that is not plain ASCII is left out: it would be sent changed, and never match."""
-    pairs = (("If-None-Match", request.etag), ("If-Modified-Since", request.last_modified))
+    etag = request.etag
+    if etag and (plain := CODING_SUFFIX.sub("", etag)) != etag:
+        # Apache compares with the ETag that it had before the suffix. Other servers want it as they sent it.
+        etag = f"{plain}, {etag}"
+    pairs = (("If-None-Match", etag), ("If-Modified-Since", request.last_modified))
     return {name.lower(): (name, v) for name, v in pairs if v and v.isascii() and v.isprintable()}

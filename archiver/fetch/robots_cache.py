@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from archiver import redirects
+from archiver.fetch.browser_headers import with_edits
 from archiver.fetch.fetcher import Fetcher
 from archiver.fetch.robots import Robots
 from archiver.limits import ROBOTS_BYTES
@@ -68,17 +69,19 @@ class RobotsCache(RobotsRules):
 
     async def probe(self, request: Request) -> Response | Failure:
         """Fetch something that is not a visit. Plugins may add their headers, but cannot refuse it."""
-        headers: dict[str, str] = {}
+        headers = dict(request.default_headers)
         with suppress(HookFailed):
             self._hooks.send_header(request.url, headers)
-        return await self._fetcher.fetch(replace(request, headers=tuple(headers.items())))
+        return await self._fetcher.fetch(replace(with_edits(request, headers), is_probe=True))
 
     async def _fetch(self, origin: str) -> Robots | Failure:
         if origin.startswith("ftp:"):
             return self._no_rules
         url, host = f"{origin}/robots.txt", split(origin).host
+        hops: tuple[str, ...] = ()
         for _ in range(REDIRECTS_FOLLOWED + 1):
-            response = await self.probe(Request(url))
+            response = await self.probe(Request(url, cookies_from=hops))
+            hops += (url,)
             if isinstance(response, Failure):
                 is_unusable = response.cause in (Cause.BOMB, Cause.BAD_URL)
                 prefix = "robots.txt cannot be read: " if response.status else ""

@@ -14,7 +14,6 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from archiver import limits
 from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.errors import MalformedResponse
-from archiver.fetch.lenient_transport import send_leniently
 from archiver.fetch.proxies import Proxy
 
 logger = logging.getLogger(__name__)
@@ -129,6 +128,8 @@ class HttpTransport(httpx.AsyncBaseTransport):
         is_lenient = self._retry_is_lenient.pop(request.url, host in self._lenient_hosts)
         try:
             if is_lenient:
+                from archiver.fetch.lenient_transport import send_leniently
+
                 return await send_leniently(request, self._guard, self._http_proxy)
             return await self._send(request)
         except NETWORK_ERRORS + self._socks_errors as error:

@@ -39,6 +39,19 @@ class Capture(NamedTuple):
     packed: bytes | None
 
 
+class Trail(NamedTuple):
+    """The way by which a browser comes to a URL. It decides the request's Referer and its further cookies."""
+
+    referrer: str | None = None  # a page or a stylesheet
+    loaders: tuple[str, ...] = ()  # the page that names it, and the files between, if they set cookies
+    redirects: tuple[str, ...] = ()  # those that lead to it and set cookies, in order
+    is_linked: bool = True  # a visitor can also come straight to it, without those redirects
+    is_start: bool = False  # the user typed it, or a URL that redirects to it
+
+
+NO_TRAIL = Trail()
+
+
 @dataclass(frozen=True, slots=True)
 class QueuedUrl:
     """A URL that is due for a visit."""
@@ -56,6 +69,7 @@ class QueuedUrl:
     overruled: str | None = None  # the digest of the version that `archiver restore` replaced with `copy`
     redirects: bool = False  # when it was last fetched
     page_folder: str | None = None  # of the page that loads it, against which a script's strings resolve
+    trail: Trail = NO_TRAIL
 
     @property
     def position(self) -> tuple[int, int, str]:

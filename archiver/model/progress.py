@@ -72,6 +72,20 @@ class Problem:
 
 
 @dataclass(frozen=True, slots=True)
+class UnusedCookie:
+    """A cookie that an inner page set, and that was not sent to other pages."""
+
+    name: str
+    set_by: str
+    value: str | None  # None if it may be a secret
+
+    @property
+    def option(self) -> str:
+        """What to give to --cookie, in order to see the site with it."""
+        return f"{self.name}={self.value or 'VALUE'}"
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     """An archive's counts. The field names are the keys of `archiver status --json`."""
 
@@ -130,6 +144,7 @@ class Summary:
     outlook: Outlook = field(default_factory=Outlook)
     check: Check | None = None  # what --check found
     engines: tuple[str, ...] = ()  # the site software that was recognised, such as "MediaWiki"
+    unused_cookies: tuple[UnusedCookie, ...] = ()  # of this run
 
     @property
     def exit_code(self) -> int:

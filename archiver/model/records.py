@@ -116,6 +116,11 @@ class Request:
     max_size: int | None = None
     # Asks whether the host is up: one short attempt, ahead of the queue, even if the host counts as down.
     is_health_check: bool = False
+    default_headers: Headers = ()  # they replace the usual ones, and yield to the user's --header
+    is_probe: bool = False  # it is no visit, as for robots.txt or a sitemap
+    opens_session: bool = False  # the cookies that the response sets go with every later request
+    cookies_from: tuple[str, ...] = ()  # URLs whose cookies it carries, beside those of the session
+    tokens_from: tuple[str, ...] = ()  # the same, but without cookies that hold a choice, such as a language
 
 
 @dataclass(frozen=True, slots=True)

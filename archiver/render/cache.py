@@ -10,7 +10,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from archiver import documents, limits
-from archiver.model.outcome import QueuedUrl
+from archiver.model.outcome import NO_TRAIL, QueuedUrl, Trail
 from archiver.model.records import Failure, Headers, Response
 from archiver.scope.rules import PAGE_ROLES
 from archiver.visit.requester import FetchResult, Requester, declared_type
@@ -63,14 +63,15 @@ class Cache:
                 self._keep(url, _Entry(response, (), cookie_changes))
             return response
 
-    async def load(self, url: str, headers: Headers) -> FetchResult:
+    async def load(self, url: str, headers: Headers, roles: int = 0, trail: Trail = NO_TRAIL) -> FetchResult:
         """The response for a tab."""
         async with self._locks.setdefault(url, asyncio.Lock()):
             entry = self._fresh(url)
             if entry and entry.headers == headers:
                 return entry.response if isinstance(entry.response, Failure) else self._lent(entry.response)
             cookie_changes = self._cookie_changes()
-            response = await self._requester.fetch(QueuedUrl(0, url, 0, max_size=LARGEST_BODY), url, headers)
+            queued = QueuedUrl(0, url, roles, max_size=LARGEST_BODY, trail=trail)
+            response = await self._requester.fetch(queued, url, headers)
             if isinstance(response, Response | Failure):
                 self._keep(url, _Entry(response, headers, cookie_changes))
             return response

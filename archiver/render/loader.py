@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from archiver.model.records import Reference, Response, Role
+from archiver.model.outcome import Trail
+from archiver.model.records import Reference, Response, Role, header
 from archiver.model.site import Link
 from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing.extract import detected
@@ -64,7 +65,8 @@ class Loader:
             return Loaded(link)
         url = self._site.request_url(link.url, link.written)
         headers = tuple(pair for pair in resource.headers if pair[0].lower() not in self._users_headers)
-        response = await self._cache.load(url, headers)
+        trail = Trail(resource.referrer or self._site.request_url(resource.page), resource.cookies_from)
+        response = await self._cache.load(url, headers, link.roles, trail)
         if isinstance(response, Response):
             return _loaded(link, response)
         if isinstance(response, Skip):
@@ -88,4 +90,5 @@ def _loaded(link: Link, response: Response) -> Loaded:
     headers = tuple(pair for pair in response.headers if pair[0].lower() != "location")
     if response.location:
         headers += (("Location", response.location),)
-    return Loaded(link, response.status, headers, body)
+    sets_cookie = header(headers, "set-cookie") is not None
+    return Loaded(link, response.status, headers, body, sets_cookie_at=response.url if sets_cookie else None)

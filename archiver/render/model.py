@@ -26,6 +26,8 @@ class ResourceRequest:
     kind: Kind
     page: str  # as it is recorded
     headers: Headers = ()  # those that a script set
+    referrer: str | None = None  # as the browser gave it; by default, the page
+    cookies_from: tuple[str, ...] = ()  # the page, and what it has loaded that set cookies
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,7 @@ class Loaded:
     failure: str = ""  # the message of a transient failure
     rule: str | None = None  # the rule that refused it
     reason: str | None = None
+    sets_cookie_at: str | None = None  # the URL that was requested, if the response set a cookie
 
 
 class Loading(Protocol):

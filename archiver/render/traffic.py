@@ -51,6 +51,7 @@ class Traffic:
         self._has_arrived = False
         self._is_open = True
         self._requests = 0
+        self._cookies_from = {source.url: None}
         self._tasks: set[asyncio.Task[None]] = set()
         self.loads: dict[str, tuple[Link, Kind, bool]] = {}
         self.destinations: dict[str, None] = {}
@@ -106,11 +107,16 @@ class Traffic:
             self.shortfall = f"it made over {MOST_REQUESTS:,} requests"
             return Loaded()
         own_headers = set_by_script(headers) if kind is Kind.DATA else ()
-        return await self._load(ResourceRequest(request["url"], kind, self._source.recorded_url, own_headers))
+        page, referrer = self._source.recorded_url, headers.get("referer")
+        return await self._load(
+            ResourceRequest(request["url"], kind, page, own_headers, referrer, tuple(self._cookies_from))
+        )
 
     async def _load(self, resource: ResourceRequest) -> Loaded:
         with self._clock.waiting_for_a_response():
             loaded = await self._loader.load(resource)
+        if loaded.sets_cookie_at:
+            self._cookies_from[loaded.sets_cookie_at] = None
         if loaded.link:
             is_page = documents.is_page(declared_type(loaded.headers))
             self.loads.setdefault(loaded.link.url, (loaded.link, resource.kind, is_page))

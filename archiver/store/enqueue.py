@@ -43,6 +43,7 @@ class UrlRow:
     roles: int
     depth: int
     external_depth: int
+    hops: int  # the redirects that led to it; none once a document links to it
     state: str = State.PENDING.value
     status: int | None = None
     rule: str | None = None
@@ -64,7 +65,7 @@ COLUMNS = tuple(field.name for field in fields(UrlRow))
 _ROWS = select(*urls.c[COLUMNS])
 _BY_URL = _ROWS.where(urls.c.url.in_(among("urls")))
 # Most links add nothing to what is known of their URL, and these columns are enough to see that.
-_BRIEF = select(*urls.c["url", "id", "roles", "depth", "external_depth", "rule"]).where(
+_BRIEF = select(*urls.c["url", "id", "roles", "depth", "external_depth", "rule", "hops"]).where(
     urls.c.url.in_(among("urls"))
 )
 _LAST_ID = select(func.max(urls.c.id))
@@ -166,12 +167,12 @@ class Enqueuer:
         for link in named:
             url, roles, written = link
             if url in seen and written is None:
-                _, _, had_roles, depth, external_depth, rule = seen[url]
+                _, _, had_roles, depth, external_depth, rule, hops = seen[url]
                 is_freed = rule is not None and rule == Rule.TRAP and not source.cut
                 is_nearer = depth > source.depth + (0 if source.hops or roles & LOADED_ROLES else 1)
                 if counts_steps and not is_nearer:
                     is_nearer = self._steps(source, link)[1] not in (0, external_depth)
-                if not (roles & ~had_roles or is_freed or is_nearer):
+                if not (roles & ~had_roles or is_freed or is_nearer or (hops and not source.hops)):
                     continue
             informative.append(link)
         return informative
@@ -184,7 +185,7 @@ class Enqueuer:
         return depth, source.external_depth + (0 if is_free else 1)
 
     def _create(self, key: int, source: Referrer, link: Link, number: int) -> UrlRow:
-        row = UrlRow(key, link.url, link.written, link.roles, *self._steps(source, link))
+        row = UrlRow(key, link.url, link.written, link.roles, *self._steps(source, link), source.hops)
         self._apply(row, self._verdict(row, source), number)
         row.moved_at = None  # no page can have been written with a link to it
         return row
@@ -206,6 +207,8 @@ class Enqueuer:
         is_nearer = depth < row.depth or 0 < external_depth < (row.external_depth or external_depth + 1)
         row.roles |= link.roles
         row.depth = min(row.depth, depth)
+        if not source.hops and source.id != row.id:
+            row.hops = 0
         row.external_depth = min(filter(None, (row.external_depth, external_depth)), default=0)
         site = self._policy.site
         if site.other_name(link.written) and not site.other_name(row.written):
@@ -258,7 +261,6 @@ class Enqueuer:
 def _inherited(source: Referrer, roles: int) -> dict[str, object]:
     return {
         "parent_id": source.id,
-        "hops": source.hops,
         "descent": source.descent,
         "encoding": source.encoding,
         "page_folder": source.page_folder if roles & LOADED_ROLES else None,

@@ -1,22 +1,24 @@
 """The queue of URLs that are due for a visit."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import and_, bindparam, case, func, insert, literal, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
 from archiver.mediatypes import HTML, XHTML
-from archiver.model.outcome import QueuedUrl, StoredCopy
+from archiver.model.outcome import QueuedUrl, StoredCopy, Trail
 from archiver.model.records import Cause, Role, State
 from archiver.redirects import Chain, follow
 from archiver.store.runs import Change
 from archiver.store.schema import captures, changes, urls
+from archiver.store.trails import SETS_COOKIE, Place, trails
 
 CLAIMED_AT_ONCE = 256
 RUNS_BEFORE_DEAD = 3
 
 _overruled = captures.alias("overruled")
 _QUEUED_URLS = select(
+    *urls.c["parent_id", "hops", "is_start"],
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
     (urls.c.rule == Cause.UNREAD)
     | (captures.c.unparsed.is_not(None) & captures.c.media_type.in_((HTML, XHTML))),
@@ -38,9 +40,7 @@ _SIZE = select(func.count()).where(urls.c.queued_for == bindparam("number"))
 _target = urls.alias("target")
 _NEXT_HOP = select(_target.c.url).where(urls.c.url == bindparam("url"), _target.c.id == urls.c.redirect_id)
 _IS_AMONG = urls.c.url.in_(among("urls"))
-_SETS_COOKIE = select(captures.c.id).where(
-    _IS_AMONG, captures.c.url_id == urls.c.id, func.lower(captures.c.headers).contains('["set-cookie"')
-)
+_SETS_COOKIE = select(urls.c.id).where(_IS_AMONG, SETS_COOKIE)
 
 
 class Frontier:
@@ -48,6 +48,7 @@ class Frontier:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._behind_redirects: set[int] = set()  # the ids of URLs that were given a redirect's cookies
 
     def next_pass(self, after: int = 0) -> int | None:
         number: int | None = self._db.value(_NEXT_PASS, after=after)
@@ -61,7 +62,7 @@ class Frontier:
         rank, url = -(2**62), ""
         while True:
             rows = self._db.rows(_CLAIM, number=number, after_rank=rank, after_url=url)
-            yield from (_queued_url(row, number) for row in rows)
+            yield from self._queued_urls(rows, number)
             if len(rows) < CLAIMED_AT_ONCE:
                 return
             rank, url = rows[-1].rank, rows[-1].url
@@ -71,11 +72,24 @@ class Frontier:
         is_linked = urls.c.roles.bitwise_and(Role.LINK.value) != 0
         queued = _QUEUED_URLS.where(urls.c.queued_for == number, is_linked)
         row = self._db.row(queued.order_by(urls.c.rank.desc(), urls.c.url.desc()).limit(1))
-        return _queued_url(row, number) if row else None
+        return self._queued_urls([row], number)[0] if row else None
 
     def find(self, url: str) -> QueuedUrl | None:
         row = self._db.row(_QUEUED_URLS.where(urls.c.url == url))
-        return _queued_url(row, 0) if row else None
+        return self._queued_urls([row], 0)[0] if row else None
+
+    def _queued_urls(self, rows: Sequence[Record], number: int) -> list[QueuedUrl]:
+        found = trails(self._db, [Place(row[3], *row[:3]) for row in rows])
+        pairs = list(zip(rows, found, strict=True))
+        self._behind_redirects.update(row[3] for row, way in pairs if row[1] and way.redirects)
+        return [_queued_url(row, number, way) for row, way in pairs]
+
+    def newly_linked(self) -> set[int]:
+        """The ids of URLs that were visited with a redirect's cookies, before a link to them was found."""
+        linked = select(urls.c.id).where(urls.c.id.in_(among("ids")), urls.c.hops == 0)
+        ids = {key for (key,) in self._db.rows(linked, ids=listed(self._behind_redirects))}
+        self._behind_redirects -= ids
+        return ids
 
     def page_behind(self, url: str) -> QueuedUrl | None:
         """The URL at the end of another's recorded redirects."""
@@ -126,6 +140,11 @@ class Frontier:
         unread = {"state": State.FAILED.value, "rule": Cause.UNREAD.value, "reason": reason}
         self._db.update(urls, [{"id": url_id, "queued_for": number, **unread}])
 
+    def sets_cookie_on_the_way(self, url: str) -> bool:
+        """Whether a URL, or a redirect after it, set a cookie when it was last recorded."""
+        chain = self.chain(url)
+        return self._db.row(_SETS_COOKIE, urls=listed((*chain.hops, chain.end or url))) is not None
+
     def is_start(self, url: str) -> bool:
         return bool(self._db.value(select(urls.c.is_start).where(urls.c.url == url)))
 
@@ -133,8 +152,8 @@ class Frontier:
         return self._db.row(select(urls.c.id).where(urls.c.state == State.FAILED).limit(1)) is not None
 
 
-def _queued_url(row: Record, number: int) -> QueuedUrl:
-    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, is_unread, *rest = row
+def _queued_url(row: Record, number: int, trail: Trail) -> QueuedUrl:
+    key, url, roles, rank, written, encoding, state, gone_in, etag, modified, is_unread, *rest = row[3:]
     redirects, page_folder, overruled, *rest = rest
     copy = None
     if rest[0] is not None:
@@ -167,4 +186,5 @@ def _queued_url(row: Record, number: int) -> QueuedUrl:
         overruled=overruled,
         redirects=redirects,
         page_folder=page_folder,
+        trail=trail,
     )

@@ -1,5 +1,6 @@
 """The closing summary of a crawl: first what needs attention, then the counts and what to do next."""
 
+import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -38,6 +39,8 @@ def summary_json(summary: Summary, settings: Settings) -> dict[str, object]:
     """The summary, with the counts of `archiver status --json` also at the top."""
     fields = asdict(summary)
     following = {"exit_code": summary.exit_code, "next_command": next_command(summary, settings)}
+    for cookie, listed in zip(summary.unused_cookies, fields["unused_cookies"], strict=True):
+        listed["option"] = shlex.join(("--cookie", cookie.option))
     return {**fields["status"], **fields, **following}
 
 
@@ -85,7 +88,23 @@ def _findings(summary: Summary, settings: Settings) -> Iterator[list[str]]:
             *_listing("Not followed, because they look endless", _problems(summary.cut_by_trap_guard)),
             f"To follow them anyway: {resume_command(settings, '--no-trap-guard')}",
         ]
+    if summary.unused_cookies:
+        yield _unused_cookies(summary, settings)
     yield _listing("Faults in the copy", summary.faults, len(summary.faults))
+
+
+def _unused_cookies(summary: Summary, settings: Settings) -> list[str]:
+    cookies = summary.unused_cookies
+    lines = [
+        f"{each.name}, set by {each.set_by}: {shlex.join(('--cookie', each.option))}"
+        + ("" if each.value else " (copy the value from your browser)")
+        for each in cookies
+    ]
+    again = resume_command(settings, "--update", "--accept-changes", "--cookie", cookies[0].option)
+    return [
+        *_listing("Pages are saved as a new visitor sees them, without these cookies", lines),
+        f"To save the site as it looks with one: {again}",
+    ]
 
 
 def _doubts(summary: Summary, settings: Settings) -> list[str]:

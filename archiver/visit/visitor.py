@@ -101,6 +101,7 @@ class HttpVisitor:
 
     async def _fetch(self, queued: QueuedUrl, url: str) -> FetchResult:
         """Fetch a URL, through any redirects that only spell it differently or set a cookie."""
+        queued = self._on_live_site(queued)
         fetched = set()
         while True:
             fetched.add((url, self._fetcher.cookie_changes))
@@ -108,14 +109,32 @@ class HttpVisitor:
             target = redirects.target_of(url, response.location) if isinstance(response, Response) else None
             if target is None or self._site.canonical(target[0]) != queued.url:
                 return response
+            if isinstance(response, Response) and header(response.headers, "set-cookie") is not None:
+                trail = queued.trail
+                earlier = () if trail.is_linked else trail.redirects
+                queued = replace(queued, trail=trail._replace(redirects=(*earlier, url), is_linked=False))
             url = target[0]
             if (url, self._fetcher.cookie_changes) in fetched or len(fetched) > SELF_REDIRECTS:
                 return response
 
+    def _on_live_site(self, queued: QueuedUrl) -> QueuedUrl:
+        """The URL with its trail spelt as it is requested."""
+        trail, live = queued.trail, self._site.request_url
+        # What only a sitemap lists is taken to be linked from the front page, which hotlink guards accept.
+        referrer = trail.referrer or (None if trail.is_start else f"{self._site.origin}/")
+        return replace(
+            queued,
+            trail=trail._replace(
+                referrer=referrer and live(referrer),
+                loaders=tuple(map(live, trail.loaders)),
+                redirects=tuple(map(live, trail.redirects)),
+            ),
+        )
+
     async def _under_other_name(self, queued: QueuedUrl, missing: Response) -> Response:
         """After a 404, try the site's other hostname if the link was written with that one."""
         url = self._site.other_name(queued.written)
-        response = await self._requester.fetch(queued, url) if url else None
+        response = await self._requester.fetch(self._on_live_site(queued), url) if url else None
         if not isinstance(response, Response):
             return missing
         target = redirects.target_of(response.url, response.location)

@@ -185,6 +185,29 @@ def test_a_malformed_response_is_retried_after_the_delay_and_later_urls_are_fetc
     assert min(later - earlier for earlier, later in pairwise(arrivals)) >= 0.2
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"preload",
+        b"Bad Name: x",
+        b": x",
+        b"X-Nul: a\0b",
+        b"HTTP/1.1 200 OK",
+        b"Content-Length: some",
+        b"\xe9: x",
+    ],
+)
+def test_a_malformed_header_line_is_skipped(rig, line):
+    reply = [
+        b"HTTP/1.1 103 Hints\r\n\r\nHTTP/1.1 200 OK\r\nA : 1\r\n  2\r\n",
+        line,
+        b"\r\nB: 3\n\r\nno\n\nhead",
+    ]
+    with scripted(lambda *_: reply) as wire:
+        response = rig.get(wire.url, retries=0)
+    assert (response.headers, response.body.data) == ((("A", "1 2"), ("B", "3")), b"no\n\nhead")
+
+
 def test_a_host_may_need_each_parser_for_some_of_its_urls(rig):
     too_long_for_httpx = whole(b"ok", **{f"X_{number}": "x" * 50_000 for number in range(5)})
     with scripted(lambda request, _: STRAY_BYTES if "a" in request["Target"] else too_long_for_httpx) as wire:

@@ -42,7 +42,8 @@ def test_the_site_gets_the_secrets_and_the_record_does_not(mock):
 def test_no_secret_goes_elsewhere_or_down_to_http(mock, other):
     mock.router.get(URL).respond(headers={"Set-Cookie": "session=hunter2; Domain=a.org; Path=/"})
     route = mock.router.route().respond(401, headers={"WWW-Authenticate": "Basic"})
-    mock.in_turn([URL, other], secure=True, **SECRETS)
+    requests = [Request(URL, opens_session=True), Request(URL), Request(other, cookies_from=(URL,))]
+    mock.in_turn(requests, secure=True, **SECRETS)
     [call] = route.calls
     assert set(call.request.headers) == {"host", "user-agent", "accept", "accept-encoding"}
 
@@ -109,7 +110,9 @@ def test_cookies_are_kept_and_only_real_changes_are_counted(mock):
     mock.router.route().mock(side_effect=[httpx.Response(200, headers={"Set-Cookie": c}) for c in settings])
 
     async def scenario(fetcher):
-        return [await fetcher.fetch(Request(URL)) and fetcher.cookie_changes for _ in settings]
+        return [
+            await fetcher.fetch(Request(URL, opens_session=True)) and fetcher.cookie_changes for _ in settings
+        ]
 
     assert mock.run(scenario) == [1, 1, 2, 3, 3, 3]
     assert sent(mock, "cookie") == [None, "a=1", "a=1", "a=2", None, None]
@@ -121,7 +124,7 @@ def test_a_cookie_is_not_sent_once_it_has_expired(mock, monkeypatch):
 
     async def scenario(fetcher):
         for url in (URL, f"{URL}2"):
-            await fetcher.fetch(Request(url))
+            await fetcher.fetch(Request(url, opens_session=True))
         later = time.time() + 100
         monkeypatch.setattr(time, "time", lambda: later)
         await fetcher.fetch(Request(f"{URL}2"))

@@ -14,7 +14,7 @@ from urllib.parse import urljoin, urlsplit
 from tests.lab.needs import need_path, need_program
 from tests.lab.servers import NGINX_CONF, free_port, started
 
-APACHE_MODULES = ("mpm_event", "authz_core", "mime", "dir", "rewrite")
+APACHE_MODULES = ("mpm_event", "authz_core", "mime", "dir", "rewrite", "deflate", "brotli")
 APACHE_CONF = """ServerName 127.0.0.1
 Listen {host}
 PidFile {scratch}/pid
