@@ -16,6 +16,7 @@ SETTING_NAME = re.compile(
     r"theme|style|skin|layout|template|colou?r|font|contrast|region|edition|consent|adult|mature|birth|gdpr"
     r"|mobile|desktop|pref|(?<![a-z])(view|mode|sort|order|units?|store|age|dob|size|limit|tz|over)(?![a-z])"
 )
+SESSION_NAME = re.compile(r"sess|sid$|auth(?!or)|[cx]srf|jwt|log(ged)?.?in|access.?token")
 ID_NAME = re.compile(r"(id|user|member|account)$")
 # Statistics, advertising, bot scores and load balancers. No page looks different for them.
 MEASURING_NAME = re.compile(
@@ -36,6 +37,10 @@ def is_setting(name: str) -> bool:
     """Whether the name alone shows that a reader chooses the value."""
     name = name.lower()
     return bool(LANGUAGE_NAME.search(name) or (SETTING_NAME.search(name) and not SECRET_NAME.search(name)))
+
+
+def is_session(name: str) -> bool:
+    return bool(SESSION_NAME.search(name.lower())) and not is_setting(name)
 
 
 def is_token(name: str, value: str) -> bool:

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from archiver.fetch.cookie_kinds import is_setting, is_token
+from archiver.fetch.cookie_kinds import is_session, is_setting, is_token
 from archiver.fetch.cookies import Jar, merged, read_cookie_file
 from archiver.fetch.unused_cookies import UnusedCookies
 from archiver.model.records import Request
@@ -36,6 +36,7 @@ class Session:
         self._fixed = {name for name, value in typed if is_setting(name) and not is_token(name, value)}
         self._jar = Jar(read_cookie_file(access.cookies_file) if access.cookies_file else ())
         self._given = dict([*typed, *((cookie.name, cookie.value or "") for cookie in self._jar)])
+        self._is_logged_in = bool(access.auth) or any(is_token(*pair) for pair in self._given.items())
         self._set_aside: OrderedDict[str, list[Cookie]] = OrderedDict()
         self._times_set_aside = 0
         self.has_set_choices_aside = False
@@ -87,9 +88,9 @@ class Session:
         """Take the renewals into the session, and give the other cookies."""
         held = self._given | {cookie.name: cookie.value or "" for cookie in self._jar}
         renewals = [c for c in cookies if c.name in held and self._is_renewal(c, held[c.name], parts)]
-        if any(c.name in self._given and c.value != held[c.name] for c in renewals):
-            # A log-in that is renewed may come with a new partner, such as a session for a "remember me".
-            renewals += [c for c in cookies if c.name not in held and is_token(c.name, c.value or "")]
+        if self._is_logged_in:
+            # A log-in may be exchanged for a session on any page, as a "remember me" cookie is.
+            renewals += [c for c in cookies if c.name not in held and c.value and is_session(c.name)]
         if renewals:
             self._jar.add(renewals)
         return [cookie for cookie in cookies if cookie not in renewals]

@@ -39,11 +39,11 @@ def test_workers_make_the_mirror_that_a_local_run_makes(serve, tmp_path):
     assert not list((tmp_path / "there/.archiver/spool").rglob("tmp/*"))
 
 
-def test_a_cookie_that_one_worker_gets_is_sent_by_all(serve, tmp_path):
+def test_a_renewal_that_one_worker_gets_is_sent_by_all(serve, tmp_path):
     rooms = menu({f"/room-{number}": f"room-{number}" for number in range(8)})
     door = Reply(rooms.pop("/").body, headers={"Set-Cookie": "pass=1"})
     site = serve({"/": page(link("/door", "door")), "/door": door, **rooms})
-    crawl(site, tmp_path, cluster="local:2", cookie=["given=2"], header=["X-Token: t"])
+    crawl(site, tmp_path, cluster="local:2", cookie=["pass=0", "given=2"], header=["X-Token: t"])
     sent = {(r.headers["Cookie"], r.headers["X-Token"]) for r in site.requests if r.target in rooms}
     assert sent == {("pass=1; given=2", "t")}
 

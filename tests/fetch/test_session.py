@@ -109,6 +109,8 @@ def test_the_summary_gives_the_cookie_that_opens_a_gate_and_no_secret(serve, tmp
         ("member=first", "x", "member=second", "member=second"),
         ("crumb=old", "x", "crumb=new", "crumb=new"),
         ("remember=a1", "x", "remember=; Max-Age=0", "remember=a1"),
+        ("remember=a1", "x", "app_session=b2", "app_session=b2; remember=a1"),
+        ("lang=de", "x", "app_session=b2", "lang=de"),
         ("lang=de", "x", "lang=fr", "lang=de"),
         ("flavour=mild", "?to=hot", "flavour=hot", "flavour=mild"),
     ],
