@@ -24,6 +24,8 @@ from archiver.documents.page import with_end_tags
 from archiver.documents.page_info import describe
 from archiver.documents.scriptless import without_scripts
 from archiver.documents.scripts import IMPORT, Script, relink_script
+from archiver.documents.streams.addresses import UnreadableList
+from archiver.documents.streams.hls import relink_hls
 from archiver.documents.volatile import ISO_TIME
 from archiver.model.records import Installation, PageInfo, Reference, Role
 from archiver.urls import split, without_tracking
@@ -64,7 +66,10 @@ def read_and_rewrite(
         return relink(reference) if relink else None
 
     if kind not in PAGES:
-        relinked = _relinked_file(original, kind, Linker(document.url, UTF8, note))
+        try:
+            relinked = _relinked_file(original, kind, Linker(document.url, UTF8, note))
+        except UnreadableList as error:
+            return PageInfo(unparsed=str(error)), None
         body = encoded(relinked, original, document, kind, encoding) if relink else None
         uses_modules = any(reference.attribute == IMPORT for reference in found)
         return PageInfo(tuple(found), uses_modules=uses_modules, encoding=encoding), body
@@ -120,7 +125,10 @@ def rewrite(document: Document, relink: Relink, edits: Edits = NO_EDITS) -> byte
     encoding = encoding_of(document)
     original = decoded(document.body, encoding)
     if kind not in PAGES:
-        text = _relinked_file(original, kind, Linker(document.url, UTF8, relink))
+        try:
+            text = _relinked_file(original, kind, Linker(document.url, UTF8, relink))
+        except UnreadableList:
+            return document.body
     else:
         text = _edited_page(with_readable_addresses(original), document, encoding, relink, edits)
     return encoded(text, original, document, kind, encoding)
@@ -134,6 +142,12 @@ def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
             return relink_script(text, Script(linker))
         case Format.SVG:
             return relink_markup(text, linker, is_xml=True)
+        case Format.HLS:
+            return relink_hls(text, linker)
+        case Format.DASH:
+            from archiver.documents.streams.dash import relink_dash
+
+            return relink_dash(text, linker)
         case Format.MANIFEST:
             return relink_manifest(text, linker)
     return relink_feed(text, linker)

@@ -4,8 +4,10 @@ import codecs
 import re
 from enum import Enum, auto
 
+from archiver.documents.stream_types import DASH, HLS, is_hls, segment_type
 from archiver.mediatypes import HTML, XHTML
 from archiver.model.records import Role
+from archiver.pathmap import expected_type
 from archiver.urls import split
 
 SVG = "image/svg+xml"
@@ -27,6 +29,8 @@ class Format(Enum):
     CSS = auto()
     SCRIPT = auto()
     MANIFEST = auto()
+    HLS = auto()
+    DASH = auto()
 
 
 FORMATS = {
@@ -35,6 +39,8 @@ FORMATS = {
     SVG: Format.SVG,
     CSS: Format.CSS,
     MANIFEST: Format.MANIFEST,
+    HLS: Format.HLS,
+    DASH: Format.DASH,
     **dict.fromkeys(("text/xml", "application/xml", "text/xsl", "application/xslt+xml"), Format.XML),
     **dict.fromkeys(("application/rss+xml", "application/atom+xml", "application/rdf+xml"), Format.XML),
     **{
@@ -75,6 +81,7 @@ HTML_START = re.compile(
 XML_ROOT = re.compile(rb"(?:\s|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>]*+>)*+<([\w:]+)([^>]*)", re.DOTALL)
 BY_XML_ROOT = {
     b"svg": SVG,
+    b"MPD": DASH,
     b"rss": "application/rss+xml",
     b"feed": "application/atom+xml",
     b"rdf:RDF": "application/rdf+xml",
@@ -101,6 +108,8 @@ def media_type(content_type: str | None, head: bytes, url: str, role: Role) -> s
     essence = ESSENCE.match((content_type or "").strip().lower())
     declared = essence[0] if essence and essence[0] not in UNKNOWN else ""
     head = _as_ascii(head[:SNIFFED_BYTES])
+    if stream := _stream_type(declared, head, url, role):
+        return stream
     if (
         declared in ("", HTML)
         and "utf-16" not in (content_type or "").lower()
@@ -116,6 +125,18 @@ def media_type(content_type: str | None, head: bytes, url: str, role: Role) -> s
     if declared == "application/json" and split(url).path.endswith(("manifest.json", ".webmanifest")):
         return MANIFEST
     return declared
+
+
+def _stream_type(declared: str, head: bytes, url: str, role: Role) -> str | None:
+    """Players ignore the declared type of a list or a segment, but go by the saved file's extension."""
+    if is_hls(declared, head):
+        return HLS
+    if b"<MPD" in head and _by_xml_root(head) == DASH:
+        return DASH
+    if role & Role.ASSET and (declared in VAGUE or declared == HTML) and (found := segment_type(head)):
+        has_extension = expected_type(url, is_page_link=True) != HTML
+        return None if has_extension and declared != HTML else found
+    return None
 
 
 def _as_ascii(head: bytes) -> bytes:

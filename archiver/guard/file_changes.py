@@ -27,6 +27,7 @@ STATED_LENGTHS: dict[str, tuple[int, Literal["little", "big"], int]] = {
     "font/woff": (8, "big", 0),
     "font/woff2": (8, "big", 0),
 }
+XML_FORMATS = (Format.XML, Format.SVG, Format.DASH)
 NOT_XML_ROOTS = (b"html", b"br", b"b", b"p", b"div", b"pre", b"font", b"h1")  # a warning was printed first
 MARKUP_START = re.compile(r"\s*<(?!!--)[a-zA-Z!?%]")
 CODE = {Format.CSS: re.compile(r"\{|@import"), Format.SCRIPT: re.compile(r"[=;{]|\w\(|\A\s*/[/*]|import\b")}
@@ -55,6 +56,7 @@ BY_FORMAT: dict[Format | None, Kind] = {
     Format.CSS: Kind.STYLESHEET,
     Format.SCRIPT: Kind.SCRIPT,
     Format.XML: Kind.XML,
+    Format.DASH: Kind.XML,
     Format.SVG: Kind.PICTURE,
 }
 BY_SNIFFED_TYPE = {
@@ -106,7 +108,7 @@ class FileSample(NamedTuple):
         known = format_of(self.media_type)
         if self.sniffed_type:
             return True
-        if known in (Format.XML, Format.SVG):
+        if known in XML_FORMATS:
             root = xml_root(self.body)
             return root is not None and root.lower() not in NOT_XML_ROOTS
         text = documents.decode(self.document(""))
@@ -163,7 +165,7 @@ def _has_its_end(file: FileSample) -> bool | None:
     if sniffed in STATED_LENGTHS:
         start, byte_order, uncounted = STATED_LENGTHS[sniffed]
         return file.size >= int.from_bytes(file.body[start : start + 4], byte_order) + uncounted
-    if format_of(file.media_type) in (Format.XML, Format.SVG) and (root := xml_root(file.body)):
+    if format_of(file.media_type) in XML_FORMATS and (root := xml_root(file.body)):
         return b"</" + root in file.body or bool(re.search(rb"<%b[^<>]*/>" % root, file.body))
     return None
 

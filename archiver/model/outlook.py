@@ -42,7 +42,7 @@ WORDING = {
     LossKind.ROBOTS_FILES: "Pictures and other files that robots.txt kept out",
     LossKind.OUTSIDE_STYLES: "Styles and scripts that come from other hosts",
     LossKind.OUTSIDE_PICTURES: "Pictures that come from other hosts",
-    LossKind.STREAMS: "Video and audio streams, which are not saved",
+    LossKind.STREAMS: "Video and audio streams that are not saved",
     LossKind.OUTSIDE_PLAYERS: "Players, maps and frames that come from other hosts",
     LossKind.OUTSIDE_FONTS: "Fonts that come from other hosts",
     LossKind.OUTSIDE_FILES: "Other files that come from other hosts",
@@ -53,7 +53,10 @@ WORDING = {
 REMEDIES: dict[LossKind, tuple[str, str | None]] = {
     LossKind.UNREAD_PAGES: ("Give the missing pages as start URLs.", None),
     **dict.fromkeys((LossKind.ROBOTS_STYLES, LossKind.ROBOTS_PAGES, LossKind.ROBOTS_FILES), ROBOTS_REMEDY),
-    LossKind.STREAMS: ("Download each with a tool such as yt-dlp.", None),
+    LossKind.STREAMS: (
+        "--external-assets saves those of other hosts. For the rest, try a tool such as yt-dlp.",
+        None,
+    ),
     LossKind.OUTSIDE_PLAYERS: (
         "They work for as long as their service does. Download your own videos.",
         None,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlalchemy import and_, bindparam, case, func, insert, literal, select, tuple_, update
 
 from archiver.db import Database, Record, among, listed
+from archiver.documents.stream_types import STREAM_LIST_TYPES
 from archiver.mediatypes import HTML, XHTML
 from archiver.model.outcome import QueuedUrl, StoredCopy, Trail
 from archiver.model.records import Cause, Role, State
@@ -21,7 +22,9 @@ _QUEUED_URLS = select(
     *urls.c["parent_id", "hops", "is_start"],
     *urls.c["id", "url", "roles", "rank", "written", "encoding", "state", "gone_in", "etag", "last_modified"],
     (urls.c.rule == Cause.UNREAD)
-    | (captures.c.unparsed.is_not(None) & captures.c.media_type.in_((HTML, XHTML))),
+    | (captures.c.unparsed.is_not(None) & captures.c.media_type.in_((HTML, XHTML)))
+    # The first release saved a stream's list as a plain file.
+    | (~captures.c.is_packed & captures.c.media_type.in_(STREAM_LIST_TYPES)),
     urls.c.redirect_id.is_not(None),
     urls.c.page_folder,
     select(_overruled.c.digest).where(_overruled.c.id == urls.c.overruled_id).scalar_subquery(),

@@ -8,6 +8,7 @@ from itertools import chain
 from sqlalchemy import or_, select
 
 from archiver import engines
+from archiver.documents.stream_types import STREAM_LIST_TYPES
 from archiver.mediatypes import GROUPS, SCRIPT_TYPES
 from archiver.model.checks import Check, NeedKind
 from archiver.model.outlook import SEARCH_REMEDY, CheckState, Loss, LossKind, Outlook
@@ -94,11 +95,12 @@ def _unsaved(store: Store) -> Iterator[tuple[LossKind, str]]:
 
 
 def _saved_but_lacking(store: Store) -> Iterator[tuple[LossKind, str]]:
-    # A stream's list is saved like any file, but the pieces that it names are not.
+    is_unread = captures.c.unparsed.is_not(None)
     is_stream = or_(*((urls.c.url + "?").contains(f".{name}?") for name in STREAM_EXTENSIONS))
+    is_stream |= captures.c.media_type.in_(STREAM_LIST_TYPES)
     conditions = {
-        LossKind.UNREAD_PAGES: captures.c.unparsed.is_not(None),
-        LossKind.STREAMS: ~captures.c.is_packed & is_stream,
+        LossKind.UNREAD_PAGES: is_unread & ~is_stream,
+        LossKind.STREAMS: (is_unread | ~captures.c.is_packed) & is_stream,
         LossKind.FORMS: captures.c.has_form,
     }
     copies = select(urls.c.url, *conditions.values()).where(HAS_COPY, captures.c.id == urls.c.capture_id)

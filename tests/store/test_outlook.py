@@ -15,13 +15,13 @@ from tests.lab.site import Reply, leaf, link, page
 HEAD = """<link rel=stylesheet href=/theme/s.css><link rel=stylesheet href="https://fonts.example/css?f=A">
 <script src="https://cdn.example/menu.js"></script>"""
 BODY = """<img src=/theme/a.png><img src="https://cdn.example/a.jpg"><img src="https://cdn.example/b.jpg">
-<iframe src="https://video.example/embed/7"></iframe><video src=/live.m3u8></video>
+<iframe src="https://video.example/embed/7"></iframe><video src=/live.mpd></video>
 <a href="https://other.example/">another site</a><a href=/private/>private</a><a href=/join>join</a>
 <form method=POST action=/send></form>"""
 ROUTES = {
     "/": page(BODY, HEAD),
     "/robots.txt": Reply(b"User-agent: *\nDisallow: /theme/\nDisallow: /private/", "text/plain"),
-    "/live.m3u8": Reply(b"#EXTM3U", "application/vnd.apple.mpegurl"),
+    "/live.mpd": Reply(b"<MPD>", "application/dash+xml"),
     "/join": page('<form method=post action="https://letters.example/"></form><form action=/join></form>'),
 }
 
