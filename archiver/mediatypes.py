@@ -33,6 +33,7 @@ USUAL_EXTENSIONS = {
     "font/woff": "woff",
     "font/woff2": "woff2",
     "image/x-icon": "ico",
+    "text/calendar": "ics",
     "text/plain": "txt",
 }
 TYPE_BY_EXTENSION = {
