@@ -75,8 +75,10 @@ def adapted(
     form_edits = list(_form_edits(page, engines, search_action))
     edits = (edit for engine, installation in recognised for edit in engine.page_edits(page, installation))
     by_start: dict[int, Splice] = {}
-    for edit in chain(form_edits, edits):  # of two changes to one tag, the first counts
-        by_start.setdefault(edit[0], edit)
+    for edit in chain(form_edits, edits):
+        # Of two changes to one tag the first counts, unless the second takes out the whole element.
+        if edit[0] not in by_start or edit[1] > by_start[edit[0]][1]:
+            by_start[edit[0]] = edit
     return spliced(text, sorted(by_start.values())), recognised
 
 

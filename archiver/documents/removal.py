@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-from archiver.documents.html_scanner import spliced
+from archiver.documents.html_scanner import Splice, spliced
 
 if TYPE_CHECKING:
     from turbohtml import Element, Node
@@ -25,6 +25,11 @@ def check_selector(selector: str) -> None:
 
 
 def without(text: str, selectors: tuple[str, ...]) -> str:
+    return spliced(text, cuts(text, selectors))
+
+
+def cuts(text: str, selectors: tuple[str, ...]) -> list[Splice]:
+    """The removal of each matching element, in order."""
     import turbohtml
 
     tree = turbohtml.parse(text, source_locations=True)
@@ -36,7 +41,7 @@ def without(text: str, selectors: tuple[str, ...]) -> str:
             end = location.end_tag.end_offset if location.end_tag else _implied_end(element, len(text))
             start, end = location.start_tag.start_offset, max(end, location.start_tag.end_offset)
             spans.append((start + bisect_left(joined, start), end + bisect_left(joined, end), ""))
-    return spliced(text, sorted(spans))
+    return sorted(spans)
 
 
 def _implied_end(element: "Element", text_end: int) -> int:

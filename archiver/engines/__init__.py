@@ -14,10 +14,11 @@ from archiver.engines.phpbb import PhpBB
 from archiver.engines.simple_machines import SimpleMachines
 from archiver.engines.vitepress import VitePress
 from archiver.engines.wordpress import WordPress
+from archiver.engines.wordpress.plugins import PLUGINS
 from archiver.settings import Settings
 
 ENGINES: tuple[Engine, ...] = (
-    *(WordPress(), Drupal(), Joomla()),
+    *(WordPress(), *PLUGINS, Drupal(), Joomla()),
     *(MediaWiki(), DokuWiki(), PhpBB(), SimpleMachines()),
     *(NextJs(), VitePress(), Astro(), MkDocs()),
 )

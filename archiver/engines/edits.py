@@ -5,11 +5,15 @@ reported either way, so --prune still finds its file linked.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator
+from operator import attrgetter
 
+from archiver.documents import removal
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.forms import is_on_site
 from archiver.documents.html_scanner import Splice, Tag, script_removal
+from archiver.documents.nesting import is_too_deep
 from archiver.model.records import Role
 from archiver.urls import split
 
@@ -38,6 +42,26 @@ def without_files(page: ScannedPage, is_unwanted: Callable[[str], bool]) -> Iter
             continue
         if not page.is_saved(url, Role.ASSET, tag.name, "src"):
             yield script_removal(page.text, tag) if tag.name == "script" else (tag.start, tag.end, "")
+
+
+def without_elements(page: ScannedPage, selectors: tuple[str, ...], note: str = "") -> Iterator[Splice]:
+    """Remove the elements that match CSS selectors. The markup `note` takes the place of the first."""
+    for start, end, _ in () if is_too_deep(page.text) else removal.cuts(page.text, selectors):
+        yield reported(page, (start, end, note))
+        note = ""
+
+
+def reported(page: ScannedPage, cut: Splice) -> Splice:
+    """Report the URLs in markup that is cut out as mentions, which are never fetched."""
+    first, last = (bisect_left(page.tags, position, key=attrgetter("start")) for position in cut[:2])
+    for tag in page.tags[first:last]:
+        for attribute in ("href", "src"):
+            page.linker.link(tag.get(attribute), Role.MENTION | Role.IF_SAVED, tag.name, attribute)
+    return cut
+
+
+def body_classes(page: ScannedPage) -> set[str]:
+    return next((set(tag.words("class")) for tag in page.tags if tag.name == "body"), set())
 
 
 def posts_on_page(

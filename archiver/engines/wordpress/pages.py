@@ -18,6 +18,8 @@ EMOJI_SETTINGS = re.compile(
 API_ROOT = re.compile(r"(?:index\.php)?(?:/?wp-json/?|\?rest_route=.*)$")
 COMMENT_ID = re.compile(r"""id=["']?(comment-\d+)""")
 REPLY = re.compile(r"[?&]replytocom=(\d+)")
+NAVIGATES = re.compile(r"\bactions\.navigate$")
+ROUTER_DIRECTIVES = ("data-wp-on", "data-wp-watch")
 BODY_CLASSES = re.compile(rb"""<body\b[^<>]*?\sclass\s*=\s*["']([^"']*)""", re.IGNORECASE)
 LISTING_CLASSES = frozenset({b"blog", b"archive", b"search", b"search-results", b"error404"})
 # A list of posts shows a locked post's form too, but is not itself locked.
@@ -61,7 +63,7 @@ def replies_to(anchor: Tag) -> str | None:
 
 
 def tag_edits(page: ScannedPage, home: str) -> Iterator[Splice]:
-    """Remove the emoji loader and the discovery tags, and point reply links at their comments."""
+    """Remove the emoji loader and the discovery tags, and make reply links and page links plain ones."""
     text = page.text
     ids = set(COMMENT_ID.findall(text)) if "replytocom" in text else set()
     for tag in page.tags:
@@ -76,6 +78,11 @@ def tag_edits(page: ScannedPage, home: str) -> Iterator[Splice]:
             address = "" if anchor in ids else without_reply(tag.get("href").partition("#")[0])
             # Without the comment's number, WordPress's script leaves the click to the browser.
             yield tag.edited({"href": f"{address}#{anchor}", "onclick": None, "data-commentid": None})
+        elif (
+            tag.name == "a" and "data-wp-on" in tag.source and NAVIGATES.search(tag.get("data-wp-on--click"))
+        ):
+            # The router would put another page's markup into this one, where its relative links are wrong.
+            yield tag.edited({name: None for name in tag.attributes if name.startswith(ROUTER_DIRECTIVES)})
 
 
 def _is_discovery(link: Tag, url: str) -> bool:

@@ -1,0 +1,17 @@
+"""Plugins for contact forms. A switched-off form needs none of their scripts, which would ask the server."""
+
+import re
+
+from archiver.engines.wordpress.plugins.plugin import Plugin
+
+
+class ContactForm7(Plugin):
+    """The engine for Contact Form 7, with the captchas that it loads on every page."""
+
+    name = "contact-form-7"
+    title = "Contact Form 7"
+    hints = ("/contact-form-7/",)
+    evidence = re.compile(r"<(?:link|script)\b[^<>]*/plugins/contact-form-7/")
+    server_scripts = re.compile(
+        r"""/plugins/contact-form-7/|\bid=["']?(?:google-recaptcha|cloudflare-turnstile)-js["'\s>]"""
+    )
