@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, Protocol
 from archiver.documents import forms
 from archiver.documents.html_scanner import Splice, Tag, scan, spliced
 from archiver.documents.linker import Linker
+from archiver.documents.routers import Routers
 from archiver.documents.scriptless import Scriptless
 from archiver.model.records import Installation, Reference, Role
 
@@ -41,6 +42,7 @@ class PageEngine(Protocol):
     """The part of `archiver.engines.engine.Engine` that pages need."""
 
     has_server: ClassVar[bool]
+    has_router: ClassVar[bool]
 
     def recognises(self, markup: str) -> bool: ...
     def installation(self, page: ScannedPage) -> Installation: ...
@@ -59,6 +61,7 @@ class Edits:
     search_action: str | None = None  # where search forms submit, instead of being switched off
     head_html: str = ""
     scriptless: Scriptless | None = None
+    routers: Routers = Routers.GUARDED
 
 
 Recognised = list[tuple[PageEngine, Installation]]

@@ -40,6 +40,14 @@ def with_head(text: str, markup: str, is_xml: bool) -> str:
     return text[:position] + markup + text[position:]
 
 
+def before_scripts(text: str, markup: str, is_xml: bool) -> str:
+    """The page with `markup` before its first script, and before its body."""
+    first = next((tag for tag in scan(text, is_xml) if tag.name in ("script", "body")), None)
+    if first is None or first.name == "body":
+        return with_head(text, markup, is_xml)
+    return text[: first.start] + markup + text[first.start :]
+
+
 def with_banner(text: str, notice: str, is_xml: bool) -> str:
     banner = f'<div class="archiver-banner" role="note" data-pagefind-ignore="" style="{BANNER_STYLE}">'
     position = head_start(text)

@@ -2,7 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from archiver.documents.custom_properties import (
+    OURS,
+    Variables,
+    depends_on_base,
+    registered_name,
+    registrations,
+)
 from archiver.documents.html_scanner import Splice, spliced
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
@@ -20,43 +28,82 @@ TOKEN = re.compile(
 )
 MAY_REFER = re.compile(r"\(|@import", re.IGNORECASE)
 BRACKET = re.compile(r"[()]|[;{}]")
+# The end of the input closes a string, and a line break spoils it.
+STRING_CONTENT = re.compile(r"""(["'])((?:(?!\1)[^\\\n]|\\\r\n|\\.)*+)(?:\1|\\?\Z)""", re.DOTALL)
+LAST_BOUNDARY = re.compile(r".*[;{}]", re.DOTALL)
+CUSTOM_PROPERTY = re.compile(r"(?:\s|/\*.{0,500}?\*/){0,200}+(--[\w-]{1,200}+)\s*+:", re.DOTALL)
+CLOSING = re.compile(r"\s*+\)")
 NEEDS_ESCAPE = re.compile(r"""[\0-\x20"'()\\<]""")
+
+
+class _Url(NamedTuple):
+    """Where a URL is written."""
+
+    start: int
+    end: int
+    quote: str
+    token: re.Match[str]
+    declaration: int  # where the declaration or rule that holds it starts
 
 
 def relink_css(text: str, linker: Linker, tag: str = "", attribute: str = "") -> str:
     if not MAY_REFER.search(text):
         return text
     splices: list[Splice] = []
-    for start, end in _url_spans(text):
-        quote = text[start] if text.startswith(("'", '"'), start) else ""
-        if quote and (end - start < 2 or text[end - 1] != quote):
+    variables = None
+    for found in _urls(text):
+        written = _unescaped(text[found.start : found.end], found.quote)
+        custom = CUSTOM_PROPERTY.match(text, found.declaration)
+        if custom and depends_on_base(written):
+            variables = variables or Variables(text, linker)
+            url = variables.link(custom[1], written, tag, attribute)
+        else:
+            url = linker.link(written, Role.ASSET, tag, attribute)
+        if not url or url == written:
             continue
-        start, end = start + len(quote), end - len(quote)
-        written = _unescaped(text[start:end], quote)
-        url = linker.link(written, Role.ASSET, tag, attribute)
-        if url and url != written:
-            splices.append((start, end, NEEDS_ESCAPE.sub(_escape, url)))
-    return spliced(text, splices)
+        escaped = NEEDS_ESCAPE.sub(_escape, url)
+        if custom and depends_on_base(url) and not depends_on_base(written):
+            splices += _through_registered_property(found, registered_name(written), escaped)
+        else:
+            splices.append((found.start, found.end, escaped))
+    relinked = spliced(text, sorted(splices))
+    # A page registers those of all its styles at once. After an unclosed value, a rule would join that value.
+    if splices and not tag and OURS in relinked and relinked.rstrip().endswith(("}", "*/")):
+        return relinked + registrations(relinked)
+    return relinked
+
+
+def _through_registered_property(found: _Url, name: str, url: str) -> Iterator[Splice]:
+    """Move a URL that has become relative into a property that resolves it here."""
+    token = found.token
+    closing = CLOSING.match(token.string, token.end()) if token.lastgroup != "string" else None
+    yield found.declaration, found.declaration, f"{name}:url({url});"
+    yield token.start(), (closing or token).end(), f"var({name})"
 
 
 def _escape(unsafe: re.Match[str]) -> str:
     return f"\\{unsafe[0]}" if unsafe[0] in "()" else f"\\{ord(unsafe[0]):06x}"
 
 
-def _url_spans(text: str) -> Iterator[tuple[int, int]]:
-    depth = position = 0  # of brackets, counted inside image-set() only
+def _urls(text: str) -> Iterator[_Url]:
+    depth = position = declaration = 0  # the depth is of brackets, counted inside image-set() only
     for token in TOKEN.finditer(text):
         if depth:
             depth = _depth_after(text[position : token.start()], depth)
-        kind, position = token.lastgroup, token.end()
+        if boundary := LAST_BOUNDARY.match(text, position, token.start()):
+            declaration = boundary.end()
+        kind, position = token.lastgroup or "", token.end()
         if kind == "image_set":
             depth = 1
         elif kind in ("quoted", "bare"):
             depth += bool(depth)
-            yield token.span(kind)
         # Deeper strings are the arguments of type().
-        elif kind == "imported" or (kind == "string" and depth == 1):
-            yield token.span(kind)
+        elif kind != "imported" and (kind != "string" or depth != 1):
+            continue
+        if kind == "bare":
+            yield _Url(*token.span(kind), "", token, declaration)
+        elif kind != "image_set" and (content := STRING_CONTENT.match(text, token.start(kind))):
+            yield _Url(*content.span(2), content[1], token, declaration)
 
 
 def _depth_after(text: str, depth: int) -> int:

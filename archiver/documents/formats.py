@@ -6,7 +6,7 @@ from dataclasses import replace
 from html import escape
 
 from archiver import limits
-from archiver.documents import additions, noise, removal
+from archiver.documents import additions, custom_properties, noise, removal
 from archiver.documents.adapting import Edits, PageEngine, Recognised, adapted
 from archiver.documents.charset import UTF8, decoded, encoding_of
 from archiver.documents.cloudflare import with_readable_addresses
@@ -20,8 +20,10 @@ from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
 from archiver.documents.model import Document, Relink
 from archiver.documents.nesting import is_too_deep
-from archiver.documents.page import with_end_tags
+from archiver.documents.own_query import with_own_query
+from archiver.documents.page import page_text, with_end_tags
 from archiver.documents.page_info import describe
+from archiver.documents.routers import RouterGuard, Routers
 from archiver.documents.scriptless import without_scripts
 from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.documents.streams.addresses import UnreadableList
@@ -75,7 +77,7 @@ def read_and_rewrite(
         return PageInfo(tuple(found), uses_modules=uses_modules, encoding=encoding), body
 
     text = with_readable_addresses(original)
-    relinked, installations = _relinked_page(text, document, encoding, note, Edits(engines))
+    relinked, installations = _relinked_page(text, document, encoding, note, _recognising(engines, text))
     mentions = [reference for installation in installations for reference in installation.mentions]
     info = describe(text, document.url, tuple(dict.fromkeys(found + mentions) if installations else found))
     info = replace(
@@ -156,7 +158,16 @@ def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
 def _edited_page(text: str, document: Document, encoding: str, relink: Relink, edits: Edits) -> str:
     is_xml = format_of(document.media_type) is Format.XHTML
     loses_scripts = edits.scriptless and edits.scriptless.covers(document.url, text)
-    text, _ = _relinked_page(text, document, encoding, relink, edits)
+    engines, guard = _recognising(edits.engines, text), None
+    has_router = edits.routers is not Routers.KEPT and any(engine.has_router for engine in engines)
+    # A page with no text of its own has nothing to lose by its scripts.
+    if has_router and not loses_scripts and not is_xml and page_text(document).text:
+        loses_scripts = edits.routers is Routers.REMOVED
+        guard = None if loses_scripts else RouterGuard(document.url, relink)
+    relink = guard.relink if guard else relink
+    text, _ = _relinked_page(text, document, encoding, relink, engines, edits.search_action)
+    if guard:
+        text = guard.added_to(text)
     if loses_scripts:
         text = without_scripts(text, is_xml)
     if edits.remove and not is_too_deep(text):
@@ -168,20 +179,26 @@ def _edited_page(text: str, document: Document, encoding: str, relink: Relink, e
     return text
 
 
+def _recognising(engines: tuple[PageEngine, ...], text: str) -> list[PageEngine]:
+    return [engine for engine in engines if engine.recognises(text)]
+
+
 def _relinked_page(
-    text: str, document: Document, encoding: str, relink: Relink, edits: Edits
+    text: str,
+    document: Document,
+    encoding: str,
+    relink: Relink,
+    engines: list[PageEngine],
+    search_action: str | None = None,
 ) -> tuple[str, list[Installation]]:
     is_xml = format_of(document.media_type) is Format.XHTML
-    linker = Linker(document.url, encoding, relink)
+    linker = Linker(document.url, encoding, relink, text)
     if document.refresh:
         head = additions.head_start(text)
         text = f'{text[:head]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[head:]}'
     recognised: Recognised = []
-    engines = [engine for engine in edits.engines if engine.recognises(text)]
-    if engines or edits.search_action:
-        text, recognised = adapted(
-            with_end_tags(text) if is_xml else text, linker, engines, edits.search_action
-        )
+    if engines or search_action:
+        text, recognised = adapted(with_end_tags(text) if is_xml else text, linker, engines, search_action)
 
     def relink_with_roles(reference: Reference) -> str | None:
         for engine, installation in recognised:
@@ -189,5 +206,11 @@ def _relinked_page(
         return relink(reference)
 
     if recognised:
-        linker = Linker(document.url, encoding, relink_with_roles)
-    return relink_markup(text, linker, is_xml), [installation for _, installation in recognised]
+        linker = Linker(document.url, encoding, relink_with_roles, text)
+    text = relink_markup(text, linker, is_xml)
+    if custom_properties.OURS in text:
+        text = additions.with_head(text, f"<style>{custom_properties.registrations(text)}</style>", is_xml)
+    if "?" in document.url:
+        has_server = any(engine.has_server for engine in engines)
+        text = with_own_query(text, linker, is_xml=is_xml, has_server=has_server)
+    return text, [installation for _, installation in recognised]

@@ -27,8 +27,9 @@ _cached_join = lru_cache(maxsize=8192)(join)
 class Linker:
     """The resolver of one document's URLs. It calls `relink` once for each distinct reference."""
 
-    def __init__(self, base: str, encoding: str, relink: Relink) -> None:
+    def __init__(self, base: str, encoding: str, relink: Relink, page: str = "") -> None:
         self.base, self.encoding = base, encoding
+        self.page = page  # the whole markup, if the document is a page
         self.module_folders: dict[str, str] = {}  # by prefix, from the page's import map
         self._relink = relink
         self._allows_relative = True
@@ -39,7 +40,8 @@ class Linker:
 
     def based_on(self, href: str) -> "Linker":
         """A linker for the part of the document to which a base URL applies."""
-        linker = Linker(self.resolve(href.partition("#")[0]) or self.base, self.encoding, self._relink)
+        base = self.resolve(href.partition("#")[0]) or self.base
+        linker = Linker(base, self.encoding, self._relink, self.page)
         linker._cache, linker._allows_relative = self._cache, self._allows_relative
         return linker
 

@@ -11,6 +11,7 @@ from archiver.engines.mediawiki import MediaWiki
 from archiver.engines.mkdocs import MkDocs
 from archiver.engines.nextjs import NextJs
 from archiver.engines.phpbb import PhpBB
+from archiver.engines.routed import ROUTED
 from archiver.engines.simple_machines import SimpleMachines
 from archiver.engines.vitepress import VitePress
 from archiver.engines.wordpress import WordPress
@@ -20,7 +21,7 @@ from archiver.settings import Settings
 ENGINES: tuple[Engine, ...] = (
     *(WordPress(), *PLUGINS, Drupal(), Joomla()),
     *(MediaWiki(), DokuWiki(), PhpBB(), SimpleMachines()),
-    *(NextJs(), VitePress(), Astro(), MkDocs()),
+    *(NextJs(), VitePress(), Astro(), MkDocs(), *ROUTED),
 )
 
 

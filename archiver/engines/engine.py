@@ -46,6 +46,7 @@ class Engine:
     sitemaps: ClassVar[tuple[str, ...]] = ()  # below its home, in the order in which to try them
     boilerplate: ClassVar[tuple[str, ...]] = ()  # classes of the elements that search should not index
     has_server: ClassVar[bool] = True  # False if scripts handle its forms, which are then left on
+    has_router: ClassVar[bool] = False  # its scripts ruin a page that is not at its own path
     needs_server: ClassVar[tuple[str, ...]] = ()  # what stops working with the site, in its owner's words
     rule: ClassVar[Rule] = Rule.ENGINE
 

@@ -13,4 +13,5 @@ class NextJs(Engine):
     hints = ("/_next/static/",)
     evidence = re.compile(r"<(?:script|link)\b[^<>]*/_next/static/")
     has_server = False
+    has_router = True
     needs_server = ("API routes and server actions, if it has any",)

@@ -16,6 +16,7 @@ class VitePress(Engine):
     hints = ("VitePress",)
     evidence = re.compile(generator("VitePress"))
     has_server = False
+    has_router = True
 
     def unlinked_files(self, page: ScannedPage) -> Iterator[Reference]:
         """A page loads a lean script. A reader who comes from another page gets the full one beside it."""

@@ -9,6 +9,7 @@ from urllib.parse import parse_qs
 
 from archiver import documents, limits, pathmap, redirects
 from archiver.documents.media import Format, format_of
+from archiver.documents.routers import Routers
 from archiver.mediatypes import TYPE_BY_EXTENSION
 from archiver.mirror import references
 from archiver.mirror.mirror import saved_edits
@@ -142,7 +143,8 @@ class Responder:
 
     def _relinked_original(self, original: documents.Document) -> bytes:
         relink = relinking.for_original(self._catalogue, self._site, self._origin)
-        return documents.rewrite(original, relink, saved_edits(self._store, self._settings))
+        edits = replace(saved_edits(self._store, self._settings), routers=Routers.KEPT)
+        return documents.rewrite(original, relink, edits)
 
     def _from_file(self, shown: MirrorFile, file: Path) -> bytes:
         written = references.written_document(file.read_bytes(), shown.path, shown.media_type)

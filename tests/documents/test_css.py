@@ -1,6 +1,7 @@
 import pytest
 
 from archiver.documents import rewrite
+from archiver.documents.custom_properties import REGISTRATION, registered_name
 from tests.documents.samples import CSS, document, fetched, rewritten
 
 
@@ -46,3 +47,32 @@ def test_escapes_are_read_and_written() -> None:
     css = "a{background:url(/c\\(1\\).png),url('/\\61 .png')}"
     assert fetched(css, CSS) == ["/c(1).png", "/a.png"]
     assert rewrite(document(css, CSS), lambda _: "(y)") == b"a{background:url(\\(y\\)),url('\\(y\\)')}"
+
+
+@pytest.mark.parametrize(
+    "css", ["a{b:url(^", "a{b:url( ^ ", "a{b:url('^", 'a{b:url("^"', '@import "^', 'a{b:image-set("^\\']
+)
+def test_the_end_of_the_input_closes_a_url_and_a_string(css: str) -> None:
+    assert fetched(css.replace("^", "/x"), CSS) == ["/x"]
+    assert rewritten(css.replace("^", "/x"), CSS) == css.replace("^", "copy/x")
+
+
+def test_a_line_break_spoils_a_string_and_an_escaped_quote_does_not_close_one() -> None:
+    assert fetched("a{b:url('/x\n)}c{d:url(/y)}", CSS) == ["/y"]
+    assert fetched("a{b:url('/x\\'", CSS) == ["/x'"]
+
+
+def test_a_custom_property_gets_its_url_through_a_registered_one() -> None:
+    css = rewritten('a{b:url(/b);/* c */--x: url("data:a;b"), url( "/x" ) !important;d:url(/d)}', CSS)
+    name = registered_name("/x")
+    assert css == (
+        f'a{{b:url(copy/b);{name}:url(copy/x);/* c */--x: url("data:a;b"), var({name}) !important;'
+        f"d:url(copy/d)}}{REGISTRATION.format(name)}"
+    )
+
+
+def test_a_relative_url_in_a_custom_property_is_looked_for_beside_its_users() -> None:
+    page = '<link rel=stylesheet href="/theme/s.css?v=1/2"><p style="--x:url(a.png)">'
+    assert fetched(page)[1:] == ["/theme/a.png", "/dir/a.png"]
+    assert rewritten(page).endswith('<p style="--x:url(a.png)">')
+    assert fetched(f"{page}<style>p{{background:var(--x)}}</style>")[1:] == ["/dir/a.png"]
