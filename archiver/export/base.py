@@ -33,9 +33,6 @@ class Base:
             href = href.removesuffix(pathmap.FRONT_PAGE)
         return self.path + href + mark + fragment
 
-    def address_of_file(self, path: str) -> str:
-        return self.address(pathmap.href(path))
-
     def file_at(self, path: str) -> str:
         """The file that a static host serves for a request path below this base."""
         name = unquote(path.removeprefix(self.path))

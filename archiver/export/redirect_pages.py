@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from archiver import documents, pathmap
+from archiver.export.addresses import Addresses
 from archiver.export.base import Base
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_rules import Tally
@@ -21,12 +22,11 @@ SCRIPT_OF = "script"  # the topic of the plan's notes on which script each page 
 SCRIPT_START = """(function (rules) {
   const plain = (text) => unescape(text.replace(/\\+/g, " "));
   const asked = location.search.slice(1).split("&").map(plain);
-  for (const [path, pairs, target, isSearch] of rules) {
+  for (const [path, pairs, target, kind] of rules) {
     if (path && unescape(path) !== unescape(location.pathname)) continue;
-    if (isSearch && asked.some((pair) => pair.startsWith("s="))) {
-      return location.replace(target + location.search);
-    }
-    if (!isSearch && pairs.every((pair) => asked.includes(plain(pair)))) {
+    if (kind === "search" && !asked.some((pair) => pair.startsWith("s="))) continue;
+    if (kind) return location.replace(target + location.search + location.hash);
+    if (pairs.every((pair) => asked.includes(plain(pair)))) {
       return location.replace(target.includes("#") ? target : target + location.hash);
     }
   }
@@ -57,8 +57,8 @@ def forwarding_markup(plan: SitePlan, path: str) -> str:
 class Forwarder:
     """The writer of forwarding pages and scripts, for the rules that the host cannot hold."""
 
-    def __init__(self, plan: SitePlan, base: Base, folder: Path) -> None:
-        self._plan, self._base, self._folder = plan, base, folder
+    def __init__(self, plan: SitePlan, base: Base, addresses: Addresses, folder: Path) -> None:
+        self._plan, self._base, self._addresses, self._folder = plan, base, addresses, folder
         self.forwarded = 0
         self.scripted_pages = Tally()  # the site's own pages that must load a script
         self._feeds, self._files = Tally(), Tally()
@@ -85,21 +85,21 @@ class Forwarder:
         path = self._base.file_at(first.path)
         if not self._plan.file(path) and not path.endswith((".html", ".htm")):
             path = f"{path}/{pathmap.FRONT_PAGE}"
-        holder = self._plan.file(path)
+        holder = self._addresses.file_at(first.path) or self._plan.file(path)
         if holder and not holder.is_page:
             for rule in rules:
                 self._files.add(rule.source)
         elif holder:
             # A rule with no query would send away the visitors of the page that stands here.
-            self._add_script(path, (rule for rule in rules if rule.query))
-        elif _is_safe(path) and self._plan.is_free(path):
+            self._add_script(holder.path, (rule for rule in rules if rule.query))
+        elif _is_safe(path) and self._plan.is_free(path) and not self._addresses.would_hide_a_page(path):
             self._plan.claim(path)
             new_file(self._folder, path).write_bytes(self._page(path, first, rules))
         else:
             yield from rules
 
     def _page(self, path: str, first: HostRule, rules: Iterator[HostRule]) -> bytes:
-        if first.query:
+        if first.query or first.action == Action.PASS:
             script = self._write_script(path, rules, with_paths=False)
             return SCRIPTED_PAGE.format(script=script, fallback=escape(self._base.path)).encode()
         self._count(first)
@@ -119,7 +119,8 @@ class Forwarder:
             script.write(SCRIPT_START)
             for rule in rules:
                 self._count(rule)
-                row = [rule.path if with_paths else "", rule.pairs, rule.target, rule.action == Action.SEARCH]
+                kind = rule.action if rule.action in (Action.SEARCH, Action.PASS) else ""
+                row = [rule.path if with_paths else "", rule.pairs, rule.target, kind]
                 script.write(json.dumps(row, separators=(",", ":")) + ",\n")
             script.write(SCRIPT_END)
         return self._base.path + path

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from archiver.errors import UsageError
+from archiver.export.addresses import Addresses
 from archiver.export.base import Base, chosen_base
 from archiver.export.contents import Contents
 from archiver.export.hosts import HOSTS
@@ -53,12 +54,13 @@ def export_redirects(
         host = FORMATS[format](base.path)
         contents = Contents(store, site)
         contents.claim(plan)
-        planner = RulePlanner(plan, base, host)
+        addresses = Addresses(plan, base, host, contents)
+        planner = RulePlanner(plan, base, host, addresses)
         planner.add_old_addresses(store, site, contents)
         notices, left_out = [*contents.notices(), *planner.notices()], Tally()
         if format == FOLDER_FORMAT:
             with whole_folder(output) as temporary:
-                forwarder = Forwarder(plan, base, temporary)
+                forwarder = Forwarder(plan, base, addresses, temporary)
                 forwarder.write()
             count = forwarder.forwarded
             notices += [*forwarder.notices(), *_script_advice(forwarder, plan, base)]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import null, select
+from sqlalchemy import bindparam, null, select
 
 from archiver.db import Database
 from archiver.model.outcome import Capture
+from archiver.pathmap import fold
 from archiver.store.files import Kind
 from archiver.store.schema import HAS_COPY, bodies, captures, files, shown_digest, urls
 
@@ -19,6 +20,7 @@ _FILES = (
     .where(HAS_COPY, files.c.kind == Kind.CONTENT)
     .order_by(urls.c.url)
 )
+_FILE = _FILES.where(files.c.fold == bindparam("fold"), files.c.path == bindparam("path"))
 
 
 class ShownFile(NamedTuple):
@@ -45,7 +47,7 @@ def shown_files(db: Database) -> Iterator[ShownFile]:
 
 
 def shown_file(db: Database, path: str) -> ShownFile | None:
-    row = db.row(_FILES.where(files.c.path == path))
+    row = db.row(_FILE, fold=fold(path), path=path)
     return ShownFile(path, Capture(*row[2:]), row[1]) if row else None
 
 

@@ -2,14 +2,28 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Boolean, Column, Integer, MetaData, Table, Text, bindparam, insert, select, update
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    insert,
+    select,
+    update,
+)
 
 from archiver.db import Database
 from archiver.db_errors import clear_errors
@@ -22,8 +36,17 @@ class Action(StrEnum):
     MOVED = "moved"
     FOUND = "found"  # a temporary redirect
     SERVE = "serve"  # respond with the target's file, as feed readers expect
+    SHOW = "show"  # respond with the target's file, so that a page keeps its address
+    PASS = "pass"  # redirect with the request's query, for the target's own rules to judge
+    SLASH = "slash"  # the same, from the target's path with or without its final slash; only for the host
     TYPE = "type"  # give the file at this path its media type
     SEARCH = "search"  # hand any value of `s` to the search page
+
+
+_STATUSES: dict[str, int] = {
+    **dict.fromkeys((Action.MOVED, Action.PASS, Action.SLASH), 301),
+    **dict.fromkeys((Action.FOUND, Action.SEARCH), 302),
+}
 
 
 class HostRule(NamedTuple):
@@ -55,7 +78,7 @@ class HostRule(NamedTuple):
 
     @property
     def status(self) -> int:
-        return {Action.MOVED: 301, Action.FOUND: 302, Action.SEARCH: 302}.get(Action(self.action), 200)
+        return _STATUSES.get(self.action, 200)
 
 
 class PlannedName(NamedTuple):
@@ -83,12 +106,21 @@ _rules = Table(
     Column("precedence", Integer),
     Column("is_for_host", Boolean),
     *(Column(name, Text) for name in HostRule._fields),
+    Index("rules_by_target", "target", "action"),
 )
 _notes = Table("notes", _metadata, Column("name", Text, primary_key=True), Column("value", Text))
 
 _NAME = select(*_names.c[PlannedName._fields]).where(_names.c.fold == bindparam("fold"))
 _NOTE = select(_notes.c.value).where(_notes.c.name == bindparam("name"))
 _ADD_NOTE = insert(_notes).prefix_with("OR IGNORE")
+_SHOWN_AT = (
+    select(*_rules.c[HostRule._fields])
+    .where(_rules.c.target == bindparam("file"), _rules.c.action == Action.SHOW, _rules.c.is_for_host)
+    .order_by(_rules.c.id)
+)
+_TAKE_FROM_HOST = update(_rules).where(_rules.c.action != Action.TYPE).values(is_for_host=False)
+_TAKE_ONE = _TAKE_FROM_HOST.where(_rules.c.key == bindparam("wanted"))
+MOST_PAIRS = 4  # of a rule that is tested for matching another rule's requests
 # A rule for one search outranks the search page, which outranks `?cat=1` in `?s=word&cat=1`.
 SEARCH_PRECEDENCE = 10_000
 
@@ -120,7 +152,7 @@ class SitePlan:
 
     def add(self, rule: HostRule, *, is_for_host: bool) -> None:
         """Add a rule, unless there is one for that address already."""
-        key = f"{rule.location}?{'&'.join(sorted(rule.pairs))}"
+        key = _key(rule.location, rule.pairs)
         precedence = len(rule.pairs)
         if rule.action == Action.SEARCH:
             precedence = SEARCH_PRECEDENCE
@@ -130,19 +162,44 @@ class SitePlan:
         self._db.insert_tuples(_rules, _rules.c.keys()[1:], [row], on_clash="IGNORE")
 
     def limit_host_rules(self, most_for_host: int | None) -> None:
-        """Leave to forwarding pages the rules that exceed the host's limit.
-
-        Likewise a rule without a query, if it would redirect before a script could look at the query.
-        """
-        take = update(_rules).values(is_for_host=False)
-        is_redirect = _rules.c.action != Action.TYPE
-        scripted = select(_rules.c.location).where(~_rules.c.is_for_host, _rules.c.query != "")
-        self._db.run(take.where(is_redirect, _rules.c.query == "", _rules.c.location.in_(scripted)))
+        """Leave to forwarding pages the rules that exceed the host's limit."""
         if most_for_host is not None:
             # Feeds come first: their readers cannot follow a forwarding page.
-            ranked = select(_rules.c.id).where(_rules.c.is_for_host, is_redirect)
-            ranked = ranked.order_by(_rules.c.action != Action.SERVE, _rules.c.id)
-            self._db.run(take.where(_rules.c.id.in_(ranked.offset(most_for_host))))
+            is_extra = _rules.c.action.in_((Action.SHOW, Action.SLASH))
+            ranked = select(_rules.c.id).where(_rules.c.is_for_host, _rules.c.action != Action.TYPE)
+            ranked = ranked.order_by(_rules.c.media_type == "", is_extra, _rules.c.id)
+            self._db.run(_TAKE_FROM_HOST.where(_rules.c.id.in_(ranked.offset(most_for_host))))
+            self._db.run(delete(_rules).where(~_rules.c.is_for_host, _rules.c.action == Action.SLASH))
+
+    def take_hiding_rules(self) -> None:
+        """Leave to scripts each rule that has some of the pairs of a scripted one, or none.
+
+        The host would give it that one's requests before a script could look at their query.
+        """
+        held = select(_rules.c.location).where(_rules.c.is_for_host)
+        scripted = select(*_rules.c["id", "location", "query"]).where(
+            ~_rules.c.is_for_host, _rules.c.query != "", _rules.c.location.in_(held)
+        )
+        for page in self._db.pages(scripted):
+            for _, location, query in page:
+                for size in range(MOST_PAIRS + 1):
+                    for pairs in combinations(query.split("&")[: MOST_PAIRS * 3], size):
+                        self._db.run(_TAKE_ONE, wanted=_key(location, pairs))
+
+    def held_paths(self) -> Iterator[tuple[str, str, bool]]:
+        """Each path that the host has rules for, a feed's type or '', and whether one needs no query.
+
+        Rules may be added meanwhile.
+        """
+        held = select(*_rules.c["id", "path", "media_type"], _rules.c.query == "").where(
+            _rules.c.is_for_host, _rules.c.action.not_in((Action.TYPE, Action.SLASH))
+        )
+        return ((path, kind, is_whole) for page in self._db.pages(held) for _, path, kind, is_whole in page)
+
+    def shown_at(self, file: str) -> str | None:
+        """The address at which a rule of the host shows a file, which is given by its own address."""
+        row = self._db.row(_SHOWN_AT, file=file)
+        return HostRule(*row).source if row else None
 
     def rules(self, *, for_host: bool) -> Iterator[HostRule]:
         """In the order in which to try them, grouped by location for the host and by page for forwarding."""
@@ -162,6 +219,10 @@ class SitePlan:
     def noted(self, topic: str, name: str) -> str | None:
         value: str | None = self._db.value(_NOTE, name=f"{topic} {name}")
         return value
+
+
+def _key(location: str, pairs: Iterable[str]) -> str:
+    return f"{location}?{'&'.join(sorted(pairs))}"
 
 
 @contextmanager

@@ -78,7 +78,7 @@ def test_cloudflare_gets_pages_and_scripts_for_what_passes_its_limits(folder, tm
     assert len(files["_redirects"].splitlines()[1:]) == done.rules == 2
     assert b"/feed/ /feed/index.xml 200" in files["_redirects"]
     assert b"/feed/\n  Content-Type: application/rss+xml\n" in files["_headers"]
-    assert b"url=/about/" in files["today/index.html"]
+    assert b'url=/about"' in files["today/index.html"]
     assert b"/_forwarding/" in files["index.html"]
     assert any("larger than the host takes: index.html" in notice for notice in done.notices)
 

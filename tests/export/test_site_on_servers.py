@@ -139,11 +139,17 @@ def test_rules_carry_odd_addresses_and_no_directive(odd_site, server, path):
                 "/?xcat=1": "ok-front",
                 "/index.html": "ok-front",
                 "/view.php?id=8": "ok-view",
+                "/about/": "ok-about",
+                "/today/": "ok-about",
+                "/to-odd/": "ok-cafe",
                 "/nothing": "ok-not-found",
             }
             expected = OLD_ADDRESSES | respelt
             assert [old for old, text in expected.items() if text not in get(new.url + old[1:]).text] == []
             assert get(new.url + "old/").statuses == (301, 200)
+            kept = ("about", "?cat=1&paged=2", "view.php", "view.php?id=7", "File:Cat.jpg", "index.html?v=2")
+            assert [old for old in kept if get(new.url + old).statuses != (200,)] == []
+            assert get(new.url + "feed").media_type == "application/rss+xml"
             assert get(new.url + "today").statuses == (302, 200)
             assert get(new.url + "away").url == "https://elsewhere.example/%24uri;x?a=%22b"
             for feed in ("feed/", "?feed=rss2", "feed/index.xml"):
@@ -160,7 +166,9 @@ def test_pages_and_scripts_forward_on_a_host_with_no_rules(odd_site, tmp_path):
         export_site(odd_site, output=out, base_url=f"{origin}/blog/", host="github", search=True)
 
         def as_github_does(route):
-            """It serves 404.html for an unknown address."""
+            """It serves `a.html` for `/a`, and 404.html for an unknown address."""
+            if urlsplit(route.request.url).path == "/blog/about":
+                return route.fulfill(path=out / "about.html")
             response = route.fetch(max_redirects=0)
             if response.status == 404:
                 return route.fulfill(status=404, path=out / "404.html")
@@ -168,9 +176,11 @@ def test_pages_and_scripts_forward_on_a_host_with_no_rules(odd_site, tmp_path):
 
         with chromium() as browser:
             tab = browser.new_page()
-            unnameable = ("/blog/File", "/blog/caf%E9", "/blog/a$", "/blog/OLD", "/blog/old")
+            unnameable = ("/blog/File", "/blog/caf%E9", "/blog/a$", "/blog/OLD", "/blog/old", "/blog/about")
             tab.route(lambda url: urlsplit(url).path.startswith(unnameable), as_github_does)
-            for old, text in (OLD_ADDRESSES | {"/?fbclid=1&cat=1": "ok-cat1", "/?x=1": "ok-front"}).items():
+            for old, text in (
+                OLD_ADDRESSES | {"/?fbclid=1&cat=1": "ok-cat1", "/?x=1": "ok-front", "/about/": "ok-about"}
+            ).items():
                 tab.goto(f"{origin}/blog{old}", wait_until="commit")
                 tab.wait_for_selector(f"text={text}")
             tab.goto(f"{origin}/blog/?s=heron", wait_until="commit")

@@ -14,6 +14,7 @@ class Apache(StaticHost):
     """Apache httpd, which reads rewrite rules from the published folder."""
 
     rules_file = ".htaccess"
+    always_adds_slash = True
 
     def can_hold(self, rule: HostRule) -> bool:
         # Apache responds with 404 to these escapes before it reads any rule.
@@ -41,8 +42,8 @@ def _substitution(rule: HostRule) -> str:
     match rule.action:
         case Action.TYPE:
             return f"- [T={rule.media_type},L]"
-        case Action.SERVE:
+        case Action.SERVE | Action.SHOW:
             return f"{unquote(rule.target)} [L,QSD]"
-        case Action.SEARCH:
+        case Action.SEARCH | Action.PASS | Action.SLASH:
             return f"{target} [R={rule.status},L,NE]"
     return f"{target} [R={rule.status},L,NE,QSD]"

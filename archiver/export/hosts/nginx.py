@@ -59,8 +59,10 @@ def _directive(rule: HostRule) -> str:
     match rule.action:
         case Action.TYPE:
             return f"types {{}} default_type {rule.media_type};"
-        case Action.SERVE:
+        case Action.SERVE | Action.SHOW:
             return f'rewrite ^ "{unquote(rule.target)}?" last;'
         case Action.SEARCH:
             return f'return {rule.status} "{rule.target}?$args";'
+        case Action.PASS | Action.SLASH:
+            return f'return {rule.status} "{rule.target}$is_args$args";'
     return f'return {rule.status} "{rule.target}";'

@@ -12,6 +12,7 @@ class RedirectsFileHost(StaticHost):
 
     rules_file = "_redirects"
     other_files = ("_headers",)
+    hides_html_extension = True
     reads_top_folder_only = True
     most_header_rules: int | None = None
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from archiver import documents, engines, pathmap
 from archiver.documents import Document, Edits
 from archiver.errors import MissingFilesError
+from archiver.export.addresses import Addresses
 from archiver.export.base import Base
 from archiver.export.contents import Contents
 from archiver.export.hosts.host import NOT_FOUND_PAGE, StaticHost
@@ -41,15 +42,16 @@ class Builder:
         host_files = (*filter(None, [host.rules_file]), *host.other_files)
         # The site's own files of these names are left out: they name the old host, or would act as rules.
         self._generated = {sitemap.SITEMAP, sitemap.ROBOTS, *host_files}
-        self._planner = RulePlanner(plan, base, host)
-        self.forwarder = Forwarder(plan, base, staging.folder)
         self._contents = Contents(store, site)
+        self._addresses = Addresses(plan, base, host, self._contents)
+        self._planner = RulePlanner(plan, base, host, self._addresses)
+        self.forwarder = Forwarder(plan, base, self._addresses, staging.folder)
         self._too_large, self._with_tokens, self._unindexed = Tally(), Tally(), Tally()
-        self.as_they_came = Tally()
+        self._skipped, self.as_they_came = Tally(), Tally()
         self.pages = self.rules = self.indexed = 0
 
     def build(self, edits: Edits, hooks: Hooks, pagefind: Path | None) -> None:
-        self._contents.claim(self._plan)
+        self._contents.claim(self._plan, self._host)
         has_not_found_page = self._plan.holder(NOT_FOUND_PAGE) is not None
         for path in (*self._generated, NOT_FOUND_PAGE):
             self._plan.claim(path)
@@ -58,14 +60,14 @@ class Builder:
             self._plan.claim(f"{search_folder}/{pathmap.FRONT_PAGE}", is_page=True)
             edits = replace(edits, search_action=f"{self._base.path}{search_folder}/")
         self._write_rules(edits.search_action)
-        pages = PageComposer(self._store, self._site, self._contents, self._base, self._plan, edits, hooks)
+        pages = PageComposer(self._store, self._site, self._contents, self._addresses, edits, hooks)
         if pagefind and search_folder:
             self._write_contents_with_search(pages, pagefind, search_folder)
         else:
             self._write_contents(pages, None)
         if not has_not_found_page:
             self._staging.new_file(NOT_FOUND_PAGE).write_bytes(pages.not_found())
-        sitemap.write_sitemap(self._contents, self._site, self._base, self._staging.folder)
+        sitemap.write_sitemap(self._contents, self._site, self._addresses, self._staging.folder)
         sitemap.write_robots(self._store, self._base, self._contents.tokens, self._staging.folder)
         self.as_they_came = pages.as_they_came
 
@@ -81,9 +83,12 @@ class Builder:
             yield f"Search will not find these pages: {self._unindexed}."
         if self._too_large.count:
             yield f"These files are larger than the host takes: {self._too_large}."
+        if self._skipped.count:
+            yield f"The host's upload skips these files because of their names: {self._skipped}."
 
     def _write_rules(self, search_address: str | None) -> None:
         host, plan, home = self._host, self._plan, home_path(self._store, self._base)
+        self._planner.keep_addresses(self._site, self._contents)
         if search_address:
             self._planner.add(HostRule(home, "s=", search_address, Action.SEARCH))
         for engine in engines.named(self._store.metadata.engines):
@@ -130,6 +135,8 @@ class Builder:
                 continue
             if self._host.largest_file and capture.size > self._host.largest_file:
                 self._too_large.add(path)
+            if self._host.skips(self._base.path[1:] + path):
+                self._skipped.add(path)
             if document is None:
                 if source := self._store.blobs.file(capture.digest, capture.size):
                     self._copy(path, source, capture)
@@ -142,7 +149,8 @@ class Builder:
                 self.pages += is_page
                 if index and is_page and self._site.owns(capture.url) and path != NOT_FOUND_PAGE:
                     try:
-                        index.add(path, Document(body, capture.url, capture.media_type))
+                        page = Document(body, capture.url, capture.media_type)
+                        index.add(path, self._addresses.of_file(path), page)
                     except OSError:
                         raise
                     except Exception as error:

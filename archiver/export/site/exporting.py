@@ -121,6 +121,8 @@ def _notices(store: Store, base: Base, host: StaticHost, staging: Staging) -> It
         yield f"The host reads {names} only at the top of what you publish: copy them there from {base.path}."
     if host.most_files and staging.written + staging.unchanged > host.most_files:
         yield f"The site has more than {host.most_files:,} files, which is the limit of the host's free plan."
+    if host.most_bytes and staging.size > host.most_bytes:
+        yield f"The site is larger than the {host.most_bytes // 10**9} GB that the host takes."
     home = home_path(store, base)
     if base.path != "/" and home == base.path + base.path[1:]:
         yield (

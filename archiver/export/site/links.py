@@ -2,15 +2,16 @@
 
 from archiver import pathmap
 from archiver.documents import Relink
-from archiver.export.base import Base
+from archiver.export.addresses import Addresses
 from archiver.model.records import GUESSES, Reference, Role
 from archiver.model.site import Site
 from archiver.processing.relink import LinkTargetOf
 from archiver.urls import split
 
 
-def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Relink:
+def published_links(addresses: Addresses, site: Site, link_target_of: LinkTargetOf) -> Relink:
     """Relink for an exported site. Links start with /, so the not-found page works at any address."""
+    base = addresses.base
 
     def address_for(reference: Reference) -> str | None:
         url = site.canonical(reference.url)
@@ -21,7 +22,7 @@ def published_links(base: Base, site: Site, link_target_of: LinkTargetOf) -> Rel
                 return None
             return base.path + pathmap.href(pathmap.folder_path(url, own_host=site.owns(url)))
         if link_target := link_target_of(url):
-            return base.address(link_target)
+            return addresses.of(link_target)
         if reference.role & GUESSES:  # it may be no URL at all
             return None
         if reference.role & Role.IF_SAVED:

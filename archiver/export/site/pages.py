@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 from archiver import documents
 from archiver.documents import Document, Edits
-from archiver.export.base import Base
+from archiver.documents.routers import Routers
+from archiver.export.addresses import Addresses
 from archiver.export.contents import Contents
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_pages import forwarding_markup
@@ -25,7 +26,6 @@ from archiver.processing.rewrite import compose
 from archiver.store import forwards, probes
 from archiver.store.metadata import Key
 from archiver.store.site_contents import ShownFile, shown_file
-from archiver.store.site_plan import SitePlan
 from archiver.store.store import Store
 
 
@@ -37,15 +37,15 @@ class PageComposer:
         store: Store,
         site: Site,
         contents: Contents,
-        base: Base,
-        plan: SitePlan,
+        addresses: Addresses,
         edits: Edits,
         hooks: Hooks,
     ) -> None:
-        self._store, self._site, self._base, self._plan = store, site, base, plan
+        self._store, self._site, self._base, self._plan = store, site, addresses.base, addresses.plan
+        self._addresses = addresses
         self._contents, self._edits, self._hooks = contents, edits, hooks
         self.as_they_came = Tally()  # documents that could not be rewritten, with the reason
-        self._leftovers = Leftovers(site, base)
+        self._leftovers = Leftovers(site, self._base)
         self._any_link_target = partial(forwards.link_target_of, store.db)
 
     def saved(self, file: ShownFile) -> bytes:
@@ -92,16 +92,23 @@ class PageComposer:
             body, capture.url, capture.media_type, headers, capture.encoding, capture.page_folder
         )
 
+    def _routers(self, path: str, *, is_new: bool) -> Routers:
+        """A router knows neither a sub-path nor our own pages. The not-found page is shown at any address."""
+        if is_new or self._base.path != "/":
+            return Routers.REMOVED
+        return Routers.KEPT if path == NOT_FOUND_PAGE else Routers.GUARDED
+
     def _composed(self, document: Document, path: str, link_target_of: LinkTargetOf, head: str = "") -> bytes:
         edits = self._edits
         if documents.is_page(document.media_type):
-            edits = replace(edits, head_html=head + forwarding_markup(self._plan, path))
+            markup = head + forwarding_markup(self._plan, path)
+            edits = replace(edits, head_html=markup, routers=self._routers(path, is_new=bool(head)))
 
         def published_target(url: str) -> str | None:
             in_mirror = link_target_of(url)
             return in_mirror and self._contents.link_target(in_mirror)
 
-        relink = published_links(self._base, self._site, published_target)
+        relink = published_links(self._addresses, self._site, published_target)
         try:
             body = self._leftovers.moved(
                 compose(document, path, relink, edits, self._hooks), document.media_type

@@ -4,13 +4,6 @@ const [field, status, list, more] = ["words", "status", "results", "more"].map((
   document.getElementById(`archiver-${name}`),
 );
 
-// Pagefind read a stand-in for each file, whose name is the file's with ".html" added. It gives the
-// name percent-encoded.
-function address(result) {
-  const path = result.raw_url.replace(/^\//, "").replace(/\.html$/, "").replace(/(^|\/)index\.html$/, "$1");
-  return list.dataset.base + path;
-}
-
 function element(name, ...children) {
   const made = document.createElement(name);
   made.append(...children);
@@ -30,7 +23,7 @@ async function showNext(waiting) {
   more.style.display = "none";
   for (const result of await Promise.all(waiting.splice(0, AT_ONCE).map((found) => found.data()))) {
     const link = element("a", result.meta.title);
-    link.href = address(result);
+    link.href = result.meta.address;
     const heading = element("h2", link);
     heading.style.cssText = "font-size:1.25em;margin:1.25em 0 .25em";
     const text = element("p", ...excerpt(result.excerpt));

@@ -38,7 +38,7 @@ FORM = """
 </form>
 <p id="archiver-status" role="status"></p>
 <noscript><p>Search needs JavaScript.</p></noscript>
-<div id="archiver-results" data-base="{base}"></div>
+<div id="archiver-results"></div>
 <button id="archiver-more" type="button"
  style="display:none;padding:.5em 1em;font:inherit">More results</button>
 <script type="module" src="{address}search.js"></script>
@@ -64,7 +64,7 @@ def free_search_folder(plan: SitePlan) -> str:
 
 
 def search_form(base: Base, folder: str) -> str:
-    return FORM.format(base=base.path, address=f"{base.path}{folder}/")
+    return FORM.format(address=f"{base.path}{folder}/")
 
 
 class PagefindIndex:
@@ -78,7 +78,7 @@ class PagefindIndex:
         self._languages: Counter[str] = Counter()
         self.pages = 0
 
-    def add(self, path: str, page: Document) -> None:
+    def add(self, path: str, address: str, page: Document) -> None:
         if any(engine.is_listing(page) for engine in engines.known()):
             return
         words = documents.page_text(_without_boilerplate(page))
@@ -91,7 +91,8 @@ class PagefindIndex:
             self._languages[language[0]] += 1
         paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
         title = escape(words.title or lines[0][:100])
-        markup = f"<html><head><title>{title}</title></head><body>{paragraphs}</body></html>"
+        meta = f'<meta data-pagefind-meta="address[content]" content="{escape(address)}">'
+        markup = f"<html><head><title>{title}</title>{meta}</head><body>{paragraphs}</body></html>"
         new_file(self._scratch, f"{path}.html").write_bytes(markup.encode(errors="replace"))
         self.pages += 1
 

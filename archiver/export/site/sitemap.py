@@ -7,6 +7,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 from archiver import documents
+from archiver.export.addresses import Addresses
 from archiver.export.base import Base
 from archiver.export.contents import Contents
 from archiver.export.tokens import Tokens
@@ -21,10 +22,11 @@ NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 ROBOTS_RULE = re.compile(r"\s*(user-agent|allow|disallow|crawl-delay)\s*:\s*([^#]*)", re.IGNORECASE)
 
 
-def write_sitemap(contents: Contents, site: Site, base: Base, folder: Path) -> None:
+def write_sitemap(contents: Contents, site: Site, addresses: Addresses, folder: Path) -> None:
     """One sitemap or, for a large site, an index of several."""
+    base = addresses.base
     pages = (
-        base.origin + base.address_of_file(path)
+        base.origin + addresses.of_file(path)
         for path, capture, _ in contents.files()
         if site.owns(capture.url) and documents.is_page(capture.media_type) and path != "404.html"
     )

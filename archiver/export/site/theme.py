@@ -34,7 +34,8 @@ def frame_from(page: Document | None, url: str) -> Document:
     """The page with `CONTENT` in place of its main content, or a plain one if it has none."""
     text = _without_content(documents.decode(page)) if page and page.media_type == HTML else None
     body = (text or PLAIN_FRAME).encode(errors="replace")
-    return Document(body, page.url if page else url, HTML, "text/html; charset=utf-8")
+    # Without its query, which the new page would otherwise take for its own.
+    return Document(body, page.url.partition("?")[0] if page else url, HTML, "text/html; charset=utf-8")
 
 
 def filled(frame: bytes, title: str, content: str) -> bytes:
