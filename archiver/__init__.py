@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from archiver.export.elasticsearch import ElasticsearchExport
     from archiver.export.graph import GraphExport
     from archiver.export.jsonl import JsonlExport
+    from archiver.export.markdown.exporting import LeftOut, MarkdownExport
     from archiver.export.neo4j import Neo4jExport
     from archiver.export.records import Page, Redirect
     from archiver.export.redirects import RedirectExport
@@ -66,6 +67,7 @@ _LAZY_NAMES = {
     "export.elasticsearch": ("ElasticsearchExport",),
     "export.graph": ("GraphExport",),
     "export.jsonl": ("JsonlExport",),
+    "export.markdown.exporting": ("LeftOut", "MarkdownExport"),
     "export.neo4j": ("Neo4jExport",),
     "export.records": ("Page", "Redirect"),
     "export.redirects": ("RedirectExport",),
@@ -127,9 +129,11 @@ __all__ = [
     "GraphExport",
     "Hit",
     "JsonlExport",
+    "LeftOut",
     "LiveLink",
     "Loss",
     "LossKind",
+    "MarkdownExport",
     "MissingExtraError",
     "MissingFilesError",
     "Move",

@@ -247,6 +247,20 @@ class Archive:
 
         return export_redirects(self.folder, format=format, output=output, base_url=base_url)
 
+    def export_markdown(
+        self,
+        output: PathName,
+        *,
+        base_url: str | None = None,
+        content: Sequence[str] = (),
+        remove: Sequence[str] = (),
+    ) -> archiver.MarkdownExport:
+        from archiver.export.markdown.exporting import export_markdown
+
+        return export_markdown(
+            self.folder, output=at_home(output), base_url=base_url, content=content, remove=remove
+        )
+
     def export_warc(
         self, output: PathName, *, as_of: RunOrDate | None = None, allow_gaps: bool = False
     ) -> archiver.WebArchive:

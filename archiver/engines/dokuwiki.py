@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, Tag
+from archiver.documents.layouts import Layout
 from archiver.engines import edits
 from archiver.engines.engine import JOB, LOG_IN, Engine, generator, patterns
 from archiver.model.records import Installation, Role
@@ -32,6 +33,13 @@ class DokuWiki(Engine):
         }
     )
     alias_keys = ("s[]", "s%5B%5D", "do=show", "do=", "rev=", "rev=0")
+    layout = Layout(
+        content=(".dokuwiki div.page",),
+        clutter=("#dw__toc, .secedit",),
+        machinery=(".dokuwiki.mode_index",),
+        attachment=("#dokuwiki__detail",),
+        attached_file=("#dokuwiki__detail a:has(img.img_detail)",),
+    )
     needs_server = ("editing", "old revisions", "the search box", "logging in")
 
     def aliases(self, page: ScannedPage) -> Iterator[tuple[Tag, str]]:

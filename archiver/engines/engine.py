@@ -7,6 +7,7 @@ from typing import ClassVar
 from archiver.documents import Document
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, Tag
+from archiver.documents.layouts import Layout
 from archiver.engines import edits
 from archiver.model.records import Installation, Reference
 from archiver.model.site import Site
@@ -45,6 +46,7 @@ class Engine:
     permalink: ClassVar[tuple[re.Pattern[str], str] | None] = None
     sitemaps: ClassVar[tuple[str, ...]] = ()  # below its home, in the order in which to try them
     boilerplate: ClassVar[tuple[str, ...]] = ()  # classes of the elements that search should not index
+    layout: ClassVar[Layout] = Layout()  # where its pages keep their content, title, date and so on
     has_server: ClassVar[bool] = True  # False if scripts handle its forms, which are then left on
     has_router: ClassVar[bool] = False  # its scripts ruin a page that is not at its own path
     needs_server: ClassVar[tuple[str, ...]] = ()  # what stops working with the site, in its owner's words

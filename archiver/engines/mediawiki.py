@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, unquote, urlencode
 
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice
+from archiver.documents.layouts import Layout
 from archiver.engines import edits
 from archiver.engines.engine import JOB, LOG_IN, Engine, generator, patterns
 from archiver.model.records import Installation, Reference, Role
@@ -56,6 +57,15 @@ class MediaWiki(Engine):
     )
     alias_keys = ("limit",)
     boilerplate = ("mw-editsection", "printfooter")
+    layout = Layout(
+        content=("#mw-content-text",),
+        clutter=(".mw-editsection, .printfooter, #toc",),
+        title=("#firstHeading",),
+        categories=("#mw-normal-catlinks li a",),
+        machinery=("body.ns-special, body.ns-14",),  # special pages and categories
+        attachment=("body.ns-6",),
+        attached_file=(".fullMedia a",),
+    )
     needs_server = ("editing", "page histories", "special pages", "the search box", "logging in")
 
     def unlinked_files(self, page: ScannedPage) -> Iterator[Reference]:

@@ -15,16 +15,14 @@ from archiver.store.folder import saved_settings
 from archiver.store.store import Store
 
 
-def checked_selectors(remove: Sequence[str]) -> list[str]:
+def checked_selectors(remove: Sequence[str], flag: str = "--remove") -> list[str]:
     """The selectors of --remove, checked. An empty one means "remove nothing", and is dropped."""
     selectors = [selector for selector in _listed(remove) if selector]
     for selector in selectors:
         try:
             documents.check_selector(selector)
         except ValueError as error:
-            raise UsageError(
-                f"--remove cannot be {selector!r}: {error}. Example: --remove '#cookie-notice'"
-            ) from None
+            raise UsageError(f"{flag} cannot be {selector!r}: {error}. Example: {flag} '#some-id'") from None
     return selectors
 
 

@@ -24,6 +24,7 @@ COMMANDS = (
     "config",
     "export site",
     "export redirects",
+    "export markdown",
     "export warc",
     "export wacz",
     "export jsonl",

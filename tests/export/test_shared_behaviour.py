@@ -14,7 +14,7 @@ from tests.lab.harbour import Asker, ask, harbour_archive
 __all__ = ["ask", "harbour_archive"]
 
 STREAMING = ["export jsonl", "export graph", "export redirects --format csv"]
-ON_DISK = ["export site", "export warc", "export wacz", "report", "rebuild"]
+ON_DISK = ["export site", "export markdown", "export warc", "export wacz", "report", "rebuild"]
 shaping = pytest.mark.parametrize("method", ["rebuild", "export_site"])
 
 
@@ -60,7 +60,10 @@ def test_a_pipe_behind_a_descriptor_is_called_a_pipe(own):
         assert "a pipe" in own("export", "graph", "--output", f"/dev/fd/{writing}", code=1).err
 
 
-@pytest.mark.parametrize("command", ["export site --output out", "export jsonl --output out", "search ferry"])
+@pytest.mark.parametrize(
+    "command",
+    ["export site --output out", "export markdown --output out", "export jsonl --output out", "search ferry"],
+)
 def test_a_damaged_original_is_named(own, command, tmp_path):
     change_database(own.folder, "UPDATE bodies SET packed = x'00' WHERE id = 1")
     assert f"lost the original of {own.origin}/)" in own(*command.split(), code=1).err
@@ -72,7 +75,9 @@ def test_a_page_whose_original_is_lost_is_not_exported_as_empty(own):
     assert f"lost the original of {own.origin}/)" in own("export", "jsonl", code=1).err
 
 
-@pytest.mark.parametrize("command", ["export site", "export warc", "export wacz", "rebuild"])
+@pytest.mark.parametrize(
+    "command", ["export site", "export markdown", "export warc", "export wacz", "rebuild"]
+)
 def test_an_archive_with_nothing_saved_says_how_to_go_on(own, command):
     change_database(own.folder, "DELETE FROM captures")
     assert f"{own.folder} holds nothing yet" in own(*command.split(), "--output", "out", code=1).err

@@ -10,6 +10,7 @@ from archiver.documents.html_scanner import Splice
 from archiver.engines import edits
 from archiver.engines.engine import Engine
 from archiver.engines.wordpress import drop_downs, includes, pages, urls
+from archiver.engines.wordpress.layout import LAYOUT
 from archiver.model.records import Installation, Reference, Role
 from archiver.model.site import Site
 from archiver.scope.rules import Candidate, Rule, Skip
@@ -35,6 +36,7 @@ class WordPress(Engine):
     endpoints = urls.ENDPOINTS
     sitemaps = ("wp-sitemap.xml", "?sitemap=index", "sitemap_index.xml")
     boilerplate = ("comment-respond",)
+    layout = LAYOUT
     needs_server = ("new comments", "the search box", "logging in")
     rule = Rule.WORDPRESS
     has_unique_endpoints = True
