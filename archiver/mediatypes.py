@@ -22,10 +22,13 @@ STRICT_EXTENSIONS: dict[str, tuple[str, ...]] = {
     "application/pdf": ("pdf", "ai"),
 }
 USUAL_EXTENSIONS = {
+    "application/dash+xml": "mpd",
     "application/gzip": "gz",
     "application/manifest+json": "webmanifest",
     "application/octet-stream": "",
+    "application/vnd.apple.mpegurl": "m3u8",
     "application/xml": "xml",
+    "audio/mp4": "m4a",
     "audio/mpeg": "mp3",
     "audio/ogg": "ogg",
     "font/otf": "otf",
@@ -35,6 +38,9 @@ USUAL_EXTENSIONS = {
     "image/x-icon": "ico",
     "text/calendar": "ics",
     "text/plain": "txt",
+    "text/vtt": "vtt",
+    "video/iso.segment": "m4s",
+    "video/mp2t": "ts",
 }
 TYPE_BY_EXTENSION = {
     extension: media_type
@@ -48,7 +54,10 @@ GROUPS: dict[str, tuple[str, tuple[str, ...]]] = {
     "styles": ("css", ("text/css",)),
     "scripts": ("js mjs cjs", SCRIPT_TYPES),
     "fonts": ("woff woff2 ttf otf eot", ("font/", "application/font", "application/x-font")),
-    "video": ("mp4 m4v webm ogv mov avi mkv mpg mpeg wmv flv", ("video/",)),
+    "video": (
+        "mp4 m4v webm ogv mov avi mkv mpg mpeg wmv flv m3u8 mpd m4s",
+        ("video/", "application/vnd.apple.mpegurl", "application/x-mpegurl", "application/dash+xml"),
+    ),
     "audio": ("mp3 m4a ogg oga opus wav flac aac wma mid", ("audio/",)),
     "documents": (
         "pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub ps",

@@ -158,6 +158,20 @@ def test_a_manifest_that_cannot_be_followed_says_why_and_stays_as_it_came(text, 
     assert saved(text, DASH) == text
 
 
+def test_lists_and_segments_are_known_by_their_bytes(serve, tmp_path):
+    segment = Reply((b"G" + bytes(187)) * 3, "application/octet-stream")
+    site = serve(
+        {
+            "/": page('<video src="/list.php?id=1"></video>'),
+            "/list.php?id=1": Reply(b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n/part?a=1&b=2\n"),
+            "/part?a=1&b=2": segment,
+        }
+    )
+    assert crawl(site, tmp_path).outlook.losses == ()
+    assert "\npart@a=1&b=2.ts\n" in (tmp_path / "list_php@id=1.m3u8").read_text()
+    assert mirror(tmp_path)["part@a=1&b=2.ts"] == segment.body
+
+
 def test_an_update_reads_a_list_that_was_saved_as_a_plain_file(serve, tmp_path, monkeypatch):
     def playlist(request):
         body = b"#EXTM3U\n#EXTINF:2,\na.ts\n#EXT-X-ENDLIST\n"
