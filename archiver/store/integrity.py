@@ -80,7 +80,7 @@ def damaged_documents(db: Database, ids: Collection[int] | None = None) -> Itera
         if ids is None
         else iter([db.rows(shown.where(urls.c.id.in_(among("ids"))), ids=listed(ids))])
     )
-    for key, url, _, digest, *_, packed in chain.from_iterable(batches):
+    for key, url, _, _, digest, *_, packed in chain.from_iterable(batches):
         if packed is None or not has_digest(packed, digest):
             yield key, url
 
