@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import (
+    Engine,
     Executable,
     MetaData,
     NullPool,
@@ -35,6 +36,11 @@ PAGE_ROWS = 2000
 # The table in which Alembic keeps a database's revision.
 VERSION_TABLE = "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+# Compiling statements is most of a short run's work. A compiled one belongs to a dialect, so all of a
+# process's connections share both.
+_SQLITE = create_engine("sqlite://", poolclass=NullPool)
+_SQLITE.connect().close()  # the dialect learns SQLite's version
+_COMPILED: dict[Any, Any] = {}
 
 Record = Row[*tuple[Any, ...]]
 
@@ -53,12 +59,8 @@ class Database:
 
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
-        engine = create_engine(
-            "sqlite://",
-            creator=lambda: _connect(path, writable),
-            poolclass=NullPool,
-            isolation_level="AUTOCOMMIT",
-        )
+        pool = NullPool(lambda: _connect(path, writable), dialect=_SQLITE.dialect)  # type: ignore[arg-type]
+        engine = Engine(pool, _SQLITE.dialect, _SQLITE.url, execution_options={"compiled_cache": _COMPILED})
         try:
             self.connection = engine.connect()
         except UnicodeDecodeError as error:  # SQLite's message quotes the garbled text

@@ -14,6 +14,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    TextClause,
     and_,
     func,
     select,
@@ -66,7 +67,7 @@ def page_faults(db: Database) -> list[str]:
 def value_faults(db: Database) -> Iterator[str]:
     """A message for each table with values that archiver cannot have written. SQLite has no checksums."""
     for table in metadata.sorted_tables:
-        if number := db.value(select(func.count()).select_from(table).where(~is_well_formed(table))):
+        if number := db.value(select(func.count()).select_from(table).where(is_garbled(table))):
             yield f"garbled rows of {table.name}: {number:,}"
 
 
@@ -78,21 +79,23 @@ def row_faults(db: Database) -> Iterator[str]:
 
 
 def dangles(pointer: ColumnElement[Any], table: Table) -> ColumnElement[bool]:
-    return and_(pointer.is_not(None), pointer.not_in(select(table.alias().c.id)))
+    return and_(pointer.is_not(None), pointer.not_in(select(table.c.id).correlate(None)))
 
 
-def is_well_formed(table: Table) -> ColumnElement[bool]:
-    return and_(*map(_is_well_formed, table.c))
+def is_garbled(table: Table) -> TextClause:
+    """It is written as text, because building it from expressions would take longer than a small crawl."""
+    return text(f"NOT ({' AND '.join(map(_is_well_formed, table.c))})")
 
 
-def _is_well_formed(column: Column[Any]) -> ColumnElement[bool]:
-    fits = func.typeof(column) == _STORED_TYPES.get(type(column.type), "integer")
+def _is_well_formed(column: Column[Any]) -> str:
+    name = f"{column.table.name}.{column.name}"
+    fits = f"typeof({name}) = '{_STORED_TYPES.get(type(column.type), 'integer')}'"
     if column in _JSON:
-        fits &= func.json_valid(column) == 1
+        fits += f" AND json_valid({name}) = 1"
     elif column in _DIGESTS:
-        fits &= func.ltrim(column, "0123456789abcdef") == ""
+        fits += f" AND ltrim({name}, '0123456789abcdef') = ''"
     elif column in _CHOICES:
-        fits &= column.in_([choice.value for choice in _CHOICES[column]])
+        fits += f" AND {name} IN ({', '.join(repr(choice.value) for choice in _CHOICES[column])})"
     elif isinstance(column.type, Boolean):
-        fits &= column.in_((True, False))
-    return column.is_(None) | fits if column.nullable else fits
+        fits += f" AND {name} IN (0, 1)"
+    return f"({name} IS NULL OR {fits})" if column.nullable else fits

@@ -11,7 +11,7 @@ from sqlalchemy import Column, Float, LargeBinary, Table, Text, delete, func, se
 
 from archiver.db import PAGE_ROWS, REVISION, Database
 from archiver.errors import StateError
-from archiver.store.consistency import is_well_formed
+from archiver.store.consistency import is_garbled
 from archiver.store.salvage.sqlite_file import Record
 from archiver.store.schema import bodies, metadata, urls
 
@@ -41,7 +41,7 @@ def insert_records(db: Database, found: Iterable[Record]) -> dict[int, str]:
             db.insert_tuples(table, table.c.keys(), waiting.pop(table), on_clash="IGNORE")
     for table in metadata.sorted_tables:
         db.insert_tuples(table, table.c.keys(), waiting[table], on_clash="IGNORE")
-        db.run(delete(table).where(~is_well_formed(table)))
+        db.run(delete(table).where(is_garbled(table)))
     return _match_with_index(db, indexed)
 
 
