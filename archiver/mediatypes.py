@@ -4,6 +4,7 @@ import mimetypes
 from functools import cache
 
 HTML = "text/html"
+FRAGMENT = "text/fragment+html"  # a piece of HTML that a script puts into a page; servers call it text/html
 XHTML = "application/xhtml+xml"
 SCRIPT_TYPES = ("text/javascript", "application/javascript", "application/x-javascript", "text/ecmascript")
 
@@ -11,6 +12,7 @@ SCRIPT_TYPES = ("text/javascript", "application/javascript", "application/x-java
 STRICT_EXTENSIONS: dict[str, tuple[str, ...]] = {
     HTML: ("html", "htm"),
     XHTML: ("xhtml",),
+    FRAGMENT: ("html", "htm"),
     "text/css": ("css",),
     **dict.fromkeys(SCRIPT_TYPES, ("js", "mjs", "cjs")),
     "image/svg+xml": ("svg",),

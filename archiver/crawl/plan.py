@@ -20,6 +20,7 @@ from archiver.settings import Settings
 from archiver.store import rereading
 from archiver.store.enqueue import Enqueuer
 from archiver.store.frontier import RUNS_BEFORE_DEAD
+from archiver.store.joins import record_halves
 from archiver.store.metadata import Key
 from archiver.store.requeue import Requeuer, note_installations
 from archiver.store.runs import Run
@@ -27,6 +28,8 @@ from archiver.store.store import Store
 
 # When --update continues an interrupted update, it skips the URLs that were checked within this time.
 FRESH_SECONDS = 12 * 3600
+# Raised by a release that finds more references in documents.
+READING_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,7 @@ def make_plan(
         _remember(store, site_info, starts[0].url, folders)
         has_work = settings.update.update or store.frontier.next_pass() or store.frontier.has_failures()
         if has_work or not store.runs.last() or metadata.get(Key.RULES_CHANGED):
-            _try_new_engines(store, site)
+            _try_new_rules(store, site)
         policy = UrlPolicy(
             scope_of(store, settings, site, folders), hooks, settings.filters.query_mapped_keys
         )
@@ -90,7 +93,11 @@ def make_plan(
     return Plan(rules, policy, enqueuer, requeuer, run, number)
 
 
-def _try_new_engines(store: Store, site: Site) -> None:
+def _try_new_rules(store: Store, site: Site) -> None:
+    """Have what an earlier release saved read again, since unchanged documents are otherwise never read."""
+    if store.runs.last() and store.metadata.get(Key.READING_VERSION, 1) < READING_VERSION:
+        store.metadata.set(Key.READING_CHANGED, True)
+    store.metadata.set(Key.READING_VERSION, READING_VERSION)
     if recognise_saved_pages(store, site):
         store.metadata.set(Key.RULES_CHANGED, True)
         store.metadata.set(Key.READING_CHANGED, True)
@@ -135,6 +142,8 @@ def _read_again(store: Store, enqueuer: Enqueuer, rules: ExtractOptions, hooks: 
             store.frontier.read_again(capture.url_id, unread.reason_for(error), number)
             continue
         rereading.add_links(store, enqueuer, source, extracted.links if extracted else (), number)
+        if extracted:
+            record_halves(store.db, enqueuer, rules.site, {capture.url_id: extracted.info}, number)
     store.files.mark_documents_dirty()
     store.metadata.set(Key.LINKS_NOT_FINAL, True)
 

@@ -3,13 +3,16 @@
 import re
 from functools import partial
 
-from archiver.documents import guesses
+from archiver.documents import guesses, named_values
 from archiver.documents.css import relink_css
+from archiver.documents.flash_vars import relink_flash_vars
 from archiver.documents.html_scanner import Tag
+from archiver.documents.js_context import MODULE_PREFIXES, Script
 from archiver.documents.linker import Linker
 from archiver.documents.packed_scripts import relink_packed
-from archiver.documents.scripts import Script, relink_script
+from archiver.documents.scripts import relink_script
 from archiver.documents.srcset import relink_refresh, relink_srcset
+from archiver.documents.widths import has_width_placeholder, relink_widths
 from archiver.model.records import Role
 
 # The attribute that marks a form as already adapted to the copy, so that its action is not relinked.
@@ -59,16 +62,30 @@ CANDIDATE_LIST = re.compile(r"(?:https?:)?/\S++(?:(?<=,) | [\d.]++[wx]\b)")
 LISTED_FILE = re.compile(r"(?:\A|(?<=[\[,|; ]))(?:https?:)?/(?:[^\s,|;]|,(?!/|https?:|\s))++")
 FILE_LIST = re.compile(r"\[(?:https?:)?/|(?:https?:)?/[^\s?]+?\.\w{3,4} ?[,|;] ?(?:https?:)?/")
 UNESCAPED = str.maketrans(" []'", "____")  # file names hold these unescaped, and browsers accept that
+# Frameworks' attributes whose value is code, although they may be named after one that holds a URL.
+BINDING = re.compile(
+    r"[:@\[(]|(?:v|x|data-wp)-(?:bind|on)\b|x-(?:data|init)\Z|(?:bind|on|th):|data-bind\Z|(?:data-)?ng-(?:click|include)"
+)
+# Libraries that put the HTML at this address into the page.
+INCLUDES = re.compile(
+    r"(?:data-)?(?:hx-get|ic-get-from|(?:w3-)?include(?:-html|-path)?)\Z|data-(?:load|fragment|partial)"
+)
 PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})
 
 
 def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     """What the attribute's value should be instead, or None if it holds nothing to change."""
+    if BINDING.match(name):
+        return relink_script(value, Script(linker, tag.name, name))
     plain_name = "href" if name.endswith(":href") else name
     if tag.name == "script" and value.startswith("data:"):
         return relink_packed(value, partial(relink_script, script=Script(linker, "script", is_run=True)))
     if role := ROLES.get((tag.name, plain_name)):
         return _plain_url(tag, name, value, role, linker)
+    if ("{" in value or "%7B" in value) and has_width_placeholder(value):
+        return relink_widths(tag, name, value, linker)
+    if INCLUDES.match(name) and guesses.is_address(value) and ("/" in value or "." in value):
+        return linker.relocate(value, Role.DATA, tag.name, name)
     if name == "data-bgset" and ("|" in value or "[" in value):
         return _file_list(tag, name, value, linker)
     if name.endswith("srcset") or name == "data-bgset":
@@ -79,7 +96,13 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
         return _data(tag, name, value, linker)
     if name.startswith("on"):
         return relink_script(value, Script(linker, tag.name, name))
+    if "-" in tag.name:
+        return _of_custom_element(tag, name, value, linker)
     match tag.name, plain_name:
+        case "embed", "flashvars":
+            return relink_flash_vars(value, linker, tag.name)
+        case "param", "value" if tag.get("name").lower() == "flashvars":
+            return relink_flash_vars(value, linker, tag.name)
         case "link", "href":
             return _link(tag, name, value, linker)
         case "meta", "content":
@@ -87,7 +110,7 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
         case "option", "value" if _is_destination(value):
             return linker.link(value, Role.LINK, tag.name, name)
         case "param", "value" if tag.get("name").lower() in PARAMETERS_WITH_FILES:
-            return linker.relocate(value, Role.GUESS, tag.name, name)
+            return _with_flash_vars(value, linker.relocate(value, Role.GUESS, tag.name, name), linker, tag)
         case _, "src" | "poster" | "href" if guesses.is_address(value) and guesses.names_file(value):
             return linker.relocate(value, Role.GUESS, tag.name, name)
         case "img", _ if guesses.is_address(value) and guesses.names_image(value):
@@ -103,7 +126,26 @@ def _plain_url(tag: Tag, name: str, value: str, role: Role, linker: Linker) -> s
         return None
     if tag.name in ("object", "embed") and (guesses.names_page(value) or tag.get("type") == "text/html"):
         role = Role.FRAME
-    return linker.link(value, role, tag.name, name)
+    url = linker.link(value, role, tag.name, name)
+    return _with_flash_vars(value, url, linker, tag) if ".swf?" in value else url
+
+
+def _with_flash_vars(value: str, url: str | None, linker: Linker, tag: Tag) -> str | None:
+    """A Flash player reads its own query too."""
+    query = value.partition(".swf?")[2]
+    flash_vars = relink_flash_vars(query, linker, tag.name)
+    return f"{url}?{flash_vars}" if url and query and "?" not in url else url
+
+
+def _of_custom_element(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
+    """Only the element's script knows what its attributes mean."""
+    is_page = guesses.is_address(value) and (guesses.names_page(value) or guesses.is_page_path(value))
+    if is_page and name in ("src", "href") and guesses.may_be_own(value, linker.origin):
+        return linker.relocate(value, Role.DATA if name == "src" else Role.PAGE_GUESS, tag.name, name)
+    url = _data(tag, name, value, linker)
+    # The script may import it, and a module's address cannot start with a bare name.
+    is_bare_module = url and url.endswith((".js", ".mjs")) and not url.startswith(MODULE_PREFIXES)
+    return f"./{url}" if is_bare_module and value.startswith(MODULE_PREFIXES) else url
 
 
 def _is_destination(value: str) -> bool:
@@ -157,12 +199,18 @@ def _data(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
         return linker.link(value, role, tag.name, name)
     if not guesses.is_address(value.translate(UNESCAPED) if is_file and is_rooted else value):
         return None
+    named_values.note(name, value, linker)
     if is_file or role or (is_rooted and name.endswith(("-src", "-original"))):
         return linker.relocate(value, Role.GUESS, tag.name, name)
     if guesses.is_absolute(value) and value.endswith("/") and re.search("base|root|path|dir", name):
         return linker.relocate(value, Role.FOLDER, tag.name, name)
     if name == "data-href" and _is_destination(value):
         return linker.link(value, Role.LINK, tag.name, name)
+    is_page = guesses.names_static_page(value) or (
+        name.endswith(("href", "link")) and guesses.is_page_path(value)
+    )
+    if is_page and guesses.may_be_own(value, linker.origin):
+        return linker.relocate(value, Role.PAGE_GUESS, tag.name, name)
     if guesses.is_absolute(value) or (is_rooted and name.endswith(("url", "link"))):
         return linker.relocate(value, Role.MENTION, tag.name, name)
     return None

@@ -83,7 +83,7 @@ def _named_in(content_type: str) -> str | None:
 
 def _declared(document: Document) -> str | None:
     kind = format_of(document.media_type)
-    if kind in (Format.SCRIPT, Format.MANIFEST, None):
+    if kind in (Format.SCRIPT, Format.JSON, Format.MANIFEST, None):
         return None
     encoding = _declared_in_page(document.body) if kind is Format.HTML else None
     if encoding is None:

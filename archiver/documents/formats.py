@@ -12,10 +12,13 @@ from archiver.documents.charset import UTF8, decoded, encoding_of
 from archiver.documents.cloudflare import with_readable_addresses
 from archiver.documents.css import relink_css
 from archiver.documents.declaration import encoded
+from archiver.documents.drop_downs import with_linked_choices
 from archiver.documents.feeds import relink_feed
 from archiver.documents.fingerprints import fingerprint
 from archiver.documents.html import relink_markup
-from archiver.documents.linker import Linker
+from archiver.documents.js_context import IMPORT
+from archiver.documents.linker import Linker, Notes
+from archiver.documents.loaded_files import relink_loaded_file
 from archiver.documents.manifest import relink_manifest
 from archiver.documents.media import Format, format_of
 from archiver.documents.model import Document, Relink
@@ -23,9 +26,9 @@ from archiver.documents.nesting import is_too_deep
 from archiver.documents.own_query import with_own_query
 from archiver.documents.page import page_text, with_end_tags
 from archiver.documents.page_info import describe
+from archiver.documents.rooting import rooted_page
 from archiver.documents.routers import RouterGuard, Routers
 from archiver.documents.scriptless import without_scripts
-from archiver.documents.scripts import IMPORT, Script, relink_script
 from archiver.documents.streams.addresses import UnreadableList
 from archiver.documents.streams.hls import relink_hls
 from archiver.documents.volatile import ISO_TIME
@@ -62,6 +65,7 @@ def read_and_rewrite(
     encoding = encoding_of(document)
     original = decoded(document.body, encoding)
     found: list[Reference] = []
+    notes = Notes()
 
     def note(reference: Reference) -> str | None:
         found.append(reference)
@@ -69,21 +73,25 @@ def read_and_rewrite(
 
     if kind not in PAGES:
         try:
-            relinked = _relinked_file(original, kind, Linker(document.url, UTF8, note))
+            relinked = _relinked_file(original, kind, document, Linker(document.url, UTF8, note, notes=notes))
         except UnreadableList as error:
             return PageInfo(unparsed=str(error)), None
         body = encoded(relinked, original, document, kind, encoding) if relink else None
         uses_modules = any(reference.attribute == IMPORT for reference in found)
-        return PageInfo(tuple(found), uses_modules=uses_modules, encoding=encoding), body
+        info = PageInfo(tuple(found), uses_modules=uses_modules, encoding=encoding)
+        return replace(info, templates=tuple(notes.templates), named_values=tuple(notes.named_values)), body
 
     text = with_readable_addresses(original)
-    relinked, installations = _relinked_page(text, document, encoding, note, _recognising(engines, text))
+    linker = Linker(document.url, encoding, note, text, notes)
+    relinked, installations = _relinked_page(text, document, linker, _recognising(engines, text))
     mentions = [reference for installation in installations for reference in installation.mentions]
     info = describe(text, document.url, tuple(dict.fromkeys(found + mentions) if installations else found))
     info = replace(
         info,
         fingerprint=fingerprint(text, info.text_hash) if with_fingerprint else "",
         encoding=encoding,
+        templates=tuple(notes.templates),
+        named_values=tuple(notes.named_values),
         installations=tuple(installation._replace(mentions=()) for installation in installations),
     )
     return info, encoded(relinked, original, document, kind, encoding) if relink else None
@@ -128,7 +136,7 @@ def rewrite(document: Document, relink: Relink, edits: Edits = NO_EDITS) -> byte
     original = decoded(document.body, encoding)
     if kind not in PAGES:
         try:
-            text = _relinked_file(original, kind, Linker(document.url, UTF8, relink))
+            text = _relinked_file(original, kind, document, Linker(document.url, UTF8, relink))
         except UnreadableList:
             return document.body
     else:
@@ -136,12 +144,12 @@ def rewrite(document: Document, relink: Relink, edits: Edits = NO_EDITS) -> byte
     return encoded(text, original, document, kind, encoding)
 
 
-def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
+def _relinked_file(text: str, kind: Format, document: Document, linker: Linker) -> str:
     match kind:
         case Format.CSS:
             return relink_css(text, linker)
-        case Format.SCRIPT:
-            return relink_script(text, Script(linker))
+        case Format.SCRIPT | Format.JSON | Format.FRAGMENT:
+            return relink_loaded_file(text, kind, document, linker)
         case Format.SVG:
             return relink_markup(text, linker, is_xml=True)
         case Format.HLS:
@@ -152,7 +160,7 @@ def _relinked_file(text: str, kind: Format, linker: Linker) -> str:
             return relink_dash(text, linker)
         case Format.MANIFEST:
             return relink_manifest(text, linker)
-    return relink_feed(text, linker)
+    return relink_loaded_file(relink_feed(text, linker), kind, document, linker)
 
 
 def _edited_page(text: str, document: Document, encoding: str, relink: Relink, edits: Edits) -> str:
@@ -165,7 +173,9 @@ def _edited_page(text: str, document: Document, encoding: str, relink: Relink, e
         loses_scripts = edits.routers is Routers.REMOVED
         guard = None if loses_scripts else RouterGuard(document.url, relink)
     relink = guard.relink if guard else relink
-    text, _ = _relinked_page(text, document, encoding, relink, engines, edits.search_action)
+    text, _ = _relinked_page(
+        text, document, Linker(document.url, encoding, relink, text), engines, edits.search_action
+    )
     if guard:
         text = guard.added_to(text)
     if loses_scripts:
@@ -186,13 +196,12 @@ def _recognising(engines: tuple[PageEngine, ...], text: str) -> list[PageEngine]
 def _relinked_page(
     text: str,
     document: Document,
-    encoding: str,
-    relink: Relink,
+    linker: Linker,
     engines: list[PageEngine],
     search_action: str | None = None,
 ) -> tuple[str, list[Installation]]:
     is_xml = format_of(document.media_type) is Format.XHTML
-    linker = Linker(document.url, encoding, relink, text)
+    relink = linker.relink
     if document.refresh:
         head = additions.head_start(text)
         text = f'{text[:head]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[head:]}'
@@ -206,8 +215,8 @@ def _relinked_page(
         return relink(reference)
 
     if recognised:
-        linker = Linker(document.url, encoding, relink_with_roles, text)
-    text = relink_markup(text, linker, is_xml)
+        linker = Linker(document.url, linker.encoding, relink_with_roles, text, linker.notes)
+    text = rooted_page(relink_markup(with_linked_choices(text, linker), linker, is_xml), linker, is_xml)
     if custom_properties.OURS in text:
         text = additions.with_head(text, f"<style>{custom_properties.registrations(text)}</style>", is_xml)
     if "?" in document.url:

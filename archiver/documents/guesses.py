@@ -2,18 +2,33 @@
 
 import re
 
+from archiver.model.records import Role
+from archiver.model.site import are_twins
+
 IMAGE_EXTENSIONS = "png|jpe?g|gif|webp|avif|svg|ico|bmp|cur"
-FILE_EXTENSIONS = (
-    f"{IMAGE_EXTENSIONS}|css|m?js|json|wasm|woff2?|ttf|otf|eot|mp[34]|m4[av]|webm|og[gva]|wav|mov|flv|swf"
-    "|vtt|pdf|glb|gltf|lottie"
+MEDIA_EXTENSIONS = (
+    f"{IMAGE_EXTENSIONS}|mp[34]|m4[av]|webm|og[gva]|opus|flac|wav|mov|flv|swf|m3u8|mpd|vtt|srt|glb|gltf|usdz"
+    "|lottie|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|zip|gpx|km[lz]"
 )
+DATA_EXTENSIONS = "(?:geo|topo)?json|xml|[ct]sv|txt"
+FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|woff2?|ttf|otf|eot"
+PAGE_EXTENSIONS = "[sx]?html?|php|aspx?|jsp|cfm"
 # No spaces, and nothing that marks a pattern, a format string or a template.
 ADDRESS = re.compile(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")
-FILE = re.compile(rf"[^?#]*[^/?#.]\.(?:{FILE_EXTENSIONS})(?:[?#]|\Z)", re.IGNORECASE)
-IMAGE = re.compile(rf"[^?#]*[^/?#.]\.(?:{IMAGE_EXTENSIONS})(?:[?#]|\Z)", re.IGNORECASE)
-PAGE_FILE = re.compile(r"[^?#:]*[^/?#.]\.(?:[sx]?html?|php|aspx?|jsp|cfm)(?:[?#]|\Z)", re.IGNORECASE)
+FILE, MEDIA, IMAGE, DATA, PAGE_FILE, STATIC_PAGE = (
+    re.compile(rf"[^?#]*[^/?#.]\.(?:{extensions})(?:[?#]|\Z)", re.IGNORECASE)
+    for extensions in (
+        *(FILE_EXTENSIONS, MEDIA_EXTENSIONS, IMAGE_EXTENSIONS, DATA_EXTENSIONS),
+        *(PAGE_EXTENSIONS, "[sx]?html?"),
+    )
+)
 ABSOLUTE = re.compile(r"https?://[\w\[]|//[\w-]+(?:\.[\w-]+|:\d)", re.IGNORECASE)
 ROUTE_PARAMETER = re.compile(r"/:[a-z]|/cdn-cgi/challenge-platform/|/node_modules/")
+ASSET_FOLDER = re.compile(r"/(?:wp-content|wp-includes|assets|static|dist|js|css|img|images|fonts)(?:/|\Z)")
+# Names with no extension, from the top of the host or up to a final slash.
+PAGE_PATH = re.compile(
+    r"(?:(?:https?:)?//[^/]++)?(?:(?:/[\w%~-]++)++/?|(?:\.\./)*+(?:[\w%~-]++/)++)(?:[?#]|\Z)"
+)
 LONGEST_GUESS = 2000
 
 
@@ -40,4 +55,38 @@ def names_image(address: str) -> bool:
 
 
 def names_page(address: str) -> bool:
-    return bool(PAGE_FILE.match(address))
+    return bool(PAGE_FILE.match(address)) and (":" not in address.partition("?")[0] or is_absolute(address))
+
+
+def names_static_page(address: str) -> bool:
+    """Whether it ends like a page that is no program, so that asking for it cannot set anything off."""
+    return bool(STATIC_PAGE.match(address))
+
+
+def is_page_path(address: str) -> bool:
+    return bool(PAGE_PATH.match(address))
+
+
+def holds_assets(address: str) -> bool:
+    return bool(ASSET_FOLDER.search(address))
+
+
+def may_be_own(address: str, origin: str) -> bool:
+    """Whether it is on the document's host. Other hosts' pages in a script are mostly a library's credits."""
+    return not is_absolute(address) or are_twins(address.split("/", 3)[2].lower(), origin.partition("//")[2])
+
+
+def role_of_built(address: str, page_role: Role) -> Role | None:
+    """The role of an address that a script puts together. It must be found under that very name."""
+    if names_file(address):
+        return Role.GUESS | Role.BESIDE
+    return page_role if names_static_page(address) else None
+
+
+def names_media(address: str) -> bool:
+    """Whether it ends like something to look at, play or download. Such a name is seldom anything else."""
+    return bool(MEDIA.match(address))
+
+
+def names_data(address: str) -> bool:
+    return bool(DATA.match(address))

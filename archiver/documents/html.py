@@ -7,8 +7,10 @@ from html import escape
 from archiver.documents.attributes import NEVER_URLS, relinked_value
 from archiver.documents.css import relink_css
 from archiver.documents.html_scanner import COMMENT, INSTRUCTION, Tag, scan, spliced, unescape
+from archiver.documents.js_context import Script
+from archiver.documents.json_blocks import relink_import_map, relink_linked_data
 from archiver.documents.linker import Linker
-from archiver.documents.scripts import Script, relink_import_map, relink_linked_data, relink_script
+from archiver.documents.scripts import relink_script
 from archiver.documents.tag_patterns import PLAIN_LINK
 from archiver.model.records import Role
 

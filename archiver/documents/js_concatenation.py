@@ -1,46 +1,137 @@
-"""Files whose address a script joins from a folder's variable and a fixed path."""
+"""Addresses that a script puts together from strings and variables."""
 
 import re
-from itertools import islice
+from collections.abc import Iterator
 
 from archiver.documents import guesses
-from archiver.documents.js_strings import unescape
-from archiver.documents.linker import Linker
-from archiver.model.records import Role
-
-# `folder + "a/b.png"` or `${folder}a/b.png`. A variable before the extension is the usual ".min" switch.
-PATH = re.compile(
-    r"""(?:\+\s?["']|\})(?P<stem>/?[\w-][\w./-]{0,200}+)(?:\$\{\w{1,40}\}(?P<extension>\.(?:js|css)))?[?"'`]"""
+from archiver.documents.js_context import Script
+from archiver.documents.js_expressions import (
+    OWN_FOLDER,
+    Evaluator,
+    Expression,
+    Pieces,
+    Term,
+    Unknown,
+    concatenation_start,
+    merged,
+    terms_at,
 )
-VARIABLE = re.compile(r"(\w+)\s?\Z")
-FOLDER = re.compile(r"""["']?\s?[:=]\s?["']((?:https?:|\\?/)[^"'\s?#]{0,500}+)["']""")
+from archiver.documents.js_literals import Literal
+from archiver.documents.linker import Linker
+from archiver.model.records import FOLDER_MARK, Role, UrlTemplate
+
+# A string that ends a file's address, and one that starts an address in a folder.
+ENDING = re.compile(rf"[\w./@\\-]*?\.(?i:{guesses.FILE_EXTENSIONS}|html?)(?![\w.])")
+BEGINNING = re.compile(r"\w\\?/[\w-]*\Z")
+CONTINUED = re.compile(r"""["']\s*(?:\+|\.concat\()|\$\{""")
+CONTINUING = re.compile(r"""(?:\+\s*["'`]|\.concat\((?:[^()]*,)?\s*["']|\}|URL\(\s*["'`])\Z""")
+# What ends an address inside markup or CSS.
+DELIMITER = re.compile(r"""["'()<>\s]|\b(?:src|href)=""")
+NEW_URL = re.compile(r"new\s+URL\(\s*\Z")
+MODULE_CALL = re.compile(r"\bimport(?:Scripts)?\(\s*\Z")
 LOOK_BACK = 40
-MOST_PATHS = 500
+MOST_CONCATENATIONS = 500
+MOST_ADDRESSES = 2000
 
 
-def offer_joined(code: str, linker: Linker, is_inline: bool) -> None:
-    """Offer the linker each URL that the script will join, so that its file is saved under that name."""
-    folders: dict[str, str | None] = {}
-    paths = (path for path in PATH.finditer(code) if path["extension"] or guesses.names_file(path["stem"]))
-    for path in islice(paths, MOST_PATHS):
-        variable = VARIABLE.search(code[max(0, path.start() - LOOK_BACK) : path.start()])
-        # A minifier gives its short names to many things.
-        if variable is None or len(name := variable[1]) < 3:
-            continue
-        if name not in folders:
-            folders[name] = _assigned(name, code) or (None if is_inline else _above(name, linker.base))
-        if folder := folders[name]:
-            suffixes = [path["extension"], f".min{path['extension']}"] if path["extension"] else [""]
-            for suffix in suffixes:
-                linker.link(folder + path["stem"] + suffix, Role.GUESS | Role.BESIDE, may_be_relative=False)
+class Concatenations:
+    """A finder of the addresses that one piece of code puts together. Their files must keep their names."""
+
+    def __init__(self, code: str, script: Script) -> None:
+        self._code, self._script = code, script
+        self._evaluator = Evaluator(code)
+        self._read_until = 0
+        self._count = 0
+        self._offered: set[Pieces] = set()
+
+    def offer(self, start: int, end: int) -> None:
+        """Look at the string between these places, and at what it is joined to."""
+        code = self._code
+        if start < self._read_until or self._count >= MOST_CONCATENATIONS or self._script.is_data_file:
+            return
+        is_ending = ENDING.match(code, start, end) and CONTINUING.search(
+            code, max(0, start - LOOK_BACK), start
+        )
+        if not is_ending and not (
+            CONTINUED.match(code, end) and BEGINNING.search(code[max(start, end - 80) : end])
+        ):
+            return
+        self._count += 1
+        opening = code.rfind("`", 0, start) if code[start - 1] == "}" else start - 1
+        first = concatenation_start(code, max(0, opening))
+        before = code[max(0, first - LOOK_BACK) : first]
+        if call := NEW_URL.search(before):
+            first -= len(call[0])
+        terms, self._read_until = terms_at(code, first)
+        linker = self._script.own_linker if MODULE_CALL.search(before) else self._script.linker
+        is_fetched = Literal(code, first + 1, self._read_until - 1, "").is_fetched
+        for address in _addresses(terms):
+            for pieces in self._evaluator.joined(address, first):
+                if pieces not in self._offered and len(self._offered) < MOST_ADDRESSES:
+                    self._offered.add(pieces)
+                    for variant in _variants(pieces):
+                        self._offer(variant, linker, is_fetched)
+
+    def _offer(self, pieces: Pieces, linker: Linker, is_fetched: bool) -> None:
+        page_role = Role.DATA if is_fetched else Role.PAGE_GUESS
+        own = self._script.own_linker
+        match pieces:
+            case [str(address)]:
+                _offer_address(address, linker, page_role)
+            case [Unknown() as folder, str(path)] if folder is OWN_FOLDER:
+                _offer_address(path.lstrip("/"), own, page_role)
+            case [Unknown(name), str(path)] if name and guesses.names_file(path) and guesses.is_address(path):
+                own.notes.templates[UrlTemplate(name + FOLDER_MARK, "", path, 0)] = None
+                if not self._script.tag:
+                    own.notes.needs_rooting = True  # the folder may be a rooted path
+                    # In a script under `assets/`, a variable `assets` may mean that folder.
+                    start, found, _ = own.base.partition("?")[0].rpartition(f"/{name}/")
+                    if found:
+                        _offer_address(start + found + path.lstrip("/"), own, page_role)
+            case [str(start), Unknown(name), *rest] if name and all(isinstance(text, str) for text in rest):
+                _note_template(UrlTemplate(name, start, "".join(map(str, rest)), page_role.value), linker)
 
 
-def _assigned(name: str, code: str) -> str | None:
-    assignment = re.search(rf"{name}(?<!\w{name}){FOLDER.pattern}", code)
-    return unescape(assignment[1]) if assignment else None
+def _addresses(terms: list[Term]) -> Iterator[list[Term]]:
+    """The stretches that can be one address each, and that hold something besides text."""
+    stretches: list[list[Term]] = [[]]
+    for term in terms:
+        first, *others = DELIMITER.split(term) if isinstance(term, str) else [term]
+        stretches[-1].append(first)
+        stretches += [[other] for other in others]
+    for stretch in stretches:
+        is_built = len(stretch) > 1 or any(isinstance(term, Expression) for term in stretch)
+        has_text = any(isinstance(term, str) and term for term in stretch)
+        if is_built and (has_text or len(stretch) == len(terms)):
+            yield stretch
 
 
-def _above(name: str, script_url: str) -> str | None:
-    """A variable `assets` that is set elsewhere, in a script under `assets/`, means that folder."""
-    start, folder, _ = script_url.partition("?")[0].rpartition(f"/{name}/")
-    return start + folder if folder else None
+def _variants(pieces: Pieces) -> Iterator[Pieces]:
+    """The pieces less an unknown query, which a saved file ignores, and for each side of a `.min` switch."""
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, str) and "?" in piece and index < len(pieces) - 1:
+            pieces = (*pieces[:index], piece.partition("?")[0])
+            break
+    match pieces:
+        case [*start, str(stem), Unknown(), str(ending)] if (
+            ending.startswith((".js", ".css")) and stem[-1].isalnum()
+        ):
+            yield from (merged([(*start, stem), (suffix, ending)]) for suffix in ("", ".min"))
+        case _:
+            yield pieces
+
+
+def _offer_address(address: str, linker: Linker, page_role: Role) -> None:
+    role = guesses.role_of_built(address, page_role)
+    if role and guesses.is_address(address):
+        saved = linker.link(address, role)
+        linker.notes.needs_rooting |= saved is not None and address.startswith("/")
+
+
+def _note_template(template: UrlTemplate, linker: Linker) -> None:
+    """Note a template whose start is still as the script has it."""
+    example = f"{template.before}x{template.after or '.png'}"
+    if guesses.is_address(example) and guesses.role_of_built(example, Role(template.roles)):
+        for url in linker.meanings(f"{template.before}x"):
+            linker.notes.templates[template._replace(before=url[:-1])] = None
+        linker.notes.needs_rooting |= template.before.startswith("/")

@@ -20,7 +20,7 @@ LOOK_BACK = 40
 
 
 def literal_spans(code: str) -> Iterator[tuple[int, int]]:
-    """Where the text between each pair of quotes is. Of a template, only the part before any `${`."""
+    """Where the text between each pair of quotes is. A template has a part on each side of a `${}`."""
     position = no_pattern_before = 0
     open_braces: list[bool] = []  # inside templates; true where the brace leads back into the template
     while token := (TOKEN_OR_BRACE if open_braces else TOKEN).search(code, position):
@@ -34,8 +34,7 @@ def literal_spans(code: str) -> Iterator[tuple[int, int]]:
         elif first == "`" or (first == "}" and open_braces.pop()):
             text = TEMPLATE_TEXT.match(code, position)
             end = text.end() if text else position
-            if first == "`":
-                yield position, end
+            yield position, end
             position = end + 1
             if code.startswith("${", end):
                 open_braces.append(True)

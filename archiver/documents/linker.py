@@ -1,15 +1,17 @@
 """Resolves the URLs written in one document, and gets from the caller what to write instead."""
 
 import re
+from dataclasses import dataclass, field
 from functools import lru_cache
-from urllib.parse import quote_from_bytes
+from urllib.parse import quote_from_bytes, unquote
 
 import webencodings  # type: ignore[import-untyped]
 
 from archiver import limits
+from archiver.documents import guesses
 from archiver.documents.charset import UTF8
 from archiver.documents.model import Relink
-from archiver.model.records import Reference, Role
+from archiver.model.records import NamedValue, Reference, Role, UrlTemplate
 from archiver.urls import SCHEMES, join, split
 
 CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
@@ -20,28 +22,41 @@ WITH_PATH = re.compile(r"[^?:]++(?:\?|\Z)")  # needs no more than its folder
 PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|<\?")
 NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 UNSAFE = re.compile(r"""[\0-\x20"'<>\\`\x7f]""")
+NOT_PATH = re.compile(r"\Ahttps?://[^/]*|[?#].*", re.DOTALL)
+LOADED_BY_SCRIPTS = int(Role.DATA | Role.GUESS)
 LONGEST_CACHED = 500
 _cached_join = lru_cache(maxsize=8192)(join)
+
+
+@dataclass(slots=True)
+class Notes:
+    """What a document's scripts show besides references."""
+
+    templates: dict[UrlTemplate, None] = field(default_factory=dict)
+    named_values: dict[NamedValue, None] = field(default_factory=dict)
+    needs_rooting: bool = False  # they will ask for paths from the top of the host: see `rooting.py`
 
 
 class Linker:
     """The resolver of one document's URLs. It calls `relink` once for each distinct reference."""
 
-    def __init__(self, base: str, encoding: str, relink: Relink, page: str = "") -> None:
+    def __init__(
+        self, base: str, encoding: str, relink: Relink, page: str = "", notes: Notes | None = None
+    ) -> None:
         self.base, self.encoding = base, encoding
         self.page = page  # the whole markup, if the document is a page
         self.module_folders: dict[str, str] = {}  # by prefix, from the page's import map
-        self._relink = relink
+        self.relink, self.notes = relink, notes or Notes()
         self._allows_relative = True
         self._cache: dict[Reference, str | None] = {}
         address = base.partition("#")[0].partition("?")[0]
         self.origin = "/".join(address.split("/", 3)[:3])
-        self._folder = address[: address.rfind("/") + 1] if address != self.origin else address + "/"
+        self.folder = address[: address.rfind("/") + 1] if address != self.origin else address + "/"
 
     def based_on(self, href: str) -> "Linker":
         """A linker for the part of the document to which a base URL applies."""
         base = self.resolve(href.partition("#")[0]) or self.base
-        linker = Linker(base, self.encoding, self._relink, self.page)
+        linker = Linker(base, self.encoding, self.relink, self.page, self.notes)
         linker._cache, linker._allows_relative = self._cache, self._allows_relative
         return linker
 
@@ -54,7 +69,7 @@ class Linker:
     def resolve(self, address: str) -> str | None:
         """The absolute URL for an address with no fragment, or None if it is never fetched."""
         if PLAIN_PATH.fullmatch(address):
-            return (self.origin if address[0] == "/" else self._folder) + address
+            return (self.origin if address[0] == "/" else self.folder) + address
         if address[:5].lower() == "data:" or PLACEHOLDER.search(address):
             return None
         if not address.isascii():
@@ -63,27 +78,61 @@ class Linker:
         if len(address) <= LONGEST_CACHED and FULL_URL.match(address):
             return _cached_join(self.origin, address)
         if len(address) <= LONGEST_CACHED and WITH_PATH.match(address):
-            return _cached_join(self._folder, address)
+            return _cached_join(self.folder, address)
         return join(self.base, address)
+
+    def meanings(self, address: str) -> list[str]:
+        """The absolute URLs that an address may stand for."""
+        return list(filter(None, [self.resolve(address)]))
 
     def link(
         self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
     ) -> str | None:
         """What to write instead, or None to leave it. Only its fragment can hold quotes or spaces."""
+        return self.offer(written, role, tag, attribute, may_be_relative, False)
+
+    def offer(
+        self, written: str, role: Role, tag: str, attribute: str, may_be_relative: bool, may_be_rooted: bool
+    ) -> str | None:
         address, mark, fragment = written.strip(CONTROLS_AND_SPACE).partition("#")
         url = self.resolve(address) if address else None
         if url is None or len(url) > limits.URL_LENGTH * 4:
             return None
-        reference = Reference(url, role, tag, attribute, may_be_relative and self._allows_relative)
+        allows = self._allows_relative
+        reference = Reference(url, role, tag, attribute, may_be_relative and allows, may_be_rooted and allows)
         try:
             relinked = self._cache[reference]
         except KeyError:
-            relinked = self._cache[reference] = _escaped(self._relink(reference))
+            relinked = self._cache[reference] = _escaped(self.relink(reference))
         if relinked is None:
             return None
         if relinked == url == address:
             return written
+        # The addresses in data stay rooted, and they are used by the page that loads the data.
+        if int(role) & LOADED_BY_SCRIPTS and (role & Role.DATA or guesses.names_data(url)):
+            self.notes.needs_rooting = True
         return relinked.partition("#")[0] + mark + fragment if mark else relinked
+
+    def link_from_top(self, written: str, role: Role, tag: str = "", attribute: str = "") -> str | None:
+        """Like `link`, for a rooted or absolute address that must be right on any page.
+
+        A path stays as it is written if a static host would find the saved file there, because scripts
+        compare paths too.
+        """
+        relinked = self.offer(written, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
+        if relinked is None or self.is_live(written, relinked):
+            return relinked
+        self.notes.needs_rooting = True
+        if written.startswith("/") and not written.startswith("//"):
+            old, new = (unquote(NOT_PATH.sub("", address)) for address in (written, relinked))
+            if new in (old, f"{old}/", f"{old.removesuffix('/')}/index.html"):
+                return written
+        return relinked
+
+    def way_to_top(self) -> str | None:
+        """The URL of the top of the copy. None if that is known to be the top of a host."""
+        top = self.offer(f"{self.origin}/", Role.FOLDER, "", "", may_be_relative=True, may_be_rooted=False)
+        return None if top is None or top == "/" or top.startswith(SCHEMES) else top
 
     def relocate(
         self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True

@@ -5,7 +5,7 @@ import re
 from enum import Enum, auto
 
 from archiver.documents.stream_types import DASH, HLS, is_hls, segment_type
-from archiver.mediatypes import HTML, XHTML
+from archiver.mediatypes import FRAGMENT, HTML, XHTML
 from archiver.model.records import Role
 from archiver.pathmap import expected_type
 from archiver.urls import split
@@ -14,6 +14,7 @@ SVG = "image/svg+xml"
 CSS = "text/css"
 SCRIPT = "text/javascript"
 MANIFEST = "application/manifest+json"
+JSON = "application/json"
 TEXT = "text/plain"
 BINARY = "application/octet-stream"
 SNIFFED_BYTES = 1024
@@ -23,6 +24,8 @@ class Format(Enum):
     """A kind of document that can hold references."""
 
     HTML = auto()
+    FRAGMENT = auto()
+    JSON = auto()
     XHTML = auto()
     SVG = auto()
     XML = auto()
@@ -35,6 +38,8 @@ class Format(Enum):
 
 FORMATS = {
     HTML: Format.HTML,
+    FRAGMENT: Format.FRAGMENT,
+    **dict.fromkeys(("application/json", "text/json", "application/geo+json"), Format.JSON),
     XHTML: Format.XHTML,
     SVG: Format.SVG,
     CSS: Format.CSS,
@@ -52,7 +57,7 @@ FORMATS = {
 ESSENCE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 UNKNOWN = frozenset({"", "unknown/unknown", "application/unknown"})
 VAGUE = frozenset({"", TEXT, BINARY, "binary/octet-stream"})
-BY_EXTENSION = {"css": CSS, "js": SCRIPT, "mjs": SCRIPT, "webmanifest": MANIFEST}
+BY_EXTENSION = {"css": CSS, "js": SCRIPT, "mjs": SCRIPT, "json": JSON, "webmanifest": MANIFEST}
 SIGNATURES = {
     rb"\x89PNG\r\n": "image/png",
     rb"\xff\xd8\xff": "image/jpeg",
@@ -78,6 +83,8 @@ HTML_START = re.compile(
     rb"|b|br|p|meta|link|img|ul|center)[\s>/])",
     re.IGNORECASE,
 )
+WHOLE_PAGE = re.compile(rb"<(?:!doctype|html|head|body|title|frameset)[\s>]", re.IGNORECASE)
+JSON_START = re.compile(rb'\{\s*"|\[\s*[{"]')
 XML_ROOT = re.compile(rb"(?:\s|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>]*+>)*+<([\w:]+)([^>]*)", re.DOTALL)
 BY_XML_ROOT = {
     b"svg": SVG,
@@ -173,6 +180,8 @@ def _labelled_html(head: bytes, url: str, role: Role) -> str:
     start = head.lstrip()
     if start.startswith((b"<?xml", b"<rss")) and (found := _by_xml_root(head)) not in (None, XHTML, SVG):
         return found or HTML
+    if role & Role.DATA and not role & (Role.LINK | Role.FRAME) and not WHOLE_PAGE.search(head):
+        return JSON if JSON_START.match(start) else FRAGMENT
     if start.startswith(b"<") or not role & (Role.ASSET | Role.GUESS):
         return HTML
     return BY_EXTENSION.get(split(url).extension, HTML)

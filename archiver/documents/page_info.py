@@ -10,7 +10,7 @@ from itertools import islice
 
 from archiver.documents import fingerprints, guesses
 from archiver.documents.challenges import challenger
-from archiver.documents.scripts import IMPORT
+from archiver.documents.js_context import IMPORT
 from archiver.model.records import PageInfo, Reference, Role
 from archiver.model.site import are_twins
 from archiver.urls import split

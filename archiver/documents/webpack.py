@@ -8,7 +8,7 @@ from archiver.documents import guesses
 from archiver.documents.html_scanner import Splice
 from archiver.documents.js_strings import escape_like, unescape
 from archiver.documents.linker import Linker
-from archiver.model.records import Role
+from archiver.model.records import NamedValue, Role, UrlTemplate
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"
 STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""
@@ -28,7 +28,9 @@ CASE = re.compile(
     rf"(?P<id>\d+(?:e\d)?|{STRING})\s*===?\s*{NAME}\s*[?)]|===?\s*(?P<late_id>\d+(?:e\d)?|{STRING})\s*[?)]"
 )
 EXPRESSION_START = re.compile(r"\A|\breturn\b|[?:]")
-REQUESTED_CHUNK = re.compile(r"\.e\((\d+(?:e\d)?)\)")
+REQUESTED_CHUNK = re.compile(r"""\.e\((?:/\*[^*]*\*/\s*)?(\d+(?:e\d)?|"[\w~-]+"|'[\w~-]+')\)""")
+CHUNK_ID = "#chunk"  # the name under which other files' ids are kept
+ANY_CHUNK = "any-chunk-id"  # stands in a file's name for those ids
 PUBLIC_PATH = re.compile(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
 COMPUTED_PATH = re.compile(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
 LONGEST_NAMER = 200_000
@@ -40,15 +42,22 @@ Term = str | dict[str, str] | None  # text, a table by chunk id, or the id itsel
 
 def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
     """Offer the chunks' URLs to the linker, and return the edit that the public path needs, if any."""
+    requested = list(dict.fromkeys(map(_chunk_id, REQUESTED_CHUNK.findall(code)))) if ".e(" in code else []
+    linker.notes.named_values |= dict.fromkeys(NamedValue(CHUNK_ID, chunk) for chunk in requested)
     if "webpack" not in code and "ChunkLoadError" not in code:
         return None
-    names = dict.fromkeys(islice(_chunk_names(code), MOST_CHUNKS))
+    names = dict.fromkeys(islice(_chunk_names(code, requested), MOST_CHUNKS))
     if not names:
         return None
     public, computed = PUBLIC_PATH.search(code), COMPUTED_PATH.search(code)
     folder = unescape(public["path"]) if public else computed[1] if computed else ""
     for name in names:
-        linker.link(_under(folder, name, linker.base), Role.GUESS | Role.BESIDE, may_be_relative=False)
+        address = _under(folder, name, linker.base)
+        if ANY_CHUNK not in name:
+            linker.link(address, Role.GUESS | Role.BESIDE, may_be_relative=False)
+        elif name.count(ANY_CHUNK) == 1 and (url := linker.resolve(address)):
+            before, _, after = url.partition(ANY_CHUNK)
+            linker.notes.templates[UrlTemplate(CHUNK_ID, before, after, 0)] = None
     if public is None or not guesses.is_rooted(folder):
         return None
     relocated = linker.relocate(folder, Role.FOLDER)
@@ -71,8 +80,7 @@ def _under(folder: str, name: str, runtime: str) -> str:
     return folder + name
 
 
-def _chunk_names(code: str) -> Iterator[str]:
-    requested = list(dict.fromkeys(map(_chunk_id, REQUESTED_CHUNK.findall(code))))
+def _chunk_names(code: str, requested: list[str]) -> Iterator[str]:
     for namer in islice(NAMER.finditer(code), MOST_NAMERS):
         body = code[namer.end() : namer.end() + LONGEST_NAMER]
         if following := NEXT_DEFINITION.search(body):
@@ -84,7 +92,7 @@ def _chunk_names(code: str) -> Iterator[str]:
                 continue
             terms, position = _concatenation(body, start.end())
             case = CASE.search(body[max(0, start.start() - 60) : start.end()].rpartition(":")[2])
-            ids = [_chunk_id(case["id"] or case["late_id"])] if case else requested
+            ids = [_chunk_id(case["id"] or case["late_id"])] if case else [*requested, ANY_CHUNK]
             for name in _names(terms, ids):
                 if guesses.is_address(name) and guesses.names_file(name):
                     yield name

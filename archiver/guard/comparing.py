@@ -126,7 +126,8 @@ def compare(url: str, old: FileSample, new: FileSample, frame: Frame) -> Compari
         if is_real_file and len(documents.page_text(old.document(url)).text) < PLACEHOLDER_LETTERS:
             return Comparison()
     # Old ?ver= addresses of one stylesheet all come to give its newest version, so documents leave no trace.
-    trace = None if documents.is_document(new.media_type) else _exact_trace(new.body, old.body)
+    is_document = documents.is_document(new.media_type) and new.kind is not Kind.JSON
+    trace = None if is_document else _exact_trace(new.body, old.body)
     return Comparison(doubt_about_file(old, new), trace)
 
 

@@ -106,7 +106,7 @@ class FileSample(NamedTuple):
     @property
     def fits_its_type(self) -> bool:
         known = format_of(self.media_type)
-        if self.sniffed_type:
+        if self.sniffed_type or known is Format.FRAGMENT:
             return True
         if known in XML_FORMATS:
             root = xml_root(self.body)

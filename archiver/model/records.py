@@ -65,6 +65,9 @@ class UrlTemplate(NamedTuple):
     roles: int
 
 
+FOLDER_MARK = "/"  # ends the name of a value that is a folder's URL
+
+
 class NamedValue(NamedTuple):
     """A folder's URL, a file's name or an id, which a document gives under a variable's name."""
 

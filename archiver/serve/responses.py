@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 from archiver import documents, limits, pathmap, redirects
 from archiver.documents.media import Format, format_of
 from archiver.documents.routers import Routers
-from archiver.mediatypes import TYPE_BY_EXTENSION
+from archiver.mediatypes import FRAGMENT, HTML, TYPE_BY_EXTENSION
 from archiver.mirror import references
 from archiver.mirror.mirror import saved_edits
 from archiver.model.compression import DamagedOriginal
@@ -179,6 +179,8 @@ def _content_type(shown: MirrorFile) -> str:
     """A rewritten document declares its own encoding. Any other file needs the charset that it came with."""
     sent = header(decoded_headers(shown.headers), "content-type") or ""
     is_usable = sent.isascii() and sent.isprintable() and sent.lower().startswith(shown.media_type)
+    if shown.media_type == FRAGMENT:
+        return f"{HTML}; charset=utf-8"
     return sent if shown.is_original and sent and is_usable else shown.media_type or _guessed_type(shown.path)
 
 

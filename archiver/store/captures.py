@@ -18,6 +18,7 @@ from archiver.scope.rules import CERTAIN_ROLES, Rule
 from archiver.scope.traps import Descent, TrapGuard
 from archiver.store import versions
 from archiver.store.enqueue import Enqueuer, FoundLinks, Referrer
+from archiver.store.joins import join_halves
 from archiver.store.requeue import note_installations
 from archiver.store.runs import Change, Run
 from archiver.store.schema import bodies, captures, changes, files, links, urls
@@ -116,6 +117,7 @@ class CaptureWriter:
         for outcome in outcomes:
             self._record(outcome, before[outcome.queued.id], batch)
         self._write(batch)
+        join_halves(db, self._enqueuer, self._site, outcomes, number)
         record_shortlinks(db, self._site, outcomes)
 
     def _write(self, batch: _Batch) -> None:

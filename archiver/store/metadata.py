@@ -23,6 +23,7 @@ class Key(StrEnum):
     FOLDERS = "folders"
     ENGINES = "engines"  # by the name of each recognised engine, the paths at which it is installed
     ENGINES_TRIED = "engines_tried"  # the names of those that every saved page has been offered to
+    READING_VERSION = "reading_version"  # of the rules by which the stored documents were last read
     WORDPRESS_HOMES = "blogs"  # what the first release stored instead
     EDITS = "edits"  # what `rebuild` was told to remove and add
     SCRIPTLESS = "scriptless"  # the pages that `check` found to be better without scripts in the mirror

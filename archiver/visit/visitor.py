@@ -9,7 +9,7 @@ from typing import Protocol
 from archiver import documents, limits, redirects
 from archiver.documents.downloads import download_of
 from archiver.documents.formats import TOO_LARGE
-from archiver.documents.media import BINARY, SNIFFED_BYTES
+from archiver.documents.media import BINARY, SNIFFED_BYTES, Format, format_of
 from archiver.fetch.robots_cache import RobotsRules
 from archiver.model.compression import pack
 from archiver.model.outcome import Extracted, Outcome, QueuedUrl, StoredCopy
@@ -18,7 +18,7 @@ from archiver.plugins.hooks import HookFailed, Hooks
 from archiver.processing import unread
 from archiver.processing.extract import ExtractOptions, document_of, extract
 from archiver.processing.pool import ProcessPool
-from archiver.scope.rules import PAGE_ROLES, Rule, Skip
+from archiver.scope.rules import LOADED_ROLES, PAGE_ROLES, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
 from archiver.visit.guesses import settled_guess
@@ -189,7 +189,10 @@ class HttpVisitor:
         is_same = (
             copy is not None and copy.is_current and copy.media_type == media_type and not copy.is_unread
         )
-        is_readable = documents.is_document(media_type) and body.size <= limits.PARSED_BYTES
+        # JSON that only a link leads to is a download, and stays as it came.
+        is_download = format_of(media_type) is Format.JSON and not queued.roles & LOADED_ROLES
+        is_document = documents.is_document(media_type) and not is_download
+        is_readable = is_document and body.size <= limits.PARSED_BYTES
         if copy and is_same and copy.digest == body.digest:
             return replace(saved, is_unchanged=True)
         if (
@@ -202,7 +205,7 @@ class HttpVisitor:
         if not is_readable and documents.is_page(media_type):
             return _unread(saved, TOO_LARGE)
         if not is_readable:
-            unparsed = TOO_LARGE if documents.is_document(media_type) else None
+            unparsed = TOO_LARGE if is_document else None
             return replace(saved, extracted=Extracted(PageInfo(unparsed=unparsed)))
         document = document_of(
             body.read(), queued.url, media_type, response.headers, queued.encoding, queued.page_folder
@@ -263,9 +266,11 @@ def _no_longer_rendered(outcome: Outcome, copy: StoredCopy) -> Outcome:
 
 def _media_type(queued: QueuedUrl, response: Response) -> str:
     head = response.body.read(SNIFFED_BYTES) if response.body else b""
-    found = documents.media_type(
-        header(response.headers, "content-type"), head, queued.url, Role(queued.roles)
-    )
+    role = Role(queued.roles)
+    if queued.copy and role & Role.DATA:
+        # Whether HTML is a page or a fragment is decided once, because a new kind of type looks like decay.
+        role = Role.LINK if documents.is_page(queued.copy.media_type) else Role.DATA
+    found = documents.media_type(header(response.headers, "content-type"), head, queued.url, role)
     # Scripts that send a download often leave its type at text/html. A URL that is saved as a page stays one.
     if documents.is_page(found) and not (queued.copy and documents.is_page(queued.copy.media_type)):
         download = download_of(header(response.headers, "content-disposition"))

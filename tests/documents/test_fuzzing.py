@@ -136,7 +136,7 @@ def test_rewriting_keeps_a_stylesheets_tokens(css: str) -> None:
 @given(st.lists(texts([SITE, "/a.png", "/", "#", '"', "'", "\\", " ", "é", "src=", "\n"])))
 def test_json_stays_json(strings: list[str]) -> None:
     saved = rewritten(f"<script>{json.dumps(strings)}</script>")
-    assert len(json.loads(saved.removeprefix("<script>").removesuffix("</script>"))) == len(strings)
+    assert len(json.loads(saved.rpartition("<script>")[2].removesuffix("</script>"))) == len(strings)
 
 
 @SEEDED

@@ -40,7 +40,7 @@ def test_a_url_beside_the_module_is_an_asset() -> None:
     [
         'ua.indexOf("Trident/"); kind = "text/html"; "a/b".split("/"); date = "dd/mm/yyyy"',
         'import "lib"; import x from "lib/x.js"; import("./" + name + ".js"); Array.from("./x")',
-        'base + "/x.png"; `/users/${name}.png`; "/img/%s.png"; "/img/{0}.png"; "/*.png"',
+        'base + "/x.png"; `users/${name}.png`; "/img/%s.png"; "/img/{0}.png"; "/*.png"',
         '"/:id/a.png"; ".png"',
         't.replace(/"\\/x.png"/g, ""); /* "/x.png" */ // "/x.png"',
         'if (path === "/a.js" || path.endsWith("/b.js")) modules = {"./src/c.js": 1}',
@@ -74,7 +74,7 @@ def test_the_sites_urls_in_a_pages_script_are_relinked(code: str, saved: str) ->
 
 def test_guesses_folders_and_pages_get_their_own_roles() -> None:
     code = f'x = {{image: "{SITE}/a.png", base: "{SITE}/b/", permalink: "{SITE}/c/"}}'
-    assert roles(inline(code)) == {"/a.png": Role.GUESS, "/b/": Role.FOLDER, "/c/": Role.MENTION}
+    assert roles(inline(code)) == {"/a.png": Role.GUESS, "/b/": Role.FOLDER, "/c/": Role.PAGE_GUESS}
 
 
 @pytest.mark.parametrize("code", [f'new URL("{SITE}/a.png")', f'origin === "{SITE}"', f'home = "{SITE}"'])
@@ -150,7 +150,7 @@ def test_a_path_joined_to_a_named_folder_is_saved() -> None:
 
 def test_a_folder_named_like_one_above_the_script_is_that_folder() -> None:
     code = "load(`${config.dir}lib/a${suffix}.js?ver=4`); load(`${config.cdn}lib/b.js`)"
-    assert fetched(code, SCRIPT) == ["/dir/lib/a.js", "/dir/lib/a.min.js"]
+    assert fetched(code, SCRIPT) == ["/dir/lib/a.js?ver=4", "/dir/lib/a.min.js?ver=4"]
 
 
 def test_a_bare_specifier_follows_the_longest_prefix_in_the_import_map() -> None:

@@ -1,5 +1,5 @@
 """Small sites, each with one habit of real sites that mirroring tools get wrong."""
 
-from tests.lab.odd_sites import behaviour, markup, names
+from tests.lab.odd_sites import behaviour, habits, markup, names, scripted
 
-CASES = names.CASES | markup.CASES | behaviour.CASES
+CASES = names.CASES | markup.CASES | behaviour.CASES | habits.CASES | scripted.CASES

@@ -1,0 +1,23 @@
+"""The files that a Flash player is told to load, in its FlashVars."""
+
+from urllib.parse import quote, unquote
+
+from archiver.documents import guesses
+from archiver.documents.linker import Linker
+from archiver.model.records import Role
+
+
+def relink_flash_vars(query: str, linker: Linker, tag: str) -> str:
+    def relink(pair: str) -> str:
+        key, equals, written = pair.partition("=")
+        # Audio players take a list.
+        addresses = unquote(written).split(",")
+        urls = [_file(address.strip(), linker, tag) or address for address in addresses]
+        return pair if urls == addresses else key + equals + quote(",".join(urls), safe="/,:@")
+
+    return "&".join(map(relink, query.split("&")))
+
+
+def _file(address: str, linker: Linker, tag: str) -> str | None:
+    is_file = guesses.names_file(address) and guesses.is_address(address.replace(" ", "_"))
+    return linker.relocate(address, Role.GUESS, tag, "flashvars") if is_file else None

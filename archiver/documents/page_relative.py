@@ -1,0 +1,64 @@
+"""References in a script file, in data or in a piece of HTML. They resolve against the page that loads it."""
+
+from archiver.documents import guesses
+from archiver.documents.linker import CONTROLS_AND_SPACE, Linker
+from archiver.documents.model import Document
+from archiver.model.records import Role
+from archiver.urls import split
+
+MOST_RELATIVE = 3000  # guesses from one document
+AS_GUESS = {Role.LINK: Role.PAGE_GUESS, Role.FRAME: Role.DATA, Role.ASSET: Role.GUESS}
+
+
+class PageRelativeLinker(Linker):
+    """A linker for URLs that must be right on any page: rooted ones stay rooted, and relative ones relative.
+
+    A relative one is tried in the folder of the page that first loaded the document, and at the top of the
+    host. Data may also be read against its own address.
+    """
+
+    def __init__(self, own: Linker, document: Document, *, is_data: bool) -> None:
+        super().__init__(own.base, own.encoding, own.relink, notes=own.notes)
+        page_folder = document.page_folder
+        folders = [page_folder] if page_folder and page_folder.startswith(f"{own.origin}/") else []
+        folders += [own.folder] if is_data else []
+        self._pages = [own.based_on(folder) for folder in dict.fromkeys([*folders, f"{own.origin}/"])]
+        self._relative: set[str] = set()
+
+    def meanings(self, address: str) -> list[str]:
+        return list(dict.fromkeys(filter(None, (page.resolve(address) for page in self._pages))))
+
+    def link(
+        self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
+    ) -> str | None:
+        address, mark, fragment = written.strip(CONTROLS_AND_SPACE).partition("#")
+        if address.startswith("/") or ":" in address.partition("?")[0]:
+            if may_be_relative:
+                return self.link_from_top(written, role, tag, attribute)
+            return super().link(written, role, tag, attribute, may_be_relative=False)
+        if address[:1] in ("", "?") or role & (Role.MENTION | Role.FOLDER):
+            return None
+        if len(self._relative) >= MOST_RELATIVE and address not in self._relative:
+            return None
+        self._relative.add(address)
+        role = AS_GUESS.get(role, role) | (Role.BESIDE if guesses.names_file(address) else 0)
+        names = [_renamed(address, role, tag, attribute, page) for page in self._pages]
+        renamed = next(filter(None, names), None)
+        return renamed and renamed + mark + fragment
+
+
+def _renamed(address: str, role: Role, tag: str, attribute: str, page: Linker) -> str | None:
+    """The address with its file's name in the copy. Its folders stay, as another page may mean others."""
+    saved = page.offer(address, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
+    url = page.resolve(address)
+    if saved is None or url is None:
+        return None
+    if role & Role.BESIDE:
+        return address
+    path = address.partition("?")[0]
+    folder = split(url).path.rpartition("/")[0] + "/"
+    saved_folder = page.offer(folder, Role.FOLDER, "", "", may_be_relative=False, may_be_rooted=True)
+    if saved_folder and saved.startswith(saved_folder):
+        return path[: path.rfind("/") + 1] + saved.removeprefix(saved_folder) or "./"
+    page.notes.needs_rooting = True
+    return saved

@@ -1,0 +1,86 @@
+"""Putting together the addresses whose halves are in two documents.
+
+A webpack runtime knows how chunks are named, and another file has their ids. A page names a plugin's folder,
+and the plugin's script a path in it. Whichever half is fetched last, the other is waiting here.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from sqlalchemy import bindparam, delete, func, or_, select
+
+from archiver.db import Database, among, listed
+from archiver.documents import guesses
+from archiver.model.outcome import Outcome
+from archiver.model.records import FOLDER_MARK, NamedValue, PageInfo, Role, State, UrlTemplate
+from archiver.model.site import Link, Site
+from archiver.store.enqueue import Enqueuer, Referrer
+from archiver.store.schema import links, named_values, url_templates, urls
+from archiver.urls import join
+
+# For one name. They bound the guesses that a name as common as "path" or "id" can cause.
+MOST_FOLDERS = 16
+MOST_VALUES = 2000
+
+_templates, _values = url_templates.c, named_values.c
+_LAST_IDS = select(*(select(func.max(table.id)).scalar_subquery() for table in (_templates, _values)))
+_COUNTS = select(_values.name, func.count()).where(_values.name.in_(among("names"))).group_by(_values.name)
+_FORGET = delete(url_templates).where(_templates.source_id.in_(among("ids")))
+_NEW_PAIRS = (
+    select(*urls.c["id", "url", "depth", "external_depth", "page_folder"])
+    .add_columns(*_templates["before", "after", "roles"], _values.value)
+    .where(_values.name == _templates.name, urls.c.id == _templates.source_id)
+    .where(urls.c.gone_in.is_(None), ~urls.c.is_pruned)
+    .where(or_(_templates.id > bindparam("template"), _values.id > bindparam("value")))
+)
+
+
+def join_halves(
+    db: Database, enqueuer: Enqueuer, site: Site, outcomes: Sequence[Outcome], number: int
+) -> None:
+    """Record the outcomes' templates and values, and queue what they give with those of earlier documents."""
+    read = [o for o in outcomes if o.state is State.SAVED and not o.is_unchanged]
+    if replaced := [o.queued.id for o in read if o.queued.copy]:
+        db.run(_FORGET, ids=listed(replaced))
+    record_halves(db, enqueuer, site, {o.queued.id: o.extracted.info for o in read}, number)
+
+
+def record_halves(
+    db: Database,
+    enqueuer: Enqueuer,
+    site: Site,
+    read: Mapping[int, PageInfo],
+    number: int,
+) -> None:
+    """`read` has what was found in some documents, by the ids of their URLs."""
+    templates = [(*template, key) for key, info in read.items() for template in info.templates]
+    values = dict.fromkeys(value for info in read.values() for value in info.named_values)
+    if not templates and not values:
+        return
+    last_template, last_value = db.rows(_LAST_IDS)[0]
+    db.insert_tuples(url_templates, (*UrlTemplate._fields, "source_id"), templates, on_clash="IGNORE")
+    db.insert_tuples(named_values, NamedValue._fields, list(_within_bounds(db, values)), on_clash="IGNORE")
+    found: dict[Referrer, list[Link]] = defaultdict(list)
+    for row in db.rows(_NEW_PAIRS, template=last_template or 0, value=last_value or 0):
+        if link := _joined(site, row.before, row.value, row.after, Role(row.roles)):
+            found[
+                Referrer(row.id, row.url, row.depth, row.external_depth, page_folder=row.page_folder)
+            ].append(link)
+    ids = enqueuer.enqueue(list(found.items()), number)
+    rows = [(source.id, ids[link.url], link.roles) for source, named in found.items() for link in named]
+    db.insert_tuples(links, ("source_id", "target_id", "roles"), rows, on_clash="IGNORE")
+
+
+def _within_bounds(db: Database, values: Collection[NamedValue]) -> Iterator[NamedValue]:
+    counts = Counter(db.pairs(_COUNTS, names=listed({value.name for value in values})))
+    for value in values:
+        counts[value.name] += 1
+        if counts[value.name] <= (MOST_FOLDERS if value.name.endswith(FOLDER_MARK) else MOST_VALUES):
+            yield value
+
+
+def _joined(site: Site, before: str, value: str, after: str, page_role: Role) -> Link | None:
+    address = before + value + after if before else f"{value.rstrip('/')}/{after.lstrip('/')}"
+    url = join(address, address)
+    role = url and guesses.role_of_built(url, page_role)
+    return site.link(url.partition("#")[0], int(role | Role.JOINED)) if url and role else None
