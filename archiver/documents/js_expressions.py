@@ -178,7 +178,7 @@ class Evaluator:
             literal = ITEM.match(self._code, binding.end()) or LIST_AT.match(self._code, binding.end())
             if binding["assigned"] and literal and not self._code.startswith("+", literal.end()):
                 values += _items(literal[0])
-        return [*dict.fromkeys(values), (Unknown(shared_name(name) if len(name) > 2 else ""),)]
+        return [*dict.fromkeys(values), (Unknown(shared_name(name) if len(name) > 2 or name == "id" else ""),)]
 
     def _variable(self, name: str, position: int, depth: int) -> list[Pieces]:
         code = self._code
