@@ -178,7 +178,8 @@ class Evaluator:
             literal = ITEM.match(self._code, binding.end()) or LIST_AT.match(self._code, binding.end())
             if binding["assigned"] and literal and not self._code.startswith("+", literal.end()):
                 values += _items(literal[0])
-        return [*dict.fromkeys(values), (Unknown(shared_name(name) if len(name) > 2 or name == "id" else ""),)]
+        is_minified = len(name) < 3 and name != "id"
+        return [*dict.fromkeys(values), (Unknown("" if is_minified else shared_name(name)),)]
 
     def _variable(self, name: str, position: int, depth: int) -> list[Pieces]:
         code = self._code

@@ -10,8 +10,7 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
-from archiver.documents.additions import head_start
-from archiver.documents.html_scanner import scan
+from archiver.documents.additions import before_scripts
 from archiver.documents.linker import Linker
 from archiver.urls import split
 
@@ -33,11 +32,7 @@ def rooted_page(text: str, linker: Linker, is_xml: bool) -> str:
     call = _call(linker, [])
     if call is None:
         return text
-    first = next((tag for tag in scan(text, is_xml) if tag.name in ("script", "body")), None)
-    position = first.start if first else head_start(text)
-    return (
-        f"{text[:position]}<script>{escape(call, quote=False) if is_xml else call}</script>{text[position:]}"
-    )
+    return before_scripts(text, f"<script>{escape(call, quote=False) if is_xml else call}</script>", is_xml)
 
 
 def _call(linker: Linker, arguments: list[str]) -> str | None:
