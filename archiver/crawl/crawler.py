@@ -161,7 +161,13 @@ class Crawler:
             metadata.set(Key.WRITING_SINCE, metadata.get(Key.WRITING_SINCE, self._started_at))
         if plan.run and (store.frontier.next_pass() or metadata.get(Key.SITEMAPS_DUE)):
             sitemaps = SitemapQueue(
-                store, plan.site, plan.requeuer, self._robots, self._pool, self._watcher.notice
+                store,
+                plan.site,
+                plan.rules.engines,
+                plan.requeuer,
+                self._robots,
+                self._pool,
+                self._watcher.notice,
             )
             try:
                 await self._stop.unless_stopped(

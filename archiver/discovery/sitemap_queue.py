@@ -1,8 +1,10 @@
-"""Taking what the sitemaps list into the store, and remembering whether they were all read."""
+"""Taking what sitemaps and lists of uploads name into the store, and remembering if all were read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from archiver.discovery.sitemaps import Pages, Sitemaps
+from archiver.discovery.uploads import Uploads
+from archiver.engines.engine import Engine
 from archiver.fetch.robots_cache import RobotsCache
 from archiver.model.site import Site
 from archiver.processing.pool import ProcessPool
@@ -16,12 +18,13 @@ NOTICES_SHOWN = 10
 
 
 class SitemapQueue:
-    """The step of a run that reads the sitemaps and queues their pages."""
+    """The step of a run that reads the sitemaps and the lists of uploads, and queues what they name."""
 
     def __init__(
         self,
         store: Store,
         site: Site,
+        engines: Sequence[Engine],
         requeuer: Requeuer,
         robots: RobotsCache,
         pool: ProcessPool,
@@ -29,6 +32,7 @@ class SitemapQueue:
     ) -> None:
         self._store, self._site, self._requeuer = store, site, requeuer
         self._robots, self._pool, self._notice = robots, pool, notice
+        self._engines = engines
         self._homes_tried: dict[str, list[str]] | None = None
 
     @property
@@ -43,18 +47,28 @@ class SitemapQueue:
         self._homes_tried = metadata.engines
 
         def take(pages: Pages) -> None:
-            nonlocal has_listed
-            has_listed = True
             with self._store.db.transaction():
                 self._requeuer.take_sitemap(pages, run, number)
 
-        sitemaps = Sitemaps(self._site, self._robots, self._pool, take)
+        def take_pages(pages: Pages) -> None:
+            nonlocal has_listed
+            has_listed = True
+            take(pages)
+
+        sitemaps = Sitemaps(self._site, self._robots, self._pool, take_pages)
+        uploads = Uploads(self._site, self._robots, take)
         if not self._site.origin.startswith("ftp:"):
             await sitemaps.read(split(metadata.get(Key.ENTRY)).path.rpartition("/")[0], metadata.engines)
-        for text in (*sitemaps.notices[:NOTICES_SHOWN], *sitemaps.failures[:NOTICES_SHOWN]):
+            await uploads.read(self._engines, metadata.engines)
+        failures = [*sitemaps.failures, *uploads.failures]
+        for text in (*sitemaps.notices[:NOTICES_SHOWN], *failures[:NOTICES_SHOWN]):
             self._notice(text)
         with self._store.db.transaction():
-            metadata.set(Key.SITEMAPS_DUE, metadata.get(Key.SITEMAPS_DUE) - 1 if sitemaps.failures else 0)
-            # What earlier runs found listed stays safe from --prune until whole sitemaps say otherwise.
-            if (has_listed and not sitemaps.failures) or not metadata.get(Key.SITEMAPS_RUN):
+            metadata.set(Key.SITEMAPS_DUE, metadata.get(Key.SITEMAPS_DUE) - 1 if failures else 0)
+            metadata.set(Key.UPLOADS_UNLISTED, [*uploads.refusals, *uploads.failures] or None)
+            has_closed = metadata.get(Key.UPLOADS_LISTED) and (uploads.refusals or not uploads.has_listed)
+            if uploads.has_listed:
+                metadata.set(Key.UPLOADS_LISTED, True)
+            # What earlier runs found listed stays safe from --prune until whole lists say otherwise.
+            if (has_listed and not failures and not has_closed) or not metadata.get(Key.SITEMAPS_RUN):
                 metadata.set(Key.SITEMAPS_RUN, run.id)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from archiver.documents import Document
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, Tag
 from archiver.documents.layouts import Layout
 from archiver.engines import edits
-from archiver.model.records import Installation, Reference
+from archiver.model.records import Headers, Installation, Reference
 from archiver.model.site import Site
 from archiver.scope.patterns import example_urls
 from archiver.scope.rules import Candidate, Rule, Skip
@@ -31,6 +31,13 @@ def patterns(by_kind: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
     return {kind: re.compile(pattern) for kind, pattern in by_kind.items()}
 
 
+class UploadPage(NamedTuple):
+    """One page of the software's list of uploaded files."""
+
+    files: tuple[str, ...]
+    is_last: bool
+
+
 class Engine:
     """What is known of one piece of site software. A simple engine only fills in the table below."""
 
@@ -45,6 +52,7 @@ class Engine:
     # A post's own URL, whose group is its number, and what precedes that number in the post's id.
     permalink: ClassVar[tuple[re.Pattern[str], str] | None] = None
     sitemaps: ClassVar[tuple[str, ...]] = ()  # below its home, in the order in which to try them
+    upload_lists: ClassVar[tuple[str, ...]] = ()  # likewise; a page's number is appended to each
     boilerplate: ClassVar[tuple[str, ...]] = ()  # classes of the elements that search should not index
     layout: ClassVar[Layout] = Layout()  # where its pages keep their content, title, date and so on
     has_server: ClassVar[bool] = True  # False if scripts handle its forms, which are then left on
@@ -68,6 +76,10 @@ class Engine:
     def unlinked_files(self, page: ScannedPage) -> Iterator[Reference]:
         """What a reader needs though the page does not name it, such as files that its scripts load late."""
         return iter(())
+
+    def read_upload_page(self, body: bytes, headers: Headers, url: str, number: int) -> UploadPage | None:
+        """A page of one of its `upload_lists`, or None if the response is something else."""
+        return None
 
     def endpoint(self, url: str) -> str | None:
         """The kind of endpoint that a URL is, if it is one."""

@@ -30,9 +30,11 @@ class LossKind(StrEnum):
     SEARCH = "search"
     REQUESTS = "requests"
     SOFTWARE = "software"
+    UPLOADS = "uploads"
 
 
 SEARCH_REMEDY = "`archiver export site --search` brings search back."
+UPLOADS_REMEDY = "Copy the folder of uploads from the server, or list their URLs for --urls-from."
 ROBOTS_REMEDY = ("If the site is yours:", "--no-robots")
 OUTSIDE_REMEDY = ("To save them too:", "--external-assets")
 WORDING = {

@@ -30,6 +30,8 @@ class Key(StrEnum):
     SCRIPTLESS_EVERYWHERE = "scriptless_everywhere"  # and those that are in `serve` and exports too
     SITEMAPS_DUE = "sitemaps_due"  # runs left in which to try them
     SITEMAPS_RUN = "sitemaps_run"  # the last run that read them all
+    UPLOADS_LISTED = "uploads_listed"  # some run has read the software's list of uploads
+    UPLOADS_UNLISTED = "uploads_unlisted"  # why the last try could not
     RULES_CHANGED = "rules_changed"  # skipped URLs are to be judged again
     READING_CHANGED = "reading_changed"  # stored documents are to be read again
     LINKS_NOT_FINAL = "unsettled"  # redirects, forwarding pages and links are to be worked out again

@@ -11,10 +11,11 @@ from archiver import engines
 from archiver.documents.stream_types import STREAM_LIST_TYPES
 from archiver.mediatypes import GROUPS, SCRIPT_TYPES
 from archiver.model.checks import Check, NeedKind
-from archiver.model.outlook import SEARCH_REMEDY, CheckState, Loss, LossKind, Outlook
+from archiver.model.outlook import SEARCH_REMEDY, UPLOADS_REMEDY, CheckState, Loss, LossKind, Outlook
 from archiver.model.records import Role, State
 from archiver.scope.rules import CERTAIN_ROLES, LOADED_ROLES, Rule
 from archiver.store import checks, status
+from archiver.store.metadata import Key
 from archiver.store.schema import HAS_COPY, captures, urls
 from archiver.store.store import Store
 from archiver.urls import split
@@ -124,6 +125,9 @@ def _of_the_software(store: Store) -> Iterable[Loss]:
         if features := engine.needs_server:
             what = f"What needs {engine.title} running: {', '.join(features)}"
             yield Loss(LossKind.SOFTWARE, len(features), what, SEARCH_REMEDY)
+    if reasons := store.metadata.get(Key.UPLOADS_UNLISTED):
+        what = "Uploads that no page links to could not be listed"
+        yield Loss(LossKind.UPLOADS, len(reasons), what, UPLOADS_REMEDY, examples=tuple(reasons[:EXAMPLES]))
 
 
 def _has_scripts(store: Store) -> bool:

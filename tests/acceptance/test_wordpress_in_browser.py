@@ -40,6 +40,8 @@ def test_the_copy_is_whole_and_needs_nothing_from_the_blog(permalinks, theme, tm
         requests = len(blog.access_log.read_bytes().splitlines()) - before
         shutil.copy(blog.manifest, manifest)
     assert done.returncode == 0, done.stdout + done.stderr
+    unlinked = sorted(file.name for file in folder.glob("wp-content/uploads/2020/10/unlinked*"))
+    assert unlinked == ["unlinked-scaled.jpg", "unlinked.jpg", "unlinked.pdf"]
 
     for mode in ("file", "http"):
         verdict = check_mirror(folder, manifest, mode)

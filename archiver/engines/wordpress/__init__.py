@@ -9,7 +9,7 @@ from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice
 from archiver.engines import edits
 from archiver.engines.engine import Engine
-from archiver.engines.wordpress import drop_downs, includes, pages, urls
+from archiver.engines.wordpress import drop_downs, includes, pages, uploads, urls
 from archiver.engines.wordpress.layout import LAYOUT
 from archiver.model.records import Installation, Reference, Role
 from archiver.model.site import Site
@@ -35,12 +35,14 @@ class WordPress(Engine):
     )
     endpoints = urls.ENDPOINTS
     sitemaps = ("wp-sitemap.xml", "?sitemap=index", "sitemap_index.xml")
+    upload_lists = uploads.LISTS
     boilerplate = ("comment-respond",)
     layout = LAYOUT
     needs_server = ("new comments", "the search box", "logging in")
     rule = Rule.WORDPRESS
     has_unique_endpoints = True
     is_locked = staticmethod(pages.is_locked)
+    read_upload_page = staticmethod(uploads.read_page)
 
     def is_enabled(self, settings: Settings) -> bool:
         return super().is_enabled(settings) and settings.site.wordpress

@@ -23,6 +23,7 @@ OF_A_TERM = '"breadcrumbs":[{'  # in the settings of a view that shows one categ
 EXPORTS = ".tribe-events-c-subscribe-dropdown__container, .tribe-events-c-ical, link[type='text/calendar']"
 NEEDING_SERVER = (
     ".tribe-events-c-events-bar__search-container, .tribe-events-c-events-bar__search-button",
+    ".tribe-events-c-top-bar__datepicker-button > svg",
     # These have Google or Microsoft fetch the live feed, or repeat the plain export.
     ".tribe-events-c-subscribe-dropdown__list-item:has(a[href*='=webcal'], a[href*='outlook-ical='])",
 )

@@ -66,6 +66,7 @@ class WooCommerce(Plugin):
         # A product with many variations leaves them out of its page, and asks the server after each choice.
         if any(tag.name == "form" and tag.get("data-product_variations") == "false" for tag in page.tags):
             yield from without_scripts(page, VARIATION_SCRIPT)
+            yield from edits.without_elements(page, (".reset_variations",))
         yield from _with_fixed_cart(page)
         yield from super().page_edits(page, installation)
 

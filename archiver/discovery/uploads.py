@@ -1,0 +1,85 @@
+"""Asking the site's software for its uploads, to find those that no page links to."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from archiver import limits
+from archiver.discovery.follow_redirects import land
+from archiver.discovery.sitemaps import Pages
+from archiver.engines.engine import Engine, UploadPage
+from archiver.fetch.robots_cache import RobotsCache
+from archiver.model.records import Failure, Request, Response
+from archiver.model.site import Site
+
+logger = logging.getLogger(__name__)
+
+PAST_THE_END = 400
+
+
+class Uploads:
+    """A reader of one site's lists of uploads, which hands each batch of files to `take`."""
+
+    def __init__(self, site: Site, robots: RobotsCache, take: Callable[[Pages], None]) -> None:
+        self._site, self._robots, self._take = site, robots, take
+        self.has_listed = False
+        self.refusals: list[str] = []  # why each closed list could not be read
+        self.failures: list[str] = []  # lists that are open and could not be had this time
+
+    async def read(self, engines: Sequence[Engine], homes: Mapping[str, Sequence[str]]) -> None:
+        for engine in engines:
+            for home in homes.get(engine.name, ()) if engine.upload_lists else ():
+                await self._read_first(engine, f"{self._site.live_origin}{home.rstrip('/')}/")
+
+    async def _read_first(self, engine: Engine, home: str) -> None:
+        reasons = []
+        for address in engine.upload_lists:
+            first = await self._fetch(engine, home + address, 1)
+            if not isinstance(first, str):
+                await self._read_on(engine, home + address, first)
+                return
+            reasons.append(first)
+        self.refusals.append(f"{engine.title}'s list of them {reasons[0]}")
+
+    async def _read_on(self, engine: Engine, address: str, page: UploadPage | Failure | str) -> None:
+        number, earlier = 1, UploadPage((), is_last=False)
+        while isinstance(page, UploadPage):
+            logger.info("%s%d lists %d uploads", address, number, len(page.files))
+            if page.files and page.files == earlier.files:
+                self.refusals.append(f"{engine.title}'s list of them repeats one page")
+                return
+            self._take([(self._site.canonical(file), None) for file in page.files])
+            self.has_listed = True
+            if page.is_last or number >= limits.SITEMAP_FILES:
+                return
+            number, earlier = number + 1, page
+            page = await self._fetch(engine, address, number)
+        reason = page if isinstance(page, str) else f"could not be read: {page.message}"
+        self.failures.append(f"Page {number} of {engine.title}'s list of uploads {reason}")
+
+    async def _fetch(self, engine: Engine, address: str, number: int) -> UploadPage | Failure | str:
+        """A page of the list, a failure that may pass, or else what the list does instead of answering."""
+        url = f"{address}{number}"
+        if await self._robots.allows(url) is False:
+            return "is forbidden by robots.txt, which --no-robots overrules"
+
+        async def fetch(request: Request) -> Response | Failure:
+            # With a browser's Accept header, the answer might be a page.
+            return await self._robots.probe(
+                replace(request, default_headers=(), max_size=limits.PARSED_BYTES)
+            )
+
+        landing = await land(fetch, url, self._site.hosts.__contains__)
+        end = landing.end
+        try:
+            if isinstance(end, Failure):
+                # Applications answer 500 to unexpected paths, and bot checks often guard an API.
+                return f"answers {end.status}" if number == 1 and end.status in (403, 500) else end
+            if number > 1 and end.status == PAST_THE_END:
+                return UploadPage((), is_last=True)
+            if not (landing.is_found and end.body):
+                return f"answers {end.status}"
+            page = engine.read_upload_page(end.body.read(), end.headers, end.url, number)
+            return page or "answers with something else"
+        finally:
+            landing.discard()
