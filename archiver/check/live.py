@@ -9,6 +9,7 @@ from archiver.check.controls import CHANGES_THE_SITE
 from archiver.check.model import PAGE, PREFETCH, Answer, Request
 from archiver.crawl.runner import trusted_hosts
 from archiver.discovery.seeds import seeds_of
+from archiver.discovery.site_probe import open_sessions
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
@@ -50,6 +51,7 @@ class LiveSite:
 
     def __init__(self, store: Store, policy: UrlPolicy, loader: Loader, page_of: Callable[[str], str | None]):
         self._store, self._policy, self._loader, self._page_of = store, policy, loader, page_of
+        self._cookie_setters: dict[str, dict[str, None]] = {}  # by page, in the order of loading
 
     def address_of(self, url: str) -> str:
         return self._policy.site.request_url(url)
@@ -66,7 +68,12 @@ class LiveSite:
         if not self._allows(request, self._policy.site.canonical(url)):
             return Loaded()
         kind = Kind.FRAME if request.type == PAGE else KINDS.get(request.type, Kind.OTHER)
-        return await self._loader.load(ResourceRequest(url, kind, request.page, request.headers))
+        setters = self._cookie_setters.setdefault(request.page, {})
+        resource = ResourceRequest(url, kind, request.page, request.headers, cookies_from=tuple(setters))
+        loaded = await self._loader.load(resource)
+        if loaded.sets_cookie_at:
+            setters[loaded.sets_cookie_at] = None
+        return loaded
 
     async def require(self, url: str) -> None:
         """Raise unless the site still answers at this saved page."""
@@ -106,6 +113,7 @@ async def open_loader(
         fetcher = await stack.enter_async_context(Fetcher(settings, spool, hosts))
         robots = RobotsCache(fetcher, settings.politeness, frozenset(hosts.site).__contains__, hooks)
         stack.push_async_callback(robots.close)
+        await open_sessions(store, robots, policy.site, ())
         requester = Requester(settings, fetcher, robots, hooks)
         cache = Cache(requester, fetcher.spool.temporary, lambda: fetcher.cookie_changes)
         yield Loader(settings, policy.scope, hooks, cache, lambda notice: None)

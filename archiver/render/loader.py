@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from archiver import redirects
 from archiver.model.outcome import Trail
 from archiver.model.records import Reference, Response, Role, header
 from archiver.model.site import Link
@@ -32,6 +33,8 @@ class Loader:
         self._users_headers = {line.partition(":")[0].strip().lower() for line in settings.access.header}
         if settings.access.auth:
             self._users_headers.add("authorization")
+        # By page and by the URL that its tab will ask for next: the redirects on the way that set cookies.
+        self._redirects: dict[tuple[str, str], tuple[str, ...]] = {}
         self._hinted: set[tuple[str | None, str]] = set()
 
     async def load(self, resource: ResourceRequest) -> Loaded:
@@ -65,10 +68,17 @@ class Loader:
             return Loaded(link)
         url = self._site.request_url(link.url, link.written)
         headers = tuple(pair for pair in resource.headers if pair[0].lower() not in self._users_headers)
-        trail = Trail(resource.referrer or self._site.request_url(resource.page), resource.cookies_from)
+        hops = self._redirects.pop((resource.page, url), ())
+        referrer = resource.referrer or self._site.request_url(resource.page)
+        trail = Trail(referrer, resource.cookies_from, hops, is_linked=not hops)
         response = await self._cache.load(url, headers, link.roles, trail)
         if isinstance(response, Response):
-            return _loaded(link, response)
+            loaded = _loaded(link, response)
+            hops += (url,) if loaded.sets_cookie_at else ()
+            if hops and (target := redirects.target_of(url, response.location)):
+                onward = self._site.link(target[0], link.roles)
+                self._redirects[resource.page, self._site.request_url(onward.url, onward.written)] = hops
+            return loaded
         if isinstance(response, Skip):
             self._hint(resource, response.rule, response.reason)
             return Loaded(link, rule=response.rule, reason=response.reason)

@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 
+from archiver import Archive
 from archiver.fetch.cookie_kinds import is_token
 from archiver.model.records import Request
 from archiver.settings import Settings
@@ -152,3 +153,21 @@ def test_a_rendered_page_has_its_own_cookies_and_referer(serve, tmp_path):
     crawl(site, tmp_path, render_snapshot=True)
     saved = mirror(tmp_path)["app/index.html"].decode()
     assert f"page_token=a; api_token=b from {site.url}app" in saved
+
+
+@pytest.mark.outside
+def test_a_check_sees_the_live_site_with_the_same_cookies(serve, tmp_path):
+    inside = needing("sid=s1", setting("viewing=yes", page('ok-in <img src="/art.png">')))
+    gate = setting("seen=yes", moved("/in", 302))
+    site = serve(
+        {
+            "/": setting("sid=s1", page(links("/in"))),
+            "/in": lambda request: inside(request) if "seen" in request.headers.get("Cookie", "") else gate,
+            "/art.png": needing("viewing=yes", png()),
+        }
+    )
+    crawl(site, tmp_path)
+    site.requests.clear()
+    assert not Archive(tmp_path).check().faults
+    last = {request.target: request.headers["Cookie"] for request in site.requests}
+    assert (last["/in"], last["/art.png"]) == ("seen=yes; sid=s1", "seen=yes; viewing=yes; sid=s1")
