@@ -9,6 +9,7 @@ from archiver import engines
 from archiver.discovery.follow_redirects import Landing, land
 from archiver.discovery.front_page import FrontPage, fetch_front_page, located, with_further_names
 from archiver.discovery.seeds import Seeds, folder_of
+from archiver.engines.image_cdns import IMAGE_CDNS
 from archiver.errors import SiteError
 from archiver.fetch import Fetcher
 from archiver.fetch.robots_cache import RobotsCache
@@ -58,6 +59,9 @@ class SiteProbe:
         front = await fetch_front_page(self._fetcher, self._robots, seeds, fetch)
         names = {*self._store.metadata.engines, *(found.engine for found in front.info.installations)}
         site = with_aliases(located(front, self._known), self._settings)
+        # An archive that has recorded the CDNs' own URLs keeps them, and so keeps its files.
+        if self._known is None and self._settings.site.engines:
+            site = replace(site, image_cdns=IMAGE_CDNS)
         new_sites = [origin for origin in seeds.other_sites if split(origin).host not in site.hosts]
         site = replace(site, separate=(*site.separate, *new_sites))
         self._fetcher.secure_site = site.live_origin.startswith("https:")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from archiver.urls import hostname_of, plain_escapes, split, without_reply, without_tracking
@@ -28,6 +29,7 @@ class Site:
     dead_names: frozenset[str] = frozenset()
     ignored_keys: tuple[str, ...] = ()
     drops_replies: bool = True
+    image_cdns: tuple[str, ...] = ()  # patterns for what such a service puts before the original's address
 
     @property
     def hosts(self) -> frozenset[str]:
@@ -44,6 +46,7 @@ class Site:
     def link(self, url: str, roles: int) -> Link:
         if self.owns(url) and not NEEDS_TIDYING.search(url):
             return Link(url, roles)
+        url = self._behind_image_cdn(url) or url
         parts = without_tracking(split(without_reply(url) if self.drops_replies else url), self.ignored_keys)
         origin = self._origin_for(parts.scheme, parts.host)
         recorded = origin + plain_escapes(parts.target)
@@ -64,6 +67,13 @@ class Site:
         is_preferred = host in (split(self.origin).host, split(self.live_origin).host)
         return written if host in self.names and not is_preferred and host not in self.dead_names else None
 
+    def _behind_image_cdn(self, url: str) -> str | None:
+        """The site's own picture that a CDN's URL stands for. The query only asks the CDN for a size."""
+        quoted = _cdn_pattern(self.image_cdns).match(url) if self.image_cdns else None
+        if quoted and any(are_twins(quoted["host"].lower(), name) for name in self.names):
+            return self.origin + quoted["path"]
+        return None
+
     def _origin_for(self, scheme: str, host: str) -> str:
         if host in self.names and (scheme == "ftp") == self.origin.startswith("ftp:"):
             return self.origin
@@ -72,6 +82,11 @@ class Site:
                 if split(origin).host == host and not origin.startswith("ftp:"):
                     return origin
         return f"{scheme}://{host}"
+
+
+@cache
+def _cdn_pattern(cdns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(rf"https?://(?:{'|'.join(cdns)})(?:https?://)?(?P<host>[^/?#]++)(?P<path>/[^?#]*+)")
 
 
 def are_twins(host: str, other: str) -> bool:

@@ -233,7 +233,12 @@ class Scope:
             if scope.asset_hosts:
                 if matching_host(parts.host, scope.asset_hosts):
                     return None
-            elif scope.external_assets or self._level == 4:
+            elif self._level == 4:
+                return None
+            elif trackers.is_tracker(parts) or trackers.is_player(parts):
+                reason = "it works only with its own service, so it stays live; --asset-hosts can name it"
+                return Skip(Rule.OTHER_HOST, reason)
+            elif scope.external_assets:
                 return None
         most = scope.external_depth
         if most is None and self._level > 1:

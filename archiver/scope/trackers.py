@@ -1,4 +1,4 @@
-"""Advertising and trackers, for --junk-filter."""
+"""Advertising, trackers and players: what --junk-filter skips, and what --external-assets leaves live."""
 
 import re
 
@@ -15,12 +15,37 @@ DOMAINS = """
 HOST = re.compile(
     rf"(\A|\.)({'|'.join(map(re.escape, DOMAINS.split()))})\Z|\A(ads?|adserver|analytics|tracking)\d*\..+\."
 )
+SCRIPT = (
+    r"/(ads|adsbygoogle|analytics|ga|gtag|gtm|fbevents|matomo|piwik|urchin)(\.min)?\.(js|php)\Z"
+    r"|/(beacon|tracking-?pixel|track|tracker)\.(gif|png)\Z"
+)
 PATH = re.compile(
-    r"/(ads?|adverts?|advertising|adserver|adclick|adframe|adview|pagead|banner-?ads?|popunder)/"
-    r"|/(ads|adsbygoogle|analytics|ga|gtag|gtm|fbevents|matomo|piwik|urchin)(\.min)?\.(js|php)\Z"
-    r"|/(beacon|tracking-?pixel|track|tracker)\.(gif|png)\Z",
+    rf"/(ads?|adverts?|advertising|adserver|adclick|adframe|adview|pagead|banner-?ads?|popunder)/|{SCRIPT}",
     re.IGNORECASE,
 )
+# These two are matched against a hostname and a path together.
+COUNTER = re.compile(
+    rf"{SCRIPT}|/gtag/js\Z|\Awww\.facebook\.com/tr\b|\A([^/]*\.)?(plausible\.io|usefathom\.com|umami\.is"
+    r"|cloudflareinsights\.com|simpleanalyticscdn\.com|matomo\.cloud|segment\.com|hs-scripts\.com"
+    r"|hs-analytics\.net|snap\.licdn\.com|ads-twitter\.com|gc\.zgo\.at)/",
+    re.IGNORECASE,
+)
+PLAYER = re.compile(
+    r"(www\.)?youtube(-nocookie)?\.com/|s\.ytimg\.com/|player\.(vimeo\.com|twitch\.tv)/(api|js)/"
+    r"|f\.vimeocdn\.com/|fast\.wistia\.(com|net)/.*\.js|players\.brightcove\.net/|w\.soundcloud\.com/"
+    r"|(cdn\.jwplayer|content\.jwplatform)\.com/(players|libraries)/|api\.dmcdn\.net/|geo\.dailymotion\.com/"
+    r"|open\.spotify\.com/|play\.vidyard\.com/embed/|(v0\.wordpress|videopress)\.com/|embed\.twitch\.tv/"
+)
+
+
+def is_tracker(parts: Parts) -> bool:
+    """Unlike `is_junk`, this does not go by a folder's name, which a page's own pictures may share."""
+    return bool(HOST.search(parts.hostname) or COUNTER.search(parts.hostname + parts.path))
+
+
+def is_player(parts: Parts) -> bool:
+    """Whether it is the code of a video service, which has to match that service's current version."""
+    return bool(PLAYER.match(parts.hostname + parts.path))
 
 
 def is_junk(parts: Parts, is_named_host: bool) -> bool:

@@ -85,6 +85,7 @@ class Metadata:
             dead_names=frozenset(saved["dead_names"]),
             ignored_keys=tuple(saved["ignored_keys"]),
             drops_replies=saved["drops_replies"],
+            image_cdns=tuple(saved.get("image_cdns", ())),
         )
 
     @site.setter

@@ -13,6 +13,7 @@ from archiver.mediatypes import GROUPS, SCRIPT_TYPES
 from archiver.model.checks import Check, NeedKind
 from archiver.model.outlook import SEARCH_REMEDY, UPLOADS_REMEDY, CheckState, Loss, LossKind, Outlook
 from archiver.model.records import Role, State
+from archiver.scope import trackers
 from archiver.scope.rules import CERTAIN_ROLES, LOADED_ROLES, Rule
 from archiver.store import checks, status
 from archiver.store.metadata import Key
@@ -87,7 +88,9 @@ def _unsaved(store: Store) -> Iterator[tuple[LossKind, str]]:
             yield of_file if is_asset else LossKind.ROBOTS_PAGES, url
         elif parts.extension in STREAM_EXTENSIONS:
             yield LossKind.STREAMS, url
-        elif not is_asset:
+        elif trackers.is_tracker(parts):
+            continue  # no reader misses it
+        elif not is_asset or trackers.is_player(parts):
             yield LossKind.OUTSIDE_PLAYERS, parts.host
         elif parts.host.startswith("fonts."):  # such services send a stylesheet that only names fonts
             yield LossKind.OUTSIDE_FONTS, parts.host
