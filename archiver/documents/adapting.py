@@ -6,6 +6,8 @@ from itertools import chain
 from typing import ClassVar, NamedTuple, Protocol
 
 from archiver.documents import forms
+from archiver.documents.attributes import ADAPTED_FORM
+from archiver.documents.form_kinds import search_field
 from archiver.documents.html_scanner import Splice, Tag, scan, spliced
 from archiver.documents.linker import Linker
 from archiver.documents.routers import Routers
@@ -89,12 +91,14 @@ def _form_edits(
     page: ScannedPage, engines: Sequence[PageEngine], search_action: str | None
 ) -> Iterator[Splice]:
     for form, inside in forms.elements(page.text, page.tags, "form"):
+        if ADAPTED_FORM in form.attributes:
+            continue
         action = page.linker.resolve(form.get("action").partition("#")[0]) or page.linker.base
         is_own = forms.is_on_site(action, page.linker)
         asked = (action, forms.example_request(form, inside, action)) if is_own else (action,)
         is_endpoint = any(engine.endpoint(url) for engine in engines for url in asked)
         if is_endpoint or forms.needs_server(form, inside, action, page.linker):
-            if search_action and (field := forms.search_field(form, inside)):
+            if search_action and (field := search_field(form, inside)):
                 yield from forms.searching_at(search_action, form, field, inside)
             elif any(engine.has_server for engine in engines):
                 yield from forms.switched_off(form, inside)

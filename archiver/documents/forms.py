@@ -1,19 +1,24 @@
 """Forms that need the live site: finding them, switching them off, or pointing them at the copy's search."""
 
 from collections.abc import Iterator
+from html import escape
 from urllib.parse import urlencode
 
 from archiver.documents.attributes import ADAPTED_FORM
+from archiver.documents.form_kinds import CONTROLS, FormKind, is_cart, kind_of, search_field, typed_fields
 from archiver.documents.html_scanner import Splice, Tag, closing_tag
 from archiver.documents.linker import Linker
 from archiver.urls import split
 
-CONTROLS = frozenset({"input", "button", "select", "textarea"})
 SWITCHED_OFF = "This form is switched off in the archived copy."
+COMMENTS_CLOSED = "Comments are closed."
+NO_SEARCH = "Search is switched off"
+NOTE_STYLE = (
+    "box-sizing:border-box;width:100%;margin:.5em 0;padding:.5em 1em;background:#fff3cd;color:#000;"
+    "font:16px/1.4 sans-serif"
+)
 # A handler in the markup is the form's first listener, so this one keeps the site's scripts from running.
 STOP_SUBMITTING = "event.stopImmediatePropagation();return false"
-CART_CLASSES = frozenset({"cart", "variations_form", "cart-form", "add-to-cart", "product-form"})
-CART_FIELDS = frozenset({"add-to-cart", "add_to_cart"})
 
 
 def elements(text: str, tags: list[Tag], name: str) -> Iterator[tuple[Tag, list[Tag]]]:
@@ -30,18 +35,6 @@ def elements(text: str, tags: list[Tag], name: str) -> Iterator[tuple[Tag, list[
             end = closing_tag(text, name, tag.end)[0]
     if element:
         yield element, inside
-
-
-def search_field(form: Tag, inside: list[Tag]) -> Tag | None:
-    fields = [
-        tag for tag in inside if tag.name == "input" and tag.get("type").lower() in ("", "text", "search")
-    ]
-    for field in fields:
-        if field.get("name") == "s" or field.get("type").lower() == "search":
-            return field
-    if len(fields) == 1 and (form.get("role") == "search" or fields[0].get("name") == "q"):
-        return fields[0]
-    return None
 
 
 def needs_server(form: Tag, inside: list[Tag], action: str, linker: Linker) -> bool:
@@ -72,27 +65,32 @@ def is_on_site(url: str, linker: Linker) -> bool:
     return split(url).host.removeprefix("www.") == split(linker.base).host.removeprefix("www.")
 
 
-def is_cart(form: Tag, inside: list[Tag]) -> bool:
-    """Whether the form puts a product in a shop's cart."""
-    return not CART_CLASSES.isdisjoint(form.words("class")) or any(
-        tag.name in CONTROLS and tag.get("name") in CART_FIELDS for tag in inside
-    )
+def note(text: str) -> str:
+    """A notice in or in place of a form."""
+    return f'<p class="archiver-form-note" data-pagefind-ignore="" style="{NOTE_STYLE}">{escape(text)}</p>'
 
 
 def switched_off(form: Tag, inside: list[Tag]) -> Iterator[Splice]:
     # Outside a dialog, the "dialog" method submits nothing, with or without scripts.
     changes = {"action": None, "method": "dialog", "onsubmit": STOP_SUBMITTING, ADAPTED_FORM: "off"}
     controls = [tag for tag in inside if tag.name in CONTROLS]
+    kind, typed, notice = kind_of(form, inside), typed_fields(inside), ""
     if is_cart(form, inside):
         # Choosing a colour or a size shows its price and picture, which needs no server.
         controls = [control for control in controls if not _is_choice(control)]
-    else:
+    elif typed and kind is not FormKind.SEARCH:
+        notice = note(COMMENTS_CLOSED if kind is FormKind.COMMENT else SWITCHED_OFF)
+        changes |= {"style": f"{form.get('style')};opacity:.7".lstrip(";")}
+    else:  # a search box or a lone button sits in a bar that has no room for a note
         changes |= {"style": f"{form.get('style')};opacity:.5".lstrip(";"), "title": SWITCHED_OFF}
-    yield form.edited(changes)
+    start, end, opening = form.edited(changes)
+    yield start, end, opening + notice
     for control in controls:
         disabled: dict[str, str | None] = {"disabled": "disabled", "formaction": None}
         if control.get("type").lower() == "hidden" and "://" in control.get("value"):
             disabled["value"] = ""
+        if kind is FormKind.SEARCH and control in typed[:1]:
+            disabled["placeholder"] = NO_SEARCH
         yield control.edited(disabled)
 
 

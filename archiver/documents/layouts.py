@@ -22,6 +22,13 @@ class Layout:
     machinery: tuple[str, ...] = ()  # a cart, for example
     attachment: tuple[str, ...] = ()
     attached_file: tuple[str, ...] = ()  # on an attachment's page, the link to the file or the picture
+    # What a form loses when it is made to post without its plugin, and what takes that plugin's place.
+    form_scripts: tuple[str, ...] = ()
+    form_clutter: tuple[str, ...] = ()
+    form_wrappers: tuple[str, ...] = ()  # hidden until the plugin's script has run
+    required_fields: tuple[str, ...] = ()  # those that only the script or the server knows to be
+    scripted_forms: tuple[str, ...] = ()  # empty elements in which a script draws a contact form
+    comment_boxes: tuple[str, ...] = ()  # a comment form with its heading
     # Patterns for the body's classes. Their groups are the post's number, and the part of a long post.
     number: str | None = None
     part: str | None = None

@@ -1,19 +1,22 @@
 """Exported sites on a real nginx, a real Apache and a host with no rules, with the original switched off."""
 
 import json
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pytest
+import turbohtml
 
 from archiver import cli
 from archiver.archive import Archive
 from archiver.export.site.exporting import export_site
 from tests.lab.browser import chromium
 from tests.lab.deployment import deployment, get
+from tests.lab.form_service import PLUGIN_FORM, form_service
 from tests.lab.moving_site import OLD_ADDRESSES, archived, files_in
-from tests.lab.needs import need_module
+from tests.lab.needs import need_module, need_program
 from tests.lab.servers import static_server, wordpress
 from tests.lab.site import menu
 
@@ -29,6 +32,13 @@ $id = get_page_by_path("day-13", OBJECT, "post")->ID;
 foreach (["unlinked-slug", "day-13"] as $slug) wp_update_post(["ID" => $id, "post_name" => $slug]);
 echo $id;
 """
+ADD_CONTACT_PAGE = f"""
+$form = <<<'HTML'
+<!-- wp:html -->{PLUGIN_FORM}<!-- /wp:html -->
+HTML;
+$page = ["post_type" => "page", "post_status" => "publish", "post_title" => "Contact"];
+echo get_permalink(wp_insert_post($page + ["post_content" => $form]));
+"""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,8 @@ class Blog:
     host: str
     is_pretty: bool
     markers: dict[str, str]  # by old address, less its first slash
+    article_markers: set[str]  # those of posts and pages, and not of comments
+    contact_page: str
 
 
 def below_top(url):
@@ -50,6 +62,7 @@ def blog(request, tmp_path_factory):
     top, is_pretty = tmp_path_factory.mktemp("blog"), request.param[0] == "pretty"
     with wordpress(*request.param) as live:
         renamed = int(live.wp(RENAME_TWICE))
+        contact_page = below_top(live.wp(ADD_CONTACT_PAGE))
         (top / "old.txt").write_text(live.wp(LIST_OLD_SLUGS))
         Archive(top / "copy").crawl(hostnames=[live.host], request_protocol="http", urls_from=top / "old.txt")
         manifest = json.loads(live.manifest.read_bytes())
@@ -59,7 +72,8 @@ def blog(request, tmp_path_factory):
     new_name = "2020/11/new-name/" if is_pretty else "?p=27"
     markers["2020/11/old-name/" if is_pretty else "?name=old-name"] = markers[new_name]
     markers["2020/12/unlinked-slug/" if is_pretty else "?name=unlinked-slug"] = by_id[renamed]["marker"]
-    return Blog(top / "copy", live.host, is_pretty, markers)
+    of_articles = {entry["marker"] for entry in manifest if entry["kind"] != "comment-page"}
+    return Blog(top / "copy", live.host, is_pretty, markers, of_articles, contact_page)
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +138,42 @@ def test_a_retired_blog_keeps_its_addresses_feed_and_search(blog, server, path):
                 tab.goto(f"{new.url}?s={marker.lower()}")
                 assert marker in first_result(tab)
                 assert faults == []
+
+
+def test_a_retired_blogs_form_reaches_a_service(blog):
+    with deployment("nginx", "/") as new, form_service() as (service, messages):
+        Archive(blog.folder).export_site(new.folder, base_url=new.url, host="nginx", forms=[service])
+        with new.running(), chromium() as browser:
+            tab, faults = watched_tab(browser, "http://127.0.0.1:")
+            tab.goto(f"{new.url}?p=29")
+            assert tab.inner_text("#respond") == "Comments are closed."
+            tab.goto(new.url + blog.contact_page)
+            tab.click("#enquiry button")  # the browser stops this, as required fields are empty
+            typed = {"your-name": "Zoë", "email": "zoe@example.org", "message": "One & two"}
+            for name, value in typed.items():
+                tab.fill(f"#enquiry [name={name}]", value)
+            tab.click("#enquiry button")
+            tab.wait_for_url(service)
+    (message,) = messages
+    assert message.keys() - typed.keys() == {"form-name", "form-page"}
+    assert (message | typed, faults) == (message, [])
+
+
+def test_hugo_builds_a_retired_blogs_markdown(blog, tmp_path):
+    done = Archive(blog.folder).export_markdown(tmp_path)
+    subprocess.run([need_program("hugo"), "--quiet"], cwd=tmp_path, check=True)
+    built = tmp_path / "public"
+    pages = [turbohtml.parse(file.read_text()) for file in built.rglob("index.html")]
+    texts = [page.text for page in pages]
+    assert len(blog.article_markers) >= 46
+    assert [marker for marker in blog.article_markers if sum(marker in text for text in texts) != 1] == []
+    assert (done.posts, done.pages) == (39, 6)  # one more post asks for a password
+    for file in tmp_path.glob("content/posts/*.md"):
+        assert all(f"\n{key}: " in file.read_text() for key in ("date", "author", "categories", "tags"))
+    elements = [each for page in pages for each in page.select("a[href^='/'], img, video, audio")]
+    assert {each.tag for each in elements} == {"a", "img", "video", "audio"}
+    paths = {unquote(urlsplit(each.attr("href") or each.attr("src")).path) for each in elements}
+    assert [path for path in paths if not (built / path[1:]).exists()] == []
 
 
 @everywhere

@@ -2,6 +2,10 @@
 
 from archiver.documents.layouts import Layout
 
+# How the ids of form plugins' scripts start, and their folders.
+FORM_HANDLES = ("contact-form-7", "wpcf7", "swv-js", "wpforms", "formidable", "fluent-form", "fluentform")
+FORM_FOLDERS = ("contact-form-7", "wpforms", "formidable", "fluentform")
+
 LAYOUT = Layout(
     content=(
         # A product's or an event's entry is only its description, without the price or the date.
@@ -35,6 +39,18 @@ LAYOUT = Layout(
     ),
     attachment=("body.attachment",),
     attached_file=("p.attachment a, .entry-attachment a", ".entry-attachment img, .wp-block-image img"),
+    form_scripts=(
+        *(f"script[id^='{handle}']" for handle in FORM_HANDLES),
+        *(f"script[src*='/plugins/{folder}']" for folder in FORM_FOLDERS),
+    ),
+    form_clutter=(
+        ".wpcf7-form-control-wrap:has(.wpcf7-quiz), .akismet-fields-container, .gform_validation_container",
+        ".gform_next_button, .gform_previous_button, .wpforms-page-button",
+    ),
+    form_wrappers=(".gform_wrapper",),
+    required_fields=(".wpcf7-acceptance:not(.optional, .invert) input",),
+    scripted_forms=(".nf-form-cont",),
+    comment_boxes=(".comment-respond",),
     number=r"\b(?:postid|page-id)-(\d+)",
     part=r"\b(?:single|page)-paged-(\d{1,6})\b",
 )

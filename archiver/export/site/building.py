@@ -13,6 +13,7 @@ from archiver.errors import MissingFilesError
 from archiver.export.addresses import Addresses
 from archiver.export.base import Base
 from archiver.export.contents import Contents
+from archiver.export.form_editor import FormEditor
 from archiver.export.hosts.host import NOT_FOUND_PAGE, StaticHost
 from archiver.export.redirect_pages import Forwarder
 from archiver.export.redirect_rules import RulePlanner, Tally, home_path
@@ -50,7 +51,7 @@ class Builder:
         self._skipped, self.as_they_came = Tally(), Tally()
         self.pages = self.rules = self.indexed = 0
 
-    def build(self, edits: Edits, hooks: Hooks, pagefind: Path | None) -> None:
+    def build(self, edits: Edits, hooks: Hooks, forms: FormEditor, pagefind: Path | None) -> None:
         self._contents.claim(self._plan, self._host)
         has_not_found_page = self._plan.holder(NOT_FOUND_PAGE) is not None
         for path in (*self._generated, NOT_FOUND_PAGE):
@@ -60,7 +61,7 @@ class Builder:
             self._plan.claim(f"{search_folder}/{pathmap.FRONT_PAGE}", is_page=True)
             edits = replace(edits, search_action=f"{self._base.path}{search_folder}/")
         self._write_rules(edits.search_action)
-        pages = PageComposer(self._store, self._site, self._contents, self._addresses, edits, hooks)
+        pages = PageComposer(self._store, self._site, self._contents, self._addresses, edits, hooks, forms)
         if pagefind and search_folder:
             self._write_contents_with_search(pages, pagefind, search_folder)
         else:

@@ -8,6 +8,8 @@ from pathlib import Path
 from archiver.crawl.preflight import check_plugins
 from archiver.errors import PluginError, UsageError
 from archiver.export.base import Base, chosen_base
+from archiver.export.form_choices import form_choices
+from archiver.export.form_editor import FormEditor
 from archiver.export.hosts import HOSTS
 from archiver.export.hosts.host import StaticHost
 from archiver.export.redirect_rules import home_path
@@ -44,6 +46,7 @@ class SiteExport:
     archive_is_complete: bool
     notices: tuple[str, ...]
     not_rewritten: int = 0  # documents that are exported as they came, because of an error
+    forms: int = 0  # those that --forms applied to, counted on each of their pages
 
 
 def export_site(
@@ -55,6 +58,7 @@ def export_site(
     search: bool = False,
     remove: Sequence[str] = (),
     banner: str | None = None,
+    forms: Sequence[str] = (),
     overwrite: bool = False,
     plugin: Sequence[str] = (),
     plugins: Sequence[object] = (),
@@ -65,6 +69,7 @@ def export_site(
     if host is not None and host not in HOSTS:
         raise UsageError(f"--host cannot be {host!r}. Choose one of: {', '.join(HOSTS)}.")
     selectors = checked_selectors(remove)
+    choices = form_choices(forms, host)
     pagefind = pagefind_program() if search else None
     offline = OfflineRun(plugin, plugins)
     # One transaction, so that a crawl which runs meanwhile cannot make the parts disagree.
@@ -74,6 +79,7 @@ def export_site(
         site = damage.archived_site(store)
         base = chosen_base(base_url, site)
         server = (HOSTS[host] if host else StaticHost)(base.path)
+        editor = FormEditor(site, choices)
         edits = saved_edits(store, offline.start(store))
         kept = () if remove and not selectors else edits.remove
         edits = replace(edits, remove=(*kept, *selectors), banner=edits.banner if banner is None else banner)
@@ -85,11 +91,12 @@ def export_site(
         ):
             builder = Builder(store, site, base, server, plan, staging)
             try:
-                builder.build(edits, offline.hooks, pagefind)
+                builder.build(edits, offline.hooks, editor, pagefind)
             except (HookFailed, PluginError) as failure:
                 raise PluginError(f"{failure}. Nothing was exported.") from failure
         offline.end(store, staging.written)
         notices = [*offline.notices, *builder.notices(), *_notices(store, base, server, staging)]
+        notices += editor.notices()
         if not ledger.is_saved:
             notices.append(
                 "The archive is read-only or its disk is full, so "
@@ -110,6 +117,7 @@ def export_site(
             archive_is_complete=status(store).complete,
             notices=tuple(notices),
             not_rewritten=builder.as_they_came.count,
+            forms=editor.changed,
         )
 
 

@@ -9,6 +9,7 @@ from archiver.documents import Document, Edits
 from archiver.documents.routers import Routers
 from archiver.export.addresses import Addresses
 from archiver.export.contents import Contents
+from archiver.export.form_editor import FormEditor
 from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_pages import forwarding_markup
 from archiver.export.redirect_rules import Tally
@@ -40,10 +41,12 @@ class PageComposer:
         addresses: Addresses,
         edits: Edits,
         hooks: Hooks,
+        forms: FormEditor,
     ) -> None:
         self._store, self._site, self._base, self._plan = store, site, addresses.base, addresses.plan
         self._addresses = addresses
         self._contents, self._edits, self._hooks = contents, edits, hooks
+        self._forms = forms
         self.as_they_came = Tally()  # documents that could not be rewritten, with the reason
         self._leftovers = Leftovers(site, self._base)
         self._any_link_target = partial(forwards.link_target_of, store.db)
@@ -110,8 +113,9 @@ class PageComposer:
 
         relink = published_links(self._addresses, self._site, published_target)
         try:
+            edited = self._forms.edited(document, self._addresses.of_file(path))
             body = self._leftovers.moved(
-                compose(document, path, relink, edits, self._hooks), document.media_type
+                compose(edited, path, relink, edits, self._hooks), document.media_type
             )
         except Exception as error:
             self.as_they_came.add(f"{path} ({unread.reason_for(error, 'rewriting')})")

@@ -30,6 +30,14 @@ HostName = Annotated[
     ),
 ]
 Search = Annotated[bool, option("--search", "Add a search page, and point search forms at it.")]
+Forms = Annotated[
+    list[str] | None,
+    option(
+        "--forms CHOICE",
+        "For contact forms: a URL to post to, netlify, note or remove. SELECTOR=CHOICE is for one form. "
+        "Repeatable.",
+    ),
+]
 Overwrite = Annotated[bool, option("--overwrite", "Replace files in the output that archiver did not write.")]
 
 
@@ -41,6 +49,7 @@ def export_site(
     search: Search = False,
     remove: Remove = None,
     banner: Banner = None,
+    forms: Forms = None,
     overwrite: Overwrite = False,
     plugin: Plugin = None,
     forget_plugins: ForgetPlugins = False,
@@ -58,6 +67,7 @@ def export_site(
         search=search,
         remove=remove or (),
         banner=banner,
+        forms=forms or (),
         overwrite=overwrite,
         plugin=plugin or (),
         plugins=context.obj or (),
@@ -84,6 +94,7 @@ def _show(done: "SiteExport", search: bool) -> None:
             ("Files", f"{done.written:,} written, {done.unchanged:,} unchanged, {done.removed:,} removed"),
             ("Old addresses", f"{done.rules:,} by the host's rules, {done.forwarded:,} by forwarding"),
             ("Searchable pages", f"{done.indexed:,}" if search else None),
+            ("Forms changed", f"{done.forms:,}" if done.forms else None),
         ]
     )
     if done.host == "nginx":

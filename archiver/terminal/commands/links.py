@@ -9,6 +9,7 @@ from archiver.terminal.parameters import DEFAULT_FOLDER, Json, TargetFolder, opt
 
 if TYPE_CHECKING:
     from archiver.export.records import Redirect
+    from archiver.search.forms import Form
     from archiver.search.links import Branch, LinkRow, Target
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ Orphans = Annotated[bool, option("--orphans", "Saved pages to which no other pag
 External = Annotated[bool, option("--external", "URLs on other hosts, with their pages.")]
 Redirects = Annotated[bool, option("--redirects", "Each redirect, and where it ends.")]
 Tree = Annotated[bool, option("--tree", "How each page was reached.")]
+Forms = Annotated[bool, option("--forms", "Each distinct form, with its pages.")]
 
 
 def links(
@@ -32,14 +34,15 @@ def links(
     external: External = False,
     redirects: Redirects = False,
     tree: Tree = False,
+    forms: Forms = False,
     target_folder: TargetFolder = DEFAULT_FOLDER,
     json: Json = False,
 ) -> None:
     """List links: to or from a URL, broken, external, and more."""
-    if sum((to is not None, from_ is not None, broken, orphans, external, redirects, tree)) != 1:
+    if sum((to is not None, from_ is not None, broken, orphans, external, redirects, tree, forms)) != 1:
         raise UsageError(
             "`archiver links` takes one of --to URL, --from URL, --broken, --orphans, --external, "
-            "--redirects and --tree."
+            "--redirects, --tree and --forms."
         )
     from archiver.search import links as graph
 
@@ -63,6 +66,10 @@ def links(
         show_list(graph.external_links(target_folder), _external, "No link leads to another host.")
     elif tree:
         show_list(graph.link_tree(target_folder), _branch, "No page is saved.")
+    elif forms:
+        from archiver.search.forms import site_forms
+
+        show_list(site_forms(target_folder), _form, "No saved page has a form.")
     else:
         from archiver.export import records
 
@@ -89,6 +96,19 @@ def _pages(target: Target) -> Iterator[str]:
         yield "  on no saved page"
     if target.link_count > PAGES_SHOWN:
         yield f"  and {target.link_count - PAGES_SHOWN:,} more, which --to and --json list"
+
+
+def _form(form: Form) -> Iterator[str]:
+    yield f"{form.kind} form  {form.selector}"
+    if form.fields:
+        yield f"  fields: {', '.join(form.fields)}"
+    if form.other_site:
+        yield f"  submits to {form.other_site}, which still works"
+    if form.is_drawn_by_script:
+        yield "  a script draws it, so it cannot be made to post"
+    yield from (f"  on {page}" for page in form.pages[:PAGES_SHOWN])
+    if len(form.pages) > PAGES_SHOWN:
+        yield f"  and {len(form.pages) - PAGES_SHOWN:,} more, which --json lists"
 
 
 def _redirect(redirect: Redirect) -> Iterator[str]:
