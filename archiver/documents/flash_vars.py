@@ -19,5 +19,7 @@ def relink_flash_vars(query: str, linker: Linker, tag: str) -> str:
 
 
 def _file(address: str, linker: Linker, tag: str) -> str | None:
-    is_file = guesses.names_file(address) and guesses.is_address(address.replace(" ", "_"))
+    is_file = guesses.names_file(address) and (
+        guesses.is_address(address) or guesses.is_media_with_spaces(address, may_be_bare=True)
+    )
     return linker.relocate(address, Role.GUESS, tag, "flashvars") if is_file else None

@@ -29,11 +29,21 @@ ASSET_FOLDER = re.compile(r"/(?:wp-content|wp-includes|assets|static|dist|js|css
 PAGE_PATH = re.compile(
     r"(?:(?:https?:)?//[^/]++)?(?:(?:/[\w%~-]++)++/?|(?:\.\./)*+(?:[\w%~-]++/)++)(?:[?#]|\Z)"
 )
+LISTED = re.compile(rf"\.(?:{MEDIA_EXTENSIONS})\W.* |\.(?:{MEDIA_EXTENSIONS}) | /| $", re.IGNORECASE)
 LONGEST_GUESS = 2000
 
 
 def is_address(text: str) -> bool:
     return len(text) <= LONGEST_GUESS and bool(ADDRESS.fullmatch(text)) and not ROUTE_PARAMETER.search(text)
+
+
+def is_media_with_spaces(text: str, *, may_be_bare: bool) -> bool:
+    """Whether it is a path such as `photos/Our house.jpg`. In code, a sentence may end in a file's name too."""
+    start = text.partition(" ")[0]
+    is_path = "/" in start or (may_be_bare and start and "/" not in text and ":" not in text)
+    return (
+        bool(is_path) and names_media(text) and not LISTED.search(text) and is_address(text.replace(" ", "_"))
+    )
 
 
 def is_absolute(address: str) -> bool:

@@ -15,7 +15,8 @@ EMBEDDED_URL = re.compile(
 PATH = r"""(?:[^\s"'()<>\\:]|\\{1,3}/)++"""
 # A path with the wrong terminator is skipped whole, so that it is not scanned again from inside.
 EMBEDDED_PATH = re.compile(
-    rf"""(?:\b(?i:src|srcset|href|poster|background)=|\burl\()(?:\\?["'])?+(?:({PATH})(?=\\?["']|[ )>])|{PATH})"""
+    rf"""(?:\b(?i:src|srcset|href|poster|background)=|\burl\()(?:\\?["'])?+"""
+    rf"""(?:({PATH})(?=\\?["']|[ )>])|{PATH})"""
     rf"""|(?:\A|, )(?=\\?/)({PATH})(?= [\d.]++[wx]\b)"""
 )
 ATTRIBUTE = re.compile(r"""\b(?:(href)|src)=(?:\\?["'])?\Z""", re.IGNORECASE)

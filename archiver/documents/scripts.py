@@ -19,6 +19,7 @@ RESOLVING = 'Object.assign(document.createElement("a"),{{href:{}}}).href'
 ROOTING = " archiverPath({})"
 # jQuery's `load` takes a selector after the address.
 WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
+LONGEST_WITH_SPACES = 200
 
 
 def relink_script(code: str, script: Script) -> str:
@@ -33,7 +34,7 @@ def relink_script(code: str, script: Script) -> str:
         value, rest = unescape(source), ""
         if code.endswith(").load(", 0, start - 1) and (parts := WITH_SELECTOR.fullmatch(value)):
             value, rest = parts.groups()
-        if guesses.is_address(value) and "url(" not in value and "src=" not in value.partition("?")[0]:
+        if _is_one_address(value, script):
             literal = Literal(code, start, end, value)
             if _may_be_address(literal):
                 # The later items of a list have the key of its first.
@@ -47,6 +48,16 @@ def relink_script(code: str, script: Script) -> str:
     if not script.is_data_file and (public_path := runtime_edit(code, script.own_linker, bool(script.tag))):
         splices = sorted([*(s for s in splices if not public_path[0] <= s[0] < public_path[1]), public_path])
     return spliced(code, splices)
+
+
+def _is_one_address(value: str, script: Script) -> bool:
+    if " " in value:
+        is_address = len(value) < LONGEST_WITH_SPACES and guesses.is_media_with_spaces(
+            value, may_be_bare=script.is_data_file
+        )
+    else:
+        is_address = guesses.is_address(value)
+    return is_address and "url(" not in value and "src=" not in value.partition("?")[0]
 
 
 def _may_be_address(literal: Literal) -> bool:

@@ -22,7 +22,7 @@ def relink_xml_data(text: str, linker: Linker) -> str:
 
     def relink(name: str, written: str) -> str:
         address = written.strip()
-        if not guesses.is_address(address):
+        if not (guesses.is_address(address) or guesses.is_media_with_spaces(address, may_be_bare=True)):
             return written
         named_values.note(name, address, linker)
         if guesses.names_file(address):

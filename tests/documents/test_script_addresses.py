@@ -113,6 +113,7 @@ def test_the_other_half_is_kept_too(text, media_type, value):
         ("""<photo-wall items='[{"u":"/a.png"}]'>""", "/a.png", Role.GUESS),
         ('<embed flashvars="a=1&amp;file=%2Fv%2Fa.flv">', "/v/a.flv", Role.GUESS),
         ('<embed src="/p.swf?mp3=/a.mp3">', "/a.mp3", Role.GUESS),
+        (inline('x = "photos/Our house (2).jpg"'), "/dir/photos/Our%20house%20(2).jpg", Role.GUESS),
         (inline('so.addVariable("file", "talk.mp3")'), "/dir/talk.mp3", Role.GUESS),
     ],
 )
@@ -129,6 +130,7 @@ def test_pages_data_and_files_that_are_named_outside_links(text, url, role):
         inline('endpoint = "/delete.php"; routes = [{path: "/about"}]; cache.get("a/b")'),
         inline('location.href = "view.php?t=" + topic; c = {"offline": "offline.html", "icon": "x.png"}'),
         inline("""credit = '<a href="https://library.example/">'"""),
+        inline('alert("Cannot load photos/a.jpg"); both = "a/b.jpg or c.jpg"'),
         """<a onclick="pageTracker._trackPageview('/outbound/x')">""",
         '<img :srcset="a.b" v-bind:src="c.png" data-wp-bind--src="state.gif"><a :href="item.html">',
         "<form><select name=orderby><option>price</select><button>Sort</button></form>",
