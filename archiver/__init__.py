@@ -20,6 +20,7 @@ from archiver.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from archiver.archive import Archive
+    from archiver.check.deployed import DeployedCheck, LostAddress
     from archiver.export.elasticsearch import ElasticsearchExport
     from archiver.export.graph import GraphExport
     from archiver.export.jsonl import JsonlExport
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
 # These are loaded on first use, because `archiver --help` and the pool processes need none of them.
 _LAZY_NAMES = {
     "archive": ("Archive",),
+    "check.deployed": ("DeployedCheck", "LostAddress"),
     "export.elasticsearch": ("ElasticsearchExport",),
     "export.graph": ("GraphExport",),
     "export.jsonl": ("JsonlExport",),
@@ -117,6 +119,7 @@ __all__ = [
     "CheckState",
     "DeadLink",
     "Decision",
+    "DeployedCheck",
     "ElasticsearchExport",
     "Ending",
     "ErrorPolicy",
@@ -133,6 +136,7 @@ __all__ = [
     "LiveLink",
     "Loss",
     "LossKind",
+    "LostAddress",
     "MarkdownExport",
     "MissingExtraError",
     "MissingFilesError",

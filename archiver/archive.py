@@ -153,6 +153,14 @@ class Archive:
             )
         )
 
+    def check_deployed(
+        self, url: str, *, progress: Progress | None = None, **options: Any
+    ) -> archiver.DeployedCheck:
+        """Ask the site's new host for every old address. `options` are `robots` and those for access."""
+        from archiver.check.deployed import check_deployed
+
+        return run_sync(check_deployed(self.folder, url, options, progress or Watcher().checking))
+
     def verify(self) -> archiver.Verification:
         """Check every file and local reference, offline."""
         from archiver.mirror.verifying import verify_archive

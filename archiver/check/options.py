@@ -5,10 +5,9 @@ from archiver.settings import OPTIONS
 
 USUAL_PAGES = 2
 # A check follows the archive's settings. These are the ones that an archive does not remember.
-CHECK_OPTIONS = (
-    *(name for name, declared in OPTIONS.items() if declared.section == "access"),
-    *("browser", "plugin", "forget_plugins"),
-)
+_ACCESS = tuple(name for name, declared in OPTIONS.items() if declared.section == "access")
+CHECK_OPTIONS = (*_ACCESS, "browser", "plugin", "forget_plugins")
+DEPLOYED_OPTIONS = (*_ACCESS, "robots")
 
 
 def pages_a_template(pages: int | str) -> int | None:

@@ -6,8 +6,10 @@ from archiver.discovery.sitemaps import Pages, Sitemaps
 from archiver.discovery.uploads import Uploads
 from archiver.engines.engine import Engine
 from archiver.fetch.robots_cache import RobotsCache
+from archiver.model.records import Response
 from archiver.model.site import Site
 from archiver.processing.pool import ProcessPool
+from archiver.store import probes
 from archiver.store.metadata import Key
 from archiver.store.requeue import Requeuer
 from archiver.store.runs import Run
@@ -55,7 +57,12 @@ class SitemapQueue:
             has_listed = True
             take(pages)
 
-        sitemaps = Sitemaps(self._site, self._robots, self._pool, take_pages)
+        def keep(url: str, response: Response) -> None:
+            """An exported site needs the old sitemaps' addresses and dates."""
+            with self._store.db.transaction():
+                self._store.probes.keep(probes.SITEMAP + self._site.canonical(url), response)
+
+        sitemaps = Sitemaps(self._site, self._robots, self._pool, take_pages, keep)
         uploads = Uploads(self._site, self._robots, take)
         if not self._site.origin.startswith("ftp:"):
             await sitemaps.read(split(metadata.get(Key.ENTRY)).path.rpartition("/")[0], metadata.engines)

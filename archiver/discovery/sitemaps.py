@@ -24,12 +24,18 @@ Pages = Sequence[tuple[str, float | None]]
 
 
 class Sitemaps:
-    """A reader of one site's sitemaps, which hands each batch of pages to `take`."""
+    """A reader of one site's sitemaps, which hands each batch of pages to `take`, and each file to `keep`."""
 
     def __init__(
-        self, site: Site, robots: RobotsCache, pool: ProcessPool, take: Callable[[Pages], None]
+        self,
+        site: Site,
+        robots: RobotsCache,
+        pool: ProcessPool,
+        take: Callable[[Pages], None],
+        keep: Callable[[str, Response], None],
     ) -> None:
         self._site, self._robots, self._pool, self._take = site, robots, pool, take
+        self._keep = keep
         self._seen: set[str] = set()
         self._room = asyncio.Semaphore(AT_ONCE)
         self.failures: list[str] = []  # sitemaps that exist and could not be had this time
@@ -102,7 +108,10 @@ class Sitemaps:
                 if is_promised or end.status != 500:  # applications answer 500 to unexpected paths
                     self.failures.append(f"The sitemap {url} could not be read: {end.message}")
             elif end.body and (landing.is_found or _is_sitemap_sent_as_404(end)):
-                return await self._pool.run(end.body.size, documents.read_sitemap, end.body.read(), end.url)
+                found = await self._pool.run(end.body.size, documents.read_sitemap, end.body.read(), end.url)
+                if found.pages or found.sitemaps:
+                    self._keep(url, end)
+                return found
             elif is_promised:
                 answer = f"leads to {landing.elsewhere}" if landing.elsewhere else f"answers {end.status}"
                 self.notices.append(

@@ -9,6 +9,7 @@ from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, Tag
 from archiver.documents.layouts import Layout
 from archiver.engines import edits
+from archiver.engines.unlinked import UnlinkedAddresses
 from archiver.model.records import Headers, Installation, Reference
 from archiver.model.site import Site
 from archiver.scope.patterns import example_urls
@@ -53,6 +54,7 @@ class Engine:
     permalink: ClassVar[tuple[re.Pattern[str], str] | None] = None
     sitemaps: ClassVar[tuple[str, ...]] = ()  # below its home, in the order in which to try them
     upload_lists: ClassVar[tuple[str, ...]] = ()  # likewise; a page's number is appended to each
+    unlinked_addresses: ClassVar[UnlinkedAddresses | None] = None  # which an export gives rules
     boilerplate: ClassVar[tuple[str, ...]] = ()  # classes of the elements that search should not index
     layout: ClassVar[Layout] = Layout()  # where its pages keep their content, title, date and so on
     has_server: ClassVar[bool] = True  # False if scripts handle its forms, which are then left on

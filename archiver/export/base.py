@@ -39,7 +39,7 @@ class Base:
         return name + pathmap.FRONT_PAGE if path.endswith("/") else name
 
 
-def chosen_base(typed: str | None, site: Site) -> Base:
+def chosen_base(typed: str | None, site: Site, flag: str = "--base-url") -> Base:
     if typed is None and site.live_origin.startswith("ftp:"):
         raise UsageError("An FTP site needs a web address. Example: --base-url https://new.example/")
     try:
@@ -47,7 +47,7 @@ def chosen_base(typed: str | None, site: Site) -> Base:
     except ValueError as error:
         shown = "that" if "@" in (typed or "") else repr(typed)
         raise UsageError(
-            f"--base-url cannot be {shown}: {error}. Example: --base-url https://new.example/blog/"
+            f"{flag} cannot be {shown}: {error}. Example: {flag} https://new.example/blog/"
         ) from None
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from html import escape
 from itertools import chain, groupby
 from pathlib import Path
+from urllib.parse import unquote, unquote_plus
 
 from archiver import documents, pathmap
 from archiver.export.addresses import Addresses
@@ -14,6 +16,7 @@ from archiver.export.hosts.host import NOT_FOUND_PAGE
 from archiver.export.redirect_rules import Tally
 from archiver.offline.atomic import new_file
 from archiver.store.site_plan import Action, HostRule, SitePlan
+from archiver.urls import split
 
 SCRIPTS_FOLDER = "_forwarding"
 SCRIPT_OF = "script"  # the topic of the plan's notes on which script each page must load
@@ -54,6 +57,31 @@ def forwarding_markup(plan: SitePlan, path: str) -> str:
     )
 
 
+class ForwardingScript:
+    """A forwarding script that has been deployed, read back. It decides as `SCRIPT_START` does."""
+
+    def __init__(self, code: str) -> None:
+        rows = code.partition("})([\n")[2].removesuffix(SCRIPT_END).rstrip(",\n")
+        # Each row is listed under its first pair, so that a long table is not searched for every address.
+        self._rows: dict[str, list[tuple[int, str, set[str], str, str]]] = {}
+        with suppress(ValueError, TypeError):  # a script that someone has changed forwards nobody
+            for number, (path, pairs, target, kind) in enumerate(json.loads(f"[{rows}]")):
+                plain = [] if kind else [unquote_plus(pair, "latin-1") for pair in pairs]
+                row = (number, unquote(path, "latin-1"), set(plain), target, kind)
+                self._rows.setdefault("".join(plain[:1]), []).append(row)
+
+    def target(self, url: str) -> str | None:
+        """Where it sends a browser that is at `url`."""
+        parts = split(url)
+        asked = {unquote_plus(pair, "latin-1") for pair in parts.query.split("&")}
+        rows = sorted(row for pair in {"", *asked} for row in self._rows.get(pair, ()))
+        for _, path, pairs, target, kind in rows:
+            is_met = kind != Action.SEARCH or any(pair.startswith("s=") for pair in asked)
+            if is_met and pairs <= asked and path in ("", unquote(parts.path, "latin-1")):
+                return f"{target}?{parts.query}".removesuffix("?") if kind else target
+        return None
+
+
 class Forwarder:
     """The writer of forwarding pages and scripts, for the rules that the host cannot hold."""
 
@@ -92,7 +120,7 @@ class Forwarder:
         elif holder:
             # A rule with no query would send away the visitors of the page that stands here.
             self._add_script(holder.path, (rule for rule in rules if rule.query))
-        elif _is_safe(path) and self._plan.is_free(path) and not self._addresses.would_hide_a_page(path):
+        elif is_safe(path) and self._plan.is_free(path) and not self._addresses.would_hide_a_page(path):
             self._plan.claim(path)
             new_file(self._folder, path).write_bytes(self._page(path, first, rules))
         else:
@@ -131,7 +159,7 @@ class Forwarder:
             self._feeds.add(f"{rule.source} is now {rule.target}")
 
 
-def _is_safe(path: str) -> bool:
+def is_safe(path: str) -> bool:
     """Whether every disk can hold the path as it is. Only files are run, so a folder may be `page.php`."""
     *folders, name = path.split("/")
     names = [*(pathmap.RUN_BY_SERVERS.sub("_", folder) for folder in folders), name]

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from urllib.parse import quote, unquote
 
 from archiver import documents, pathmap
 from archiver.documents.own_query import names_rooted_file
+from archiver.export import unlinked
 from archiver.export.addresses import Addresses
 from archiver.export.base import Base
 from archiver.export.contents import Contents
@@ -74,7 +76,9 @@ class RulePlanner:
                     self.add(rule)
 
     def add_old_addresses(self, store: Store, site: Site, contents: Contents) -> None:
-        for old in contents.old_addresses():
+        for script, home in unlinked.scripts_of_homes(store):
+            self.add(HostRule(self._base.path + script[1:], "", self._base.path + home[1:], Action.PASS))
+        for old in chain(contents.old_addresses(), unlinked.unlinked_addresses(store, site, contents)):
             if site.owns(old.url):
                 for rule in self._rules_for(old):
                     self.add(rule)

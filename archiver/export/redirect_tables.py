@@ -17,6 +17,8 @@ BEFORE_FORMULA = re.compile(r';(?=[=+\-@"])')
 class Table(StaticHost):
     """A format that is a plain list of redirects. It can hold any of them."""
 
+    ignores_final_slash = True  # that is for the tool that reads it
+
     def can_hold(self, rule: HostRule) -> bool:
         return rule.action != Action.TYPE
 

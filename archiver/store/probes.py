@@ -13,6 +13,7 @@ from archiver.store.schema import probes
 
 NOT_FOUND = "not-found"
 ROBOTS = "robots.txt"
+SITEMAP = "sitemap "  # followed by the URL that was asked for
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,12 @@ class Probes:
             return None
         body = unpack_stored(row.packed, None) if row.packed else b""
         return Probe(row.url, row.status, decoded_headers(row.headers), row.fetched_at, body)
+
+    def sitemap_urls(self) -> list[str]:
+        """The URLs of the kept sitemaps, the latest first."""
+        names = select(probes.c.name).where(probes.c.name.startswith(SITEMAP))
+        latest_first = names.order_by(probes.c.fetched_at.desc())
+        return [name.removeprefix(SITEMAP) for (name,) in self._db.rows(latest_first)]
 
     def damaged(self) -> Iterator[str]:
         """The names of the responses whose bodies fail their checksum."""

@@ -69,6 +69,14 @@ def blog(request, tmp_path_factory):
     markers = {below_top(entry["url"]): entry["marker"] for entry in manifest}
     by_id = {e["id"]: e for e in manifest if e["kind"] in ("post", "page", "orphan")}
     markers |= {f"?p={key}": e["marker"] for key, e in by_id.items() if is_pretty or e["kind"] == "post"}
+    markers |= {f"index.php?p={key}": e["marker"] for key, e in by_id.items()}
+    markers |= {
+        f"?{name}={key}": e["marker"]
+        for key, e in by_id.items()
+        if e["kind"] == "page"
+        for name in ("p", "page_id")
+    }
+    markers |= {old.removesuffix("/"): marker for old, marker in markers.items() if old.endswith("/")}
     new_name = "2020/11/new-name/" if is_pretty else "?p=27"
     markers["2020/11/old-name/" if is_pretty else "?name=old-name"] = markers[new_name]
     markers["2020/12/unlinked-slug/" if is_pretty else "?name=unlinked-slug"] = by_id[renamed]["marker"]
@@ -122,7 +130,14 @@ def test_a_retired_blog_keeps_its_addresses_feed_and_search(blog, server, path):
             assert (feed.statuses, feed.media_type) == ((200,), "application/rss+xml")
             assert f"<link>{new.url}" in feed.text
             assert f'<atom:link href="{new.url}' in feed.text
-            assert get(new.url + "wp-sitemap.xml").url == new.url + "sitemap.xml"
+            for old in ("feed", "?feed=rss2", "feed/atom/", "feed/atom", "index.php?feed=atom"):
+                assert get(new.url + old).text == feed.text, old
+            part = (
+                "wp-sitemap-posts-post-1.xml"
+                if blog.is_pretty
+                else "?sitemap=posts&sitemap-subtype=post&paged=1"
+            )
+            assert {get(new.url + old).url for old in ("wp-sitemap.xml", part)} == {new.url + "sitemap.xml"}
             lost = get(new.url + "no/such/page/")
             assert (lost.statuses, "Field Notes" in lost.text) == ((404,), True)
 
@@ -176,6 +191,22 @@ def test_hugo_builds_a_retired_blogs_markdown(blog, tmp_path):
     assert [path for path in paths if not (built / path[1:]).exists()] == []
 
 
+def test_a_deployed_blog_passes_its_check_only_with_the_rules(blog, capsys):
+    def checked():
+        with new.running():
+            code = cli.run(["check", "--target-folder", str(blog.folder), "--deployed", new.url, "--json"])
+        return code, {address["url"] for address in json.loads(capsys.readouterr().out)["lost"]}
+
+    with deployment("nginx") as new:
+        export_site(blog.folder, output=new.folder, base_url=new.url, host="nginx")
+        assert checked() == (0, set())
+        (new.folder / ".nginx.conf").write_text("")
+        code, lost = checked()
+    assert code == 3
+    assert {new.url + old for old in ("?p=27", "?feed=rss2", "feed/atom/", "wp-sitemap.xml")} <= lost
+    assert new.url not in lost
+
+
 @everywhere
 def test_rules_carry_odd_addresses_and_no_directive(odd_site, server, path):
     with deployment(server, path) as new:
@@ -205,6 +236,7 @@ def test_rules_carry_odd_addresses_and_no_directive(odd_site, server, path):
             for feed in ("feed/", "?feed=rss2", "feed/index.xml"):
                 response = get(new.url + feed)
                 assert (response.statuses, response.media_type) == ((200,), "application/rss+xml")
+            assert Archive(odd_site).check_deployed(new.url).lost == ()
             rules_file = ".nginx.conf" if server == "nginx" else ".htaccess"
             assert get(new.url + rules_file).statuses in ((403,), (404,))
 

@@ -11,6 +11,7 @@ from archiver.engines import edits
 from archiver.engines.engine import Engine
 from archiver.engines.wordpress import drop_downs, includes, pages, uploads, urls
 from archiver.engines.wordpress.layout import LAYOUT
+from archiver.engines.wordpress.old_addresses import UNLINKED_ADDRESSES
 from archiver.model.records import Installation, Reference, Role
 from archiver.model.site import Site
 from archiver.scope.rules import Candidate, Rule, Skip
@@ -36,6 +37,7 @@ class WordPress(Engine):
     endpoints = urls.ENDPOINTS
     sitemaps = ("wp-sitemap.xml", "?sitemap=index", "sitemap_index.xml")
     upload_lists = uploads.LISTS
+    unlinked_addresses = UNLINKED_ADDRESSES
     boilerplate = ("comment-respond",)
     layout = LAYOUT
     needs_server = ("new comments", "the search box", "logging in")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from archiver import documents, engines, pathmap
+from archiver import documents, pathmap
 from archiver.documents import Document, Edits
 from archiver.errors import MissingFilesError
 from archiver.export.addresses import Addresses
@@ -47,6 +47,7 @@ class Builder:
         self._addresses = Addresses(plan, base, host, self._contents)
         self._planner = RulePlanner(plan, base, host, self._addresses)
         self.forwarder = Forwarder(plan, base, self._addresses, staging.folder)
+        self._sitemap = sitemap.NewSitemap(store, site, self._contents, self._addresses)
         self._too_large, self._with_tokens, self._unindexed = Tally(), Tally(), Tally()
         self._skipped, self.as_they_came = Tally(), Tally()
         self.pages = self.rules = self.indexed = 0
@@ -68,7 +69,7 @@ class Builder:
             self._write_contents(pages, None)
         if not has_not_found_page:
             self._staging.new_file(NOT_FOUND_PAGE).write_bytes(pages.not_found())
-        sitemap.write_sitemap(self._contents, self._site, self._addresses, self._staging.folder)
+        self._sitemap.write(self._staging.folder)
         sitemap.write_robots(self._store, self._base, self._contents.tokens, self._staging.folder)
         self.as_they_came = pages.as_they_came
 
@@ -80,6 +81,7 @@ class Builder:
             yield f"These documents are exported as they came, with their old links: {self.as_they_came}."
         yield from self._planner.notices()
         yield from self.forwarder.notices()
+        yield from self._sitemap.notices()
         if self._unindexed.count:
             yield f"Search will not find these pages: {self._unindexed}."
         if self._too_large.count:
@@ -92,12 +94,7 @@ class Builder:
         self._planner.keep_addresses(self._site, self._contents)
         if search_address:
             self._planner.add(HostRule(home, "s=", search_address, Action.SEARCH))
-        for engine in engines.named(self._store.metadata.engines):
-            for name in engine.sitemaps:
-                if "?" not in name and not plan.holder(self._base.file_at(home + name)):
-                    rule = HostRule(home + name, "", self._base.path + sitemap.SITEMAP)
-                    if host.can_hold(rule):  # search engines follow no forwarding page, so only a rule helps
-                        self._planner.add(rule)
+        self._sitemap.keep_old_addresses(self._planner, host)
         self._planner.add_old_addresses(self._store, self._site, self._contents)
         self.rules = sum(1 for _ in plan.redirects(for_host=True))
         if host.rules_file:
@@ -147,7 +144,9 @@ class Builder:
                 body = pages.saved(file)
                 self._staging.write(path, body)
                 is_page = documents.is_page(capture.media_type)
-                self.pages += is_page
+                if is_page:
+                    self.pages += 1
+                    self._sitemap.offer(path, capture, body)
                 if index and is_page and self._site.owns(capture.url) and path != NOT_FOUND_PAGE:
                     try:
                         page = Document(body, capture.url, capture.media_type)
