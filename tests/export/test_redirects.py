@@ -137,3 +137,7 @@ def test_rules_go_to_a_file_outside_the_archive(export, folder, tmp_path):
     code, lines, _ = export("apache", "--output", tmp_path / "rules", "--json")
     assert (code, json.loads("".join(lines))["left_out"]) == (0, 0)
     assert "RewriteRule ^old/$ /post/ [R=301,L,NE,QSD]" in (tmp_path / "rules").read_text()
+
+
+def test_nginx_is_told_the_type_of_a_calendar():
+    assert r'location ~ "^/.*\.ics$" { types {} default_type text/calendar; }' in Nginx("/").site_lines()

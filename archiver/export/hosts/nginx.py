@@ -10,6 +10,8 @@ from archiver.store.site_plan import Action, HostRule
 
 LONGEST_WORD = 4000  # nginx refuses a file in which a word does not fit its 4 KiB buffer
 LONGEST_EXACT_LOCATION = 255  # in bytes; nginx 1.22 never matches a longer one
+# nginx's own table lacks these. Browsers refuse a module of the wrong type, and phones a calendar.
+UNKNOWN_TYPES = {"mjs": "text/javascript", "ics": "text/calendar"}
 UNQUOTABLE = frozenset('"\\$\ufffd')
 
 
@@ -38,8 +40,8 @@ class Nginx(StaticHost):
     def site_lines(self) -> Iterator[str]:
         top = path_pattern(self.base_path)
         yield f"location {_location(f'{self.base_path}{self.rules_file}')} {{ return 404; }}"
-        # Browsers refuse a module of the wrong type, and nginx's own table lacks this one.
-        yield f'location ~ "^{top}.*\\.mjs$" {{ types {{}} default_type text/javascript; }}'
+        for extension, media_type in UNKNOWN_TYPES.items():
+            yield f'location ~ "^{top}.*\\.{extension}$" {{ types {{}} default_type {media_type}; }}'
         not_found = f'error_page 404 "{unquote(self.base_path)}{NOT_FOUND_PAGE}";'
         # The server block may have a `location /` of its own.
         yield (
