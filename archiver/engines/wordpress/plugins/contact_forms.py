@@ -15,3 +15,24 @@ class ContactForm7(Plugin):
     server_scripts = re.compile(
         r"""/plugins/contact-form-7/|\bid=["']?(?:google-recaptcha|cloudflare-turnstile)-js["'\s>]"""
     )
+
+
+class WPForms(Plugin):
+    """The engine for WPForms, free or paid, with its add-ons."""
+
+    name = "wpforms"
+    title = "WPForms"
+    hints = ("/plugins/wpforms",)
+    evidence = re.compile(r"<script\b[^<>]*/plugins/wpforms(?:-lite)?/")
+    server_scripts = re.compile(r"/plugins/wpforms[\w-]*/")
+
+
+class FluentForms(Plugin):
+    """The engine for Fluent Forms."""
+
+    name = "fluent-forms"
+    title = "Fluent Forms"
+    hints = ("/plugins/fluentform/",)
+    evidence = re.compile(r"<script\b[^<>]*/plugins/fluentform/")
+    # Its other scripts, such as the date picker, are called by code in the page.
+    server_scripts = re.compile(r"/plugins/fluentform/assets/js/form-submission\.")
