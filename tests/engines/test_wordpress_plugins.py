@@ -11,7 +11,7 @@ from archiver import Archive
 from archiver.documents import Edits, rewrite
 from archiver.engines import ENGINES
 from archiver.model.records import Role
-from tests.documents.samples import document, fetched, roles
+from tests.documents.samples import document, roles
 from tests.lab.site import Reply, leaf, link, page
 
 BLOG = '<link rel=stylesheet href="/wp-content/themes/t/style.css">'
@@ -114,11 +114,16 @@ def test_a_blocks_page_links_are_plain_links():
     assert written(BLOG, f'<a {directives} href="/page/2/">') == '<a href="/page/2/">'
 
 
-def test_a_contact_form_loses_its_scripts_and_its_captcha():
-    scripts = (
-        '<script src="/wp-content/plugins/contact-form-7/includes/js/index.js"></script>'
-        '<script id="google-recaptcha-js" src="https://captcha.example/api.js"></script>'
-    )
+@pytest.mark.parametrize(
+    ("file", "more"),
+    [
+        ("contact-form-7/index.js", '<script id=google-recaptcha-js src="//captcha.example/a.js"></script>'),
+        ("wpforms-lite/a.js", '<script src="/wp-content/plugins/wpforms-signatures/b.js"></script>'),
+        ("fluentform/assets/js/form-submission.js", ""),
+    ],
+)
+def test_a_contact_form_loses_its_scripts(file, more):
+    scripts = f'<script src="/wp-content/plugins/{file}"></script>{more}'
     theme = '<script src="/wp-content/themes/t/menu.js"></script>'
     assert written(BLOG, scripts + theme) == theme
 
@@ -168,6 +173,20 @@ def test_a_calendar_is_bounded_and_its_links_are_plain(serve, tmp_path):
     assert "view-link" not in front + first + second
 
 
-def test_with_plain_permalinks_a_month_keeps_its_date():
-    month = "/?post_type=tribe_events&eventDisplay=month&tribe-bar-date=2030-05-01"
-    assert month in fetched(view("list", month).body.decode())
+@pytest.mark.parametrize(
+    ("query", "followed"),
+    [
+        ("month&tribe-bar-date=2030-05-01", "month&tribe-bar-date=2030-05-01"),
+        ("month&tribe_event_display=past&eventDate=2030-05", "month&eventDate=2030-05"),
+        ("list&paged=1&eventDate=2030-05-01&tribe_event_display=past", "list&tribe_event_display=past"),
+        ("list&paged=2", "list&paged=2"),
+    ],
+)
+def test_with_plain_permalinks_each_view_has_one_address(query, followed):
+    found = roles(view("list", f"/?eventDisplay={query}").body.decode())
+    assert [url for url, role in found.items() if role is Role.LINK] == [f"/?eventDisplay={followed}"]
+
+
+def test_the_tab_for_a_months_first_day_is_not_followed():
+    tab = "class=tribe-events-c-view-selector__list-item-link data-js=tribe-events-view-link"
+    assert "href" not in written(CALENDAR, f'<a {tab} href="/events/2030-05-01/">Day</a>')

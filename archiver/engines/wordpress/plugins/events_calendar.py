@@ -17,7 +17,12 @@ from archiver.urls import split
 
 VIEW, VIEW_LINK = "tribe-events-view", "tribe-events-view-link"
 DATE_PICKER = "tribe-events-top-bar-datepicker-button"
-DATE_KEY = "tribe-bar-date"
+TAB = "tribe-events-c-view-selector__list-item-link"
+# With plain permalinks the query holds the date of a month or a day. A list's date only says where it starts.
+GRID = re.compile(r"[?&]eventDisplay=(month|day)\b")
+GRID_ALIAS_KEYS = ("tribe_event_display=past",)
+LIST_ALIAS_KEYS = ("tribe-bar-date", "eventDate", "paged=1", "page=1")
+INERT = {"href": None, "aria-disabled": "true", "style": "opacity:.4;cursor:default"}
 DATE = re.compile(r"[/=]\d{4}-\d\d(-\d\d)?(?=[/&?]|$)")
 OF_A_TERM = '"breadcrumbs":[{'  # in the settings of a view that shows one category or tag
 EXPORTS = ".tribe-events-c-subscribe-dropdown__container, .tribe-events-c-ical, link[type='text/calendar']"
@@ -65,13 +70,10 @@ def _plain_link(page: ScannedPage, link: Tag, follows_dates: bool) -> Splice:
     """A link that the browser follows itself, where a script would ask the API for the view."""
     changes: dict[str, str | None] = {"data-js": None}
     url = page.target(link) or ""
-    if DATE_KEY in url and _leads_to_list(url):
-        changes["href"] = edits.without_keys(url, (DATE_KEY,))
-    elif DATE.search(url) and not follows_dates and not page.is_saved(url, Role.MENTION, link.name):
-        changes |= {"href": None, "aria-disabled": "true", "style": "opacity:.4;cursor:default"}
+    plain = edits.without_keys(url, GRID_ALIAS_KEYS if GRID.search(url) else LIST_ALIAS_KEYS)
+    # The tabs of a month offer its first day, which seldom has an event.
+    is_followed = not DATE.search(plain) or (follows_dates and TAB not in link.words("class"))
+    if (plain != url or not is_followed) and not page.is_saved(url, Role.MENTION, link.name):
+        is_kept = is_followed or page.is_saved(plain, Role.MENTION, link.name)
+        changes |= {"href": plain} if is_kept else INERT
     return link.edited(changes)
-
-
-def _leads_to_list(url: str) -> bool:
-    """With plain permalinks, a month or a day has its date in the query too."""
-    return not re.search(r"[?&]eventDisplay=(month|day)\b", url)
