@@ -38,7 +38,7 @@ def is_address(text: str) -> bool:
 
 
 def is_media_with_spaces(text: str, *, may_be_bare: bool) -> bool:
-    """Whether it is a path such as `photos/Our house.jpg`. In code, a sentence may end in a file's name too."""
+    """Whether it is a path such as `photos/Our house.jpg`. A sentence may end in a file's name too."""
     start = text.partition(" ")[0]
     is_path = "/" in start or (may_be_bare and start and "/" not in text and ":" not in text)
     return (

@@ -31,6 +31,7 @@ EXPRESSION_START = re.compile(r"\A|\breturn\b|[?:]")
 REQUESTED_CHUNK = re.compile(r"""\.e\((?:/\*[^*]*\*/\s*)?(\d+(?:e\d)?|"[\w~-]+"|'[\w~-]+')\)""")
 CHUNK_ID = "#chunk"  # the name under which other files' ids are kept
 ANY_CHUNK = "any-chunk-id"  # stands in a file's name for those ids
+BUILD_NAME = re.compile(r"webpack(?:Chunk|Jsonp)([\w@/-]{0,80})")
 PUBLIC_PATH = re.compile(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
 COMPUTED_PATH = re.compile(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
 LONGEST_NAMER = 200_000
@@ -43,7 +44,9 @@ Term = str | dict[str, str] | None  # text, a table by chunk id, or the id itsel
 def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
     """Offer the chunks' URLs to the linker, and return the edit that the public path needs, if any."""
     requested = list(dict.fromkeys(map(_chunk_id, REQUESTED_CHUNK.findall(code)))) if ".e(" in code else []
-    linker.notes.named_values |= dict.fromkeys(NamedValue(CHUNK_ID, chunk) for chunk in requested)
+    if requested:
+        name = _ids_name(code)
+        linker.notes.named_values |= dict.fromkeys(NamedValue(name, chunk) for chunk in requested)
     if "webpack" not in code and "ChunkLoadError" not in code:
         return None
     names = dict.fromkeys(islice(_chunk_names(code, requested), MOST_CHUNKS))
@@ -57,7 +60,8 @@ def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
             linker.link(address, Role.GUESS | Role.BESIDE, may_be_relative=False)
         elif name.count(ANY_CHUNK) == 1 and (url := linker.resolve(address)):
             before, _, after = url.partition(ANY_CHUNK)
-            linker.notes.templates[UrlTemplate(CHUNK_ID, before, after, 0)] = None
+            for ids in (_ids_name(code), CHUNK_ID):
+                linker.notes.templates[UrlTemplate(ids, before, after, 0)] = None
     if public is None or not guesses.is_rooted(folder):
         return None
     relocated = linker.relocate(folder, Role.FOLDER)
@@ -69,6 +73,12 @@ def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
     beside = f'new URL("{escape_like("", relocated)}",document.currentScript.src).href'
     path = f"(self.document&&document.currentScript?{beside}:{public['literal']})"
     return *public.span("literal"), path
+
+
+def _ids_name(code: str) -> str:
+    """A site may have many builds, as a blog's plugins do. The files of one share a global's name."""
+    build = BUILD_NAME.search(code)
+    return CHUNK_ID + (build[1] if build else "")
 
 
 def _under(folder: str, name: str, runtime: str) -> str:
