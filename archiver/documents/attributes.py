@@ -75,16 +75,23 @@ PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})
 
 def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     """What the attribute's value should be instead, or None if it holds nothing to change."""
+    if tag.name == "script" and value.startswith("data:"):
+        return relink_packed(value, partial(relink_script, script=Script(linker, "script", is_run=True)))
+    if role := ROLES.get((tag.name, name)):
+        return _plain_url(tag, name, value, role, linker)
+    # Most attributes hold a word or a number.
+    if not (
+        "/" in value or "." in value or "(" in value or name.endswith(("href", "set", "content", "value"))
+    ):
+        return None
     if BINDING.match(name):
         return relink_script(value, Script(linker, tag.name, name))
     plain_name = "href" if name.endswith(":href") else name
-    if tag.name == "script" and value.startswith("data:"):
-        return relink_packed(value, partial(relink_script, script=Script(linker, "script", is_run=True)))
-    if role := ROLES.get((tag.name, plain_name)):
+    if plain_name != name and (role := ROLES.get((tag.name, plain_name))):
         return _plain_url(tag, name, value, role, linker)
     if ("{" in value or "%7B" in value) and has_width_placeholder(value):
         return relink_widths(tag, name, value, linker)
-    if INCLUDES.match(name) and guesses.is_address(value) and ("/" in value or "." in value):
+    if INCLUDES.match(name) and guesses.is_address(value):
         return linker.relocate(value, Role.DATA, tag.name, name)
     if name == "data-bgset" and ("|" in value or "[" in value):
         return _file_list(tag, name, value, linker)

@@ -6,7 +6,7 @@ from urllib.parse import quote_plus
 
 from archiver.documents import forms, guesses
 from archiver.documents.attributes import ADAPTED_FORM
-from archiver.documents.html_scanner import Splice, Tag, closing_tag, scan, spliced, unescape
+from archiver.documents.html_scanner import Splice, Tag, closing_tag, unescape
 from archiver.documents.linker import Linker
 
 # These only rearrange a page, and would multiply every list of the site.
@@ -20,14 +20,9 @@ GO = "if({0}&&{0}!='-1')location.href={0}"
 MOST_CHOICES = 1000
 
 
-def with_linked_choices(text: str, linker: Linker) -> str:
-    if "<select" not in text and "<SELECT" not in text:
-        return text
-    tags = list(scan(text))
-    if base := next((tag for tag in tags if tag.name == "base" and "href" in tag.attributes), None):
-        linker = linker.based_on(base.get("href"))
+def choice_edits(text: str, tags: list[Tag], linker: Linker) -> list[Splice]:
     found = forms.elements(text, tags, "form")
-    return spliced(text, (edit for form, inside in found for edit in _edits(text, form, inside, linker)))
+    return [edit for form, inside in found for edit in _edits(text, form, inside, linker)]
 
 
 def _edits(text: str, form: Tag, inside: list[Tag], linker: Linker) -> Iterator[Splice]:

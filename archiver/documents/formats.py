@@ -12,7 +12,6 @@ from archiver.documents.charset import UTF8, decoded, encoding_of
 from archiver.documents.cloudflare import with_readable_addresses
 from archiver.documents.css import relink_css
 from archiver.documents.declaration import encoded
-from archiver.documents.drop_downs import with_linked_choices
 from archiver.documents.feeds import relink_feed
 from archiver.documents.fingerprints import fingerprint
 from archiver.documents.html import relink_markup
@@ -216,7 +215,7 @@ def _relinked_page(
 
     if recognised:
         linker = Linker(document.url, linker.encoding, relink_with_roles, text, linker.notes)
-    text = rooted_page(relink_markup(with_linked_choices(text, linker), linker, is_xml), linker, is_xml)
+    text = rooted_page(relink_markup(text, linker, is_xml), linker, is_xml)
     if custom_properties.OURS in text:
         text = additions.with_head(text, f"<style>{custom_properties.registrations(text)}</style>", is_xml)
     if "?" in document.url:

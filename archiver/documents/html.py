@@ -6,6 +6,7 @@ from html import escape
 
 from archiver.documents.attributes import NEVER_URLS, relinked_value
 from archiver.documents.css import relink_css
+from archiver.documents.drop_downs import choice_edits
 from archiver.documents.html_scanner import COMMENT, INSTRUCTION, Tag, scan, spliced, unescape
 from archiver.documents.js_context import Script
 from archiver.documents.json_blocks import relink_import_map, relink_linked_data
@@ -27,9 +28,13 @@ def relink_markup(text: str, linker: Linker, is_xml: bool = False, depth: int = 
     if depth > DEEPEST_EMBEDDING:
         return text
     tags = list(scan(text, is_xml, plain_links=False))
-    base = next((tag for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
-    if base:
+    names = {tag.name for tag in tags}
+    bases = (tag for tag in tags if tag.name == "base" and "href" in tag.attributes)
+    if "base" in names and (base := next(bases, None)):
         linker = linker.based_on(base.get("href"))
+    if "select" in names and (edits := choice_edits(text, tags, linker)):
+        text = spliced(text, edits)
+        tags = list(scan(text, is_xml, plain_links=False))
     links = PlainLinks(linker)
     pieces = []
     position = 0

@@ -86,14 +86,15 @@ class Linker:
         return list(filter(None, [self.resolve(address)]))
 
     def link(
-        self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
+        self,
+        written: str,
+        role: Role,
+        tag: str = "",
+        attribute: str = "",
+        may_be_relative: bool = True,
+        may_be_rooted: bool = False,
     ) -> str | None:
         """What to write instead, or None to leave it. Only its fragment can hold quotes or spaces."""
-        return self.offer(written, role, tag, attribute, may_be_relative, False)
-
-    def offer(
-        self, written: str, role: Role, tag: str, attribute: str, may_be_relative: bool, may_be_rooted: bool
-    ) -> str | None:
         address, mark, fragment = written.strip(CONTROLS_AND_SPACE).partition("#")
         url = self.resolve(address) if address else None
         if url is None or len(url) > limits.URL_LENGTH * 4:
@@ -119,7 +120,7 @@ class Linker:
         A path stays as it is written if a static host would find the saved file there, because scripts
         compare paths too.
         """
-        relinked = self.offer(written, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
+        relinked = self.link(written, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
         if relinked is None or self.is_live(written, relinked):
             return relinked
         self.notes.needs_rooting = True
@@ -131,7 +132,7 @@ class Linker:
 
     def way_to_top(self) -> str | None:
         """The URL of the top of the copy. None if that is known to be the top of a host."""
-        top = self.offer(f"{self.origin}/", Role.FOLDER, "", "", may_be_relative=True, may_be_rooted=False)
+        top = Linker.link(self, f"{self.origin}/", Role.FOLDER)
         return None if top is None or top == "/" or top.startswith(SCHEMES) else top
 
     def relocate(

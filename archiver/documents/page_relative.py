@@ -29,13 +29,19 @@ class PageRelativeLinker(Linker):
         return list(dict.fromkeys(filter(None, (page.resolve(address) for page in self._pages))))
 
     def link(
-        self, written: str, role: Role, tag: str = "", attribute: str = "", may_be_relative: bool = True
+        self,
+        written: str,
+        role: Role,
+        tag: str = "",
+        attribute: str = "",
+        may_be_relative: bool = True,
+        may_be_rooted: bool = False,
     ) -> str | None:
         address, mark, fragment = written.strip(CONTROLS_AND_SPACE).partition("#")
         if address.startswith("/") or ":" in address.partition("?")[0]:
             if may_be_relative:
                 return self.link_from_top(written, role, tag, attribute)
-            return super().link(written, role, tag, attribute, may_be_relative=False)
+            return super().link(written, role, tag, attribute, False, may_be_rooted)
         if address[:1] in ("", "?") or role & (Role.MENTION | Role.FOLDER):
             return None
         if len(self._relative) >= MOST_RELATIVE and address not in self._relative:
@@ -49,7 +55,7 @@ class PageRelativeLinker(Linker):
 
 def _renamed(address: str, role: Role, tag: str, attribute: str, page: Linker) -> str | None:
     """The address with its file's name in the copy. Its folders stay, as another page may mean others."""
-    saved = page.offer(address, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
+    saved = page.link(address, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
     url = page.resolve(address)
     if saved is None or url is None:
         return None
@@ -57,7 +63,7 @@ def _renamed(address: str, role: Role, tag: str, attribute: str, page: Linker) -
         return address
     path = address.partition("?")[0]
     folder = split(url).path.rpartition("/")[0] + "/"
-    saved_folder = page.offer(folder, Role.FOLDER, "", "", may_be_relative=False, may_be_rooted=True)
+    saved_folder = page.link(folder, Role.FOLDER, may_be_relative=False, may_be_rooted=True)
     if saved_folder and saved.startswith(saved_folder):
         return path[: path.rfind("/") + 1] + saved.removeprefix(saved_folder) or "./"
     page.notes.needs_rooting = True
