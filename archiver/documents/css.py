@@ -8,6 +8,7 @@ from archiver.documents.custom_properties import (
     OURS,
     Variables,
     depends_on_base,
+    note_uses,
     registered_name,
     registrations,
 )
@@ -49,6 +50,8 @@ class _Url(NamedTuple):
 def relink_css(text: str, linker: Linker, tag: str = "", attribute: str = "") -> str:
     if not MAY_REFER.search(text):
         return text
+    if not tag:
+        note_uses(text, linker)
     splices: list[Splice] = []
     variables = None
     for found in _urls(text):

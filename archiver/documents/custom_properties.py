@@ -11,12 +11,19 @@ from itertools import islice
 from archiver.documents import guesses
 from archiver.documents.html_scanner import scan
 from archiver.documents.linker import Linker
-from archiver.model.records import Role
+from archiver.model.records import NamedValue, Role, UrlTemplate
 
 OURS = "--archived-url-"
 OUR_NAME = re.compile(rf"{OURS}[0-9a-f]{{8}}")
 REGISTRATION = r'@property {}{{syntax:"\3c url>";inherits:false;initial-value:url()}}'
+# Variables are many, so only those in properties that load pictures are noted.
+USED_AS_PICTURE = re.compile(
+    r"(?:background(?:-image)?|mask(?:-image)?|border-image[\w-]{0,9}|list-style[\w-]{0,9}|content|cursor)"
+    r"\s*+:([^;{}]{0,500})"
+)
+VARIABLE = re.compile(r"var\(\s*+(--[\w-]+)")
 MOST_FOLDERS = 8
+MOST_VARIABLES = 200
 
 
 def registered_name(url: str) -> str:
@@ -27,6 +34,13 @@ def registered_name(url: str) -> str:
 def registrations(text: str) -> str:
     """The rules that register each property of our own that a document names."""
     return "".join(map(REGISTRATION.format, dict.fromkeys(OUR_NAME.findall(text))))
+
+
+def note_uses(stylesheet: str, linker: Linker) -> None:
+    """Another document may give this stylesheet's variables a relative URL, which then starts from here."""
+    values = USED_AS_PICTURE.findall(stylesheet) if "var(" in stylesheet else ()
+    for name in islice(dict.fromkeys(VARIABLE.findall(" ".join(values))), MOST_VARIABLES):
+        linker.notes.templates[UrlTemplate(name, linker.folder, "", 0)] = None
 
 
 class Variables:
@@ -43,6 +57,7 @@ class Variables:
 
     def link(self, name: str, written: str, tag: str, attribute: str) -> str | None:
         """What to write for a relative URL in the property `name`."""
+        self._linker.notes.named_values[NamedValue(name, written)] = None
         if name in self._used_here:
             return self._linker.link(written, Role.ASSET, tag, attribute)
         # The copy keeps the site's folders, so the URL works unchanged once its file is saved.

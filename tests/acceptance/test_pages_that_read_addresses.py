@@ -27,7 +27,7 @@ VIEWER = """<script>const file = new URLSearchParams(location.search).get("file"
 Object.assign(new Image, {src: file, onload: () => document.body.append("ok-" + "shown")})
 </script>"""
 BOXES = """<p id=a style="--a:url(/up/a.png)"></p><p id=b></p><p id=c></p><p id=d style="--d:url(d.png)"></p>
-<style>#b { --b: image-set("http://HOST/up/b.png" 1x) }</style>"""
+<p id=g></p><style>#b { --b: image-set("http://HOST/up/b.png" 1x) }</style>"""
 SHEETS = '<link rel=stylesheet href="/theme/css/use.css"><link rel=stylesheet href="/set.css">'
 LOADS_BACKGROUNDS = """Promise.all([...document.querySelectorAll("p")].map((box) => {
   const image = Object.assign(new Image, {src: getComputedStyle(box).backgroundImage.split('"')[1]});
@@ -47,14 +47,15 @@ SITE = {
     "/app/pears": app_page("pears"),
     "/_nuxt/router.js": js(ROUTER),
     "/boxes": page(BOXES, SHEETS),
-    "/set.css": css(":root { --c: url(/up/c.png) }"),
-    "/theme/css/use.css": css("".join(f"#{name} {{ background: var(--{name}) }}" for name in "abcd")),
+    "/set.css": css(":root { --c: url(/up/c.png); --g: url(../g.png) }"),
+    "/theme/css/use.css": css("".join(f"#{name} {{ background: var(--{name}) }}" for name in "abcdg")),
     "/viewer": moved("/lib/view?file=%2Fup%2Fe.png"),
     "/lib/view?file=%2Fup%2Fe.png": page(VIEWER),
     "/frame": page('<iframe src="/lib/view.html?file=http://HOST/up/f.png"></iframe>'),
     "*": lambda request: page(VIEWER) if request.target.startswith("/lib/view.html?") else NOT_FOUND,
     **{f"/up/{name}.png": png() for name in "abcef"},
     "/theme/css/d.png": png(),
+    "/theme/g.png": png(),
 }
 
 
@@ -84,24 +85,21 @@ def places(tmp_path_factory):
 def test_each_page_works_in_each_place(places):
     with chromium() as browser:
         tab = browser.new_page()
-
-        def visit(front, name):
-            tab.goto(front)
-            tab.click(f"text=to-{name}")
-
         for place, front in places.items():
             kind = "routed" if place.startswith("top") else "plain"
-            visit(front, "app")
+            tab.goto(front)
+            links = tab.evaluate("Object.fromEntries([...document.links].map((a) => [a.text, a.href]))")
+            tab.goto(links["to-app"])
             tab.wait_for_selector(f"text={kind}-home")
             tab.click("text=to-pears")
             tab.wait_for_selector(f"text={kind}-pears")
             tab.wait_for_load_state()
             assert tab.locator("img#plain").count() == (kind == "plain"), place
-            visit(front, "boxes")
-            tab.wait_for_selector("#d", state="attached")
+            tab.goto(links["to-boxes"])
+            tab.wait_for_selector("#g", state="attached")
             tab.wait_for_load_state()
-            assert tab.evaluate(LOADS_BACKGROUNDS) == list("abcd"), place
-            visit(front, "viewer")
+            assert tab.evaluate(LOADS_BACKGROUNDS) == list("abcdg"), place
+            tab.goto(links["to-viewer"])
             tab.wait_for_selector("text=ok-shown")
-            visit(front, "frame")
+            tab.goto(links["to-frame"])
             tab.frame_locator("iframe").get_by_text("ok-shown").wait_for()
