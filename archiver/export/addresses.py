@@ -47,4 +47,8 @@ class Addresses:
     def _look_up(self, href: str) -> str:
         if self._host.hides_html_extension and unquote(href) in self._contents.given_extension:
             return self.base.path + href.removesuffix(".html")
-        return self.plan.shown_at(self.base.path + href) or self.base.address(href)
+        address = self.base.address(href)
+        # This spares a redirect, which Cloudflare's server fails to send for a name that is not Latin.
+        if self._host.redirects_html_extension:
+            address = address.removesuffix(".html")
+        return self.plan.shown_at(self.base.path + href) or address
