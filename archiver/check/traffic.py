@@ -1,6 +1,5 @@
 """Responding to every request of a tab from one place, and noting those that it could not answer."""
 
-import asyncio
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
@@ -10,22 +9,21 @@ from archiver.check.model import PAGE, PREFETCH, Answer, Miss, Request
 from archiver.check.places import Location
 from archiver.model.checks import Place
 from archiver.render.clock import Clock
+from archiver.render.interceptor import Event, Interceptor
 from archiver.render.model import Loaded
-from archiver.render.traffic import MOST_REQUESTS, NEVER_SENT, Event, permission, reply, set_by_script
+from archiver.render.traffic import MOST_REQUESTS, NEVER_SENT, permission, reply, set_by_script
 
 MOST_NAVIGATIONS = 6  # in one step; a page that makes more is reloading itself for ever
 STAY = Loaded(status=204)  # keeps the tab on its page
 
 
-class Traffic:
+class Traffic(Interceptor):
     """The requests of one tab. None reaches the network: the browser has none."""
 
     def __init__(self, session: CDPSession, frame: str, location: Location, page: str, clock: Clock) -> None:
-        self._session, self._frame, self._location, self._page = session, frame, location, page
+        super().__init__(session)
+        self._frame, self._location, self._page = frame, location, page
         self._clock = clock
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._is_open = True
-        self.error: BaseException | None = None  # one that must end the check
         self.requests = 0
         self.may_navigate = True
         self.typed = ""
@@ -33,27 +31,6 @@ class Traffic:
         self.misses: list[Miss] = []
         self.navigations = 0
         self.document = b""
-
-    async def start(self) -> None:
-        self._session.on("Fetch.requestPaused", self._paused)
-        await self._session.send("Fetch.enable")
-
-    async def close(self) -> None:
-        self._is_open = False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-
-    def _paused(self, event: Event) -> None:
-        if self._is_open:
-            task = asyncio.create_task(self._respond(event))
-            self._tasks.add(task)
-            task.add_done_callback(self._ended)
-
-    def _ended(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled():
-            self.error = self.error or task.exception()
 
     async def _respond(self, event: Event) -> None:
         with self._clock.waiting_for_a_response():

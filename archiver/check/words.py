@@ -7,11 +7,10 @@ from archiver import documents
 from archiver.check.model import Words
 from archiver.documents import Document
 from archiver.documents.outlines import tree_of
-from archiver.documents.page import UNSEEN
+from archiver.documents.page import UNSEEN, UNSPACED
 from archiver.mediatypes import HTML
 
-# Chinese, Japanese and Thai have no spaces, so each character counts. Numbers are left out: clocks change.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Numbers are left out: clocks change.
 WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 QUOTED_WORDS = 5
 

@@ -21,6 +21,8 @@ BLOCKS = (
 )
 NEIGHBOURS = "a+a,a+span,span+a,span+span,span+time,time+span,a+time,time+a"
 CODE = "pre span,code span"
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, so each letter counts as one.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 LINE_BREAK = "\u2028"
 MAIN_CONTENT = ("main", "[role=main]", "#content", "#main", "article")
 SURROUNDINGS = "nav,aside,form,[role=navigation],[role=banner],[role=contentinfo],[role=complementary]"

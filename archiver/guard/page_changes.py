@@ -15,12 +15,11 @@ from urllib.parse import unquote
 
 from archiver import documents
 from archiver.documents import Document
+from archiver.documents.page import UNSPACED
 from archiver.model.outcome import Comparison, Trace
 from archiver.model.records import Role
 from archiver.urls import split
 
-# Scripts that put no spaces between words count each letter as one.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 # Reference numbers, addresses and times, which make each copy of one notice a little different.
 UNIQUE_ID = re.compile(r"(?<![\w.:-])(?:[a-zA-Z_.:-]*+\d){4}[\w.:-]*+", re.ASCII)

@@ -3,11 +3,9 @@
 This uses the DevTools protocol, because Playwright's own routes let the request after a redirect pass.
 """
 
-import asyncio
 import base64
 import re
 from contextlib import suppress
-from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
@@ -15,6 +13,7 @@ from archiver import documents
 from archiver.model.records import Headers
 from archiver.model.site import Link
 from archiver.render.clock import Clock
+from archiver.render.interceptor import Event, Interceptor
 from archiver.render.model import Kind, Loaded, Loading, ResourceRequest, Source
 from archiver.visit.requester import declared_type
 
@@ -39,53 +38,32 @@ NOT_SHOWN = re.compile(
     r"|report(-to|ing-endpoints)|nel|www-authenticate|strict-transport-security",
     re.IGNORECASE,
 )
-Event = dict[str, Any]
 
 
-class Traffic:
+class Traffic(Interceptor):
     """The requests of one tab. It intercepts them, responds through the loader and notes what was loaded."""
 
     def __init__(self, session: CDPSession, main_frame: str, source: Source, loader: Loading, clock: Clock):
-        self._session, self._main_frame, self._source = session, main_frame, source
+        super().__init__(session)
+        self._main_frame, self._source = main_frame, source
         self._loader, self._clock = loader, clock
         self._has_arrived = False
-        self._is_open = True
         self._requests = 0
         self._cookies_from = {source.url: None}
-        self._tasks: set[asyncio.Task[None]] = set()
         self.loads: dict[str, tuple[Link, Kind, bool]] = {}
         self.destinations: dict[str, None] = {}
         self.departure: str | None = None  # where the page sent its own tab
         self.shortfall = ""
-        self.error: BaseException | None = None  # one that must end the run, such as a full disk
 
     async def start(self) -> None:
-        self._session.on("Fetch.requestPaused", self._paused)
         self._session.on("Page.navigatedWithinDocument", self._moved)
         self._session.on("Page.windowOpen", self._moved)
         await self._session.send("Page.enable")
-        await self._session.send("Fetch.enable")
-
-    async def close(self) -> None:
-        self._is_open = False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await super().start()
 
     def _moved(self, event: Event) -> None:
         if len(self.destinations) < MOST_REQUESTS:
             self.destinations[event["url"]] = None
-
-    def _paused(self, event: Event) -> None:
-        if self._is_open:
-            task = asyncio.create_task(self._respond(event))
-            self._tasks.add(task)
-            task.add_done_callback(self._ended)
-
-    def _ended(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled():
-            self.error = self.error or task.exception()
 
     async def _respond(self, event: Event) -> None:
         await reply(self._session, event, await self._loaded(event))

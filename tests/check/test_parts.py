@@ -91,6 +91,11 @@ def test_texts_are_compared_without_numbers_and_also_where_there_are_no_spaces()
     assert not lacks(words_of("a b c d e f"), words_of("a b c"), 0.6)
 
 
+@pytest.mark.parametrize("text", ["ไทย", "ລາວ", "ကခဂ", "កខគ"])
+def test_each_letter_of_an_unspaced_script_is_a_word(text):
+    assert words_of(text) == set(text)
+
+
 @pytest.mark.parametrize("arguments", [{"pages": 0}, {"pages": "some"}, {"depth": 2}])
 def test_wrong_options_are_refused(tmp_path, arguments):
     with pytest.raises(UsageError, match=r"pages|depth"):
