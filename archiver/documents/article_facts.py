@@ -31,6 +31,7 @@ class Facts:
     categories: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     picture: str = ""
+    first_heading: str = ""  # it may be the site's name, so it is used only if the title is no better
 
 
 class FactReader:
@@ -53,13 +54,14 @@ class FactReader:
         around = element.closest(self._others)
         return around is None or around.tag in ("body", "html")
 
-    def heading(self, content: Element) -> Element | None:
-        """The element that shows the title."""
+    def heading(self) -> Element | None:
+        """The element that is marked as the title."""
         marked = (each for elements in self.found("title") for each in elements if each.text.strip())
-        return next(marked, None) or content.select_one("h1")
+        return next(marked, None)
 
     def facts(self, heading: Element | None) -> Facts:
         picture = next(self.found("picture"), None)
+        first_heading = self._tree.select_one("h1")
         return Facts(
             title=(_value(heading) if heading else "") or self._meta("og:title") or self._head_title(),
             date=self._date(),
@@ -68,6 +70,7 @@ class FactReader:
             categories=self._values("categories"),
             tags=self._values("tags"),
             picture=picture_address(picture[0]) if picture else "",
+            first_heading=_value(first_heading) if first_heading else "",
         )
 
     def site_name(self) -> str:

@@ -31,6 +31,7 @@ LIST_ADDRESS = re.compile(
     r"|/(19|20)\d\d(/\d\d){0,2}/?$|[?&](page|paged|start|tag|cat|category)="
 )
 HEADING_LINKS = ":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
+TEASERS = "article, .post, .hentry, .h-entry, .post-preview, .post-summary, .teaser"
 BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*["']?([^"')]+)""")
 
 
@@ -82,8 +83,10 @@ def read_article(
     content = _content(body, reader, chosen)
     if clutter := [each for layout in layouts for each in layout.clutter]:
         content.remove(",".join(clutter))
-    heading = reader.heading(content)
+    frame = ",".join(PAGE_FRAME) if content == body else ":not(*)"
+    heading = reader.heading() or content.select_one(f"h1:not(:is({frame}) *)")
     facts = reader.facts(heading)
+    content.remove(frame)
     canonical = tree.select_one("link[rel~=canonical][href]")
     if heading and content in heading.ancestors:
         _replace_by_anchor(heading)
@@ -133,7 +136,7 @@ def _is_list(main: Element, url: str, reader: FactReader) -> bool:
         return address != url and address.startswith(split(url).origin + "/") and reader.is_own(link)
 
     headings = list(filter(leads_away, main.select(HEADING_LINKS)))
-    teasers = {teaser for link in headings if (teaser := link.closest("article, .post, .hentry, .h-entry"))}
+    teasers = {teaser for link in headings if (teaser := link.closest(TEASERS))}
     half = _length(main) / 2
     if len(teasers) > 1 and max(map(_length, teasers)) < 0.9 * sum(map(_length, teasers)) > half:
         return True
@@ -159,7 +162,7 @@ def _content(body: Element, reader: FactReader, chosen: Sequence[str]) -> Elemen
     if main := _main(body):
         articles = main.select("article")
         return articles[0] if len(articles) == 1 and _length(articles[0]) > _length(main) / 2 else main
-    return body.remove(",".join(PAGE_FRAME))
+    return body
 
 
 def _shows_something(element: Element) -> bool:

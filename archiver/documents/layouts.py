@@ -42,12 +42,13 @@ USUAL_LAYOUT = Layout(
         "#comments, #disqus_thread, a.headerlink, a.header-anchor, .screen-reader-text, .sr-only",
     ),
     others=("aside, nav, #comments, .comments, #sidebar, .sidebar, .related, .related-posts",),
-    title=("[itemprop~=headline]", ".entry-title, .post-title", "article h1", "main h1"),
+    title=("[itemprop~=headline]", ":is(.entry-title, .post-title):not(a *)", "article h1", "main h1"),
     date=(
         "meta[property='article:published_time']",
         "[itemprop~=datePublished], .dt-published, time.published, time[pubdate]",
         "meta[name=date i], meta[name='dc.date' i], meta[name='dcterms.created' i]",
         "article time[datetime], .post-date, .entry-date",
+        ".post-meta, .entry-meta, header .meta",
     ),
     author=(
         "meta[name=author i]",

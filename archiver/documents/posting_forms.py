@@ -24,6 +24,7 @@ CAPTCHA_SCRIPTS = (
     "script:is([src*='/recaptcha/'], [src*='hcaptcha.com/'], [src*='challenges.cloudflare.com/turnstile'])"
 )
 SUBMIT_BUTTONS = "input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"
+BUTTON_ATTRIBUTES = ("name", "disabled", "aria-disabled", "formaction", "formmethod", "formnovalidate")
 SAYS_SUBMIT = re.compile(r"submit|send", re.IGNORECASE)
 HIDING_DECLARATION = re.compile(r"(display\s*:\s*none|visibility\s*:\s*hidden)[^;]*;?", re.IGNORECASE)
 
@@ -59,9 +60,12 @@ def posting(page: FormPage, form: PageForm, action: str | None, path: str) -> It
     for field, name in form.fields.items():
         edits.setdefault(field, {}).update(_field_changes(page, field, name))
     for button in buttons:
+        classes = (button.attr("class") or "").split()
         edits.setdefault(button, {}).update(
             {"type": "image" if button.matches("[type=image i]") else "submit", "onclick": ON_CLICK}
-            | dict.fromkeys(("name", "disabled", "formaction", "formmethod", "formnovalidate"))
+            | dict.fromkeys(BUTTON_ATTRIBUTES)
+            # Style sheets such as Bootstrap's let no click through to a button of this class.
+            | {"class": " ".join(each for each in classes if not each.endswith("disabled")) or None}
         )
     yield from (page.edited(element, each) for element, each in edits.items() if each)
     if not buttons:

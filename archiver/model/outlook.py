@@ -63,7 +63,7 @@ REMEDIES: dict[LossKind, tuple[str, str | None]] = {
         "They work for as long as their service does. Download your own videos.",
         None,
     ),
-    LossKind.FORMS: ("Give readers another way to reach you, as with `archiver rebuild --banner`.", None),
+    LossKind.FORMS: ("`archiver export site --forms URL` makes contact forms post to a service.", None),
     LossKind.SEARCH: (SEARCH_REMEDY, None),
     LossKind.REQUESTS: ("Plain files cannot answer them. `archiver check` says where they are made.", None),
 }

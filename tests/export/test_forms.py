@@ -54,7 +54,7 @@ def test_a_contact_form_posts_without_its_nonce_honeypot_and_captcha(head):
     assert (form.attr("action"), form.attr("method"), form.attr("target")) == (SERVICE, "post", None)
     assert names(tree) == ["form-name", "form-page", "your-name", "email", "message"]
     assert [field.attr("name") for field in tree.select("[required]")] == ["your-name", "email"]
-    assert tree.select("[disabled], [data-sitekey], [style], .archiver-form-note") == []
+    assert tree.select("[disabled], .disabled, [data-sitekey], [style], .archiver-form-note") == []
     assert notices == []
 
 

@@ -71,7 +71,7 @@ ROUTES = {
     "/About/?a=1": ABOUT,
     "/about/": page(f'Others <a href="/About/?access_token={TOKEN}">{TOKEN}</a>'),
     f"/About/?access_token={TOKEN}": ABOUT,
-    "/sea/index/": page("<form method=post><input name=a></form>Index"),
+    "/sea/index/": page("<header><h1>Sea</h1></header><form method=post><input name=a></form>Index"),
     "/_up/small.png": png("small"),
     "/_up/big.png": png("big"),
     "/film.png": png("film"),
@@ -136,6 +136,10 @@ def test_a_page_of_unknown_software(done):
     assert (front["title"], front["url"], front["aliases"]) == ("First", "/notes/first/", ["/old/"])
     assert '![](/blog/logo.svg)\n\n<a id="end"></a>Short. [to-about](/blog/About/) to-sea' in text
     assert "Harbour" not in text and "Footer" not in text
+
+
+def test_a_page_whose_title_is_like_others_is_named_by_its_heading(done):
+    assert read(done, "pages/sea/index-page.md")[0]["title"] == "Sea"
 
 
 def test_llms_txt_links_to_each_article(done):

@@ -14,7 +14,8 @@ PLUGIN_FORM = """<div id="enquiry"><form id="f7" class="enquiry" method="post" a
 <p><input type="email" name="item[2]" required></p>
 <p style="position:absolute;left:-9999px"><input name="website" tabindex="-1" required></p>
 <div style="display:none"><p><textarea name="message"></textarea></p>
-<div class="g-recaptcha" data-sitekey="key"></div><button name="submit" disabled>Send</button></div>
+<div class="g-recaptcha" data-sitekey="key"></div>
+<button name="submit" class="disabled" disabled>Send</button></div>
 </form></div>
 <script>
 const form = document.getElementById("f7");

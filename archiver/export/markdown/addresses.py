@@ -58,7 +58,7 @@ class Addresses:
             path, target = plain_path(old.url), split(old.url).target
             if path is not None and self._site_paths.claim(path):
                 entry.aliases.append(f"/{path}")
-            elif path != entry.path and target != "/":
+            elif path != entry.path and target not in ("/", f"/{pathmap.FRONT_PAGE}"):
                 entry.other_addresses.append(target)
 
     def of_entry(self, entry: Entry) -> str:

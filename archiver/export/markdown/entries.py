@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -78,6 +79,7 @@ def entries_of(sources: Iterable[Source], site_paths: Names) -> list[Entry]:
         groups.setdefault(source.article.identity, []).append(source)
     entries = [Entry(_parts(group), group) for group in groups.values()]
     entries.sort(key=lambda entry: entry.first.url)
+    _tell_titles_apart(entries)
     # Those that can keep their address come first, so that no new address takes it from them.
     moved = []
     for entry in entries:
@@ -110,6 +112,17 @@ def slug(text: str) -> str:
     letters = (each if unicodedata.category(each)[0] in "LMN" else " " for each in text.lower())
     words = "-".join("".join(letters).split())[:LONGEST_SLUG].strip("-")
     return pathmap.safe_name(words) if words else ""
+
+
+def _tell_titles_apart(entries: list[Entry]) -> None:
+    """Some sites give every page one title. A heading that only one page has then names it better."""
+    titles = Counter(entry.first.article.facts.title for entry in entries)
+    headings = Counter(entry.first.article.facts.first_heading for entry in entries)
+    for entry in entries:
+        article, facts = entry.first.article, entry.first.article.facts
+        if titles[facts.title] > 1 and facts.first_heading and headings[facts.first_heading] == 1:
+            renamed = replace(article, facts=replace(facts, title=facts.first_heading))
+            entry.parts[0] = entry.first._replace(article=renamed)
 
 
 def _fits_disk(name: str) -> bool:
