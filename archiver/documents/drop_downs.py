@@ -6,6 +6,7 @@ from urllib.parse import quote_plus
 
 from archiver.documents import forms, guesses
 from archiver.documents.attributes import ADAPTED_FORM
+from archiver.documents.form_kinds import CONTROLS
 from archiver.documents.html_scanner import Splice, Tag, closing_tag, unescape
 from archiver.documents.linker import Linker
 
@@ -26,7 +27,7 @@ def choice_edits(text: str, tags: list[Tag], linker: Linker) -> list[Splice]:
 
 
 def _edits(text: str, form: Tag, inside: list[Tag], linker: Linker) -> Iterator[Splice]:
-    controls = [tag for tag in inside if tag.name in forms.CONTROLS]
+    controls = [tag for tag in inside if tag.name in CONTROLS]
     asking = [
         tag
         for tag in controls
