@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true, update
 
+from archiver import engines
 from archiver.db import Database, among, listed
 from archiver.model.records import Cause, Installation, Role, State
 from archiver.model.site import Link, Site
@@ -29,13 +30,13 @@ _CHECKED = select(urls.c.id, urls.c.checked_at).where(
 
 
 def note_installations(metadata: Metadata, site: Site, installations: Iterable[Installation]) -> None:
-    """Remember the site's software. Each installation has sitemaps of its own, which are then due."""
+    """Remember the site's software. If it has sitemaps, those of a new installation are then due."""
     for name, home in sorted({(found.engine, found.home) for found in installations}):
         url, paths = site.canonical(home), metadata.engines.get(name, [])
         path = split(url).path if site.owns(url) else "/"
         if path not in paths and len(paths) < MOST_INSTALLATIONS:
             metadata.set(Key.ENGINES, metadata.engines | {name: [*paths, path]})
-            if metadata.get(Key.SITEMAPS_RUN):
+            if metadata.get(Key.SITEMAPS_RUN) and any(engine.sitemaps for engine in engines.named([name])):
                 metadata.set(Key.SITEMAPS_DUE, RUNS_BEFORE_DEAD)
 
 

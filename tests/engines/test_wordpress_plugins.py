@@ -190,3 +190,12 @@ def test_with_plain_permalinks_each_view_has_one_address(query, followed):
 def test_the_tab_for_a_months_first_day_is_not_followed():
     tab = "class=tribe-events-c-view-selector__list-item-link data-js=tribe-events-view-link"
     assert "href" not in written(CALENDAR, f'<a {tab} href="/events/2030-05-01/">Day</a>')
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_plugin_that_is_met_late_reads_no_sitemap_again_and_obeys_no_wordpress(serve, tmp_path, is_on):
+    script = "/wp-content/plugins/wpforms/a.js"
+    contact = page(f'<script src="{script}"></script>', BLOG)
+    site = serve({"/": page(link("/contact/", "contact"), BLOG), "/contact/": contact})
+    assert Archive(tmp_path).crawl(start_urls=[site.url], wordpress=is_on).engines == ("WordPress", "WPForms")
+    assert (site.asked["/sitemap.xml"], site.asked[script]) == (1, 0 if is_on else 1)
