@@ -6,6 +6,7 @@ from archiver.engines import ENGINES
 from archiver.engines.wordpress import WordPress
 from archiver.model.records import Role
 from tests.documents.samples import SITE, document, fetched, packed, rewritten, roles
+from tests.lab.browser import chromium
 from tests.lab.site import js, leaf, link, page
 
 BLOG = '<meta name=generator content="WordPress 6.5">'
@@ -92,6 +93,21 @@ def test_a_products_choices_stay_usable_but_it_cannot_be_ordered(form: str, fiel
     assert f'{choices}<input disabled="disabled" type=number><button disabled="disabled">Buy' in saved
     assert "dialog" in saved
     assert "opacity" not in saved
+
+
+@pytest.mark.outside
+def test_a_switched_off_form_runs_none_of_the_sites_submit_handlers() -> None:
+    markup = (
+        "<form method=post onsubmit='ran++'><input name=email></form><script>var ran = 0;"
+        "for (const at of [document, document.forms[0]])"
+        " at.addEventListener('submit', event => { ran++; event.preventDefault() })</script>"
+    )
+    submit = "document.forms[0].requestSubmit(), ran"
+    with chromium() as browser:
+        for shown, handlers_run in ((markup, 3), (on_blog(markup), 0)):
+            tab = browser.new_page()
+            tab.set_content(shown)
+            assert tab.evaluate(submit) == handlers_run
 
 
 def test_the_choices_of_other_forms_are_switched_off() -> None:

@@ -197,5 +197,6 @@ def test_a_plugin_that_is_met_late_reads_no_sitemap_again_and_obeys_no_wordpress
     script = "/wp-content/plugins/wpforms/a.js"
     contact = page(f'<script src="{script}"></script>', BLOG)
     site = serve({"/": page(link("/contact/", "contact"), BLOG), "/contact/": contact})
-    assert Archive(tmp_path).crawl(start_urls=[site.url], wordpress=is_on).engines == ("WordPress", "WPForms")
+    summary = Archive(tmp_path).crawl(start_urls=[site.url], wordpress=is_on)
+    assert ("WPForms" in summary.engines) is is_on
     assert (site.asked["/sitemap.xml"], site.asked[script]) == (1, 0 if is_on else 1)
