@@ -47,7 +47,16 @@ if TYPE_CHECKING:
         ServerNeed,
     )
     from archiver.model.outlook import CheckState, Loss, LossKind, Outlook
-    from archiver.model.progress import Ending, PassReport, Problem, Status, Summary, VisitReport, Watcher
+    from archiver.model.progress import (
+        Ending,
+        PassReport,
+        Problem,
+        Status,
+        Summary,
+        UnusedCookie,
+        VisitReport,
+        Watcher,
+    )
     from archiver.plugins.hooks import (
         IGNORE_EXCEPTION,
         IMMEDIATE_STOP,
@@ -92,7 +101,16 @@ _LAZY_NAMES = {
         "ServerNeed",
     ),
     "model.outlook": ("Loss", "LossKind", "Outlook", "CheckState"),
-    "model.progress": ("Ending", "PassReport", "Problem", "Status", "Summary", "VisitReport", "Watcher"),
+    "model.progress": (
+        "Ending",
+        "PassReport",
+        "Problem",
+        "Status",
+        "Summary",
+        "UnusedCookie",
+        "VisitReport",
+        "Watcher",
+    ),
     "plugins.hooks": (
         "IGNORE_EXCEPTION",
         "IMMEDIATE_STOP",
@@ -165,6 +183,7 @@ __all__ = [
     "StateError",
     "Status",
     "Summary",
+    "UnusedCookie",
     "UsageError",
     "Verification",
     "VisitReport",

@@ -40,11 +40,14 @@ def embedded_edits(literal: str, offset: int, script: Script) -> list[Splice]:
 
 
 def _role(address: str, before: str, script: Script) -> Role | None:
-    if not guesses.is_address(address) or not (guesses.is_rooted(address) or not ESCAPED_TAG.search(before)):
+    is_example = ESCAPED_TAG.search(before)
+    if not guesses.is_address(address) or (is_example and not guesses.is_rooted(address)):
         return None
     if guesses.names_file(address):
         return Role.GUESS
     attribute = ATTRIBUTE.search(before)
-    if attribute and guesses.may_be_own(address, script.linker.origin) and not ESCAPED_TAG.search(before):
+    # Markup in data is cut from pages in any folder, so its relative links say too little.
+    is_placed = guesses.is_rooted(address) or not script.is_data_file
+    if attribute and is_placed and guesses.may_be_own(address, script.linker.origin) and not is_example:
         return Role.PAGE_GUESS if attribute[1] else Role.DATA
     return Role.MENTION if guesses.is_rooted(address) else None

@@ -153,6 +153,10 @@ def test_relative_strings_are_tried_beside_the_page_that_loads_them():
     assert guessed('["a.png"]', JSON) == ["/club/a.png", "/lib/a.png", "/a.png"]
 
 
+def test_markup_in_data_gives_only_its_rooted_links():
+    assert fetched(r'{"body": "<a href=\"a/b.html\"> <a href=\"/c/\">"}', JSON) == ["/c/"]
+
+
 def test_xml_names_files_in_text_attributes_and_its_own_folders():
     text = '<gallery imagePath="/big"><i thumb="/t/a.jpg"><![CDATA[a.jpg]]></i><url>/about/</url></gallery>'
     assert {"/t/a.jpg", "/big/a.jpg", "/dir/a.jpg", "/about/"} <= set(fetched(text, XML))
