@@ -167,9 +167,10 @@ def _edited_page(text: str, document: Document, encoding: str, relink: Relink, e
     loses_scripts = edits.scriptless and edits.scriptless.covers(document.url, text)
     engines, guard = _recognising(edits.engines, text), None
     has_router = edits.routers is not Routers.KEPT and any(engine.has_router for engine in engines)
+    is_foreign = edits.routers is Routers.FOREIGN
     # A page with no text of its own has nothing to lose by its scripts.
-    if has_router and not loses_scripts and not is_xml and page_text(document).text:
-        loses_scripts = edits.routers is Routers.REMOVED
+    if has_router and not loses_scripts and not is_xml and (is_foreign or page_text(document).text):
+        loses_scripts = edits.routers is not Routers.GUARDED
         guard = None if loses_scripts else RouterGuard(document.url, relink)
     relink = guard.relink if guard else relink
     text, _ = _relinked_page(

@@ -20,6 +20,7 @@ class Routers(Enum):
     GUARDED = auto()  # they run only if the page turns out to be at its own path
     KEPT = auto()  # it is known to be there
     REMOVED = auto()  # it is known not to be
+    FOREIGN = auto()  # the page only borrows the look of one of the application's, so they are removed too
 
 
 # Away from its path, the page forbids every further script and shows what it keeps for readers without them.

@@ -130,6 +130,9 @@ class SitePlan:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        # These spare most sites a query for each page.
+        self._shows_pages = False
+        self._topics: set[str] = set()
 
     def holder(self, path: str) -> PlannedName | None:
         """The file or folder that has this name, ignoring case."""
@@ -152,6 +155,7 @@ class SitePlan:
 
     def add(self, rule: HostRule, *, is_for_host: bool) -> None:
         """Add a rule, unless there is one for that address already."""
+        self._shows_pages |= rule.action == Action.SHOW
         key = _key(rule.location, rule.pairs)
         precedence = len(rule.pairs)
         if rule.action == Action.SEARCH:
@@ -198,7 +202,7 @@ class SitePlan:
 
     def shown_at(self, file: str) -> str | None:
         """The address at which a rule of the host shows a file, which is given by its own address."""
-        row = self._db.row(_SHOWN_AT, file=file)
+        row = self._db.row(_SHOWN_AT, file=file) if self._shows_pages else None
         return HostRule(*row).source if row else None
 
     def rules(self, *, for_host: bool) -> Iterator[HostRule]:
@@ -214,10 +218,11 @@ class SitePlan:
 
     def note(self, topic: str, name: str, value: str = "") -> bool:
         """Remember a value. False if the name has one already."""
+        self._topics.add(topic)
         return bool(self._db.run(_ADD_NOTE, name=f"{topic} {name}", value=value))
 
     def noted(self, topic: str, name: str) -> str | None:
-        value: str | None = self._db.value(_NOTE, name=f"{topic} {name}")
+        value: str | None = self._db.value(_NOTE, name=f"{topic} {name}") if topic in self._topics else None
         return value
 
 

@@ -205,3 +205,15 @@ def test_a_path_in_a_script_file_stays_a_path_where_it_has_not_changed(serve, tm
     Archive(tmp_path / "copy").crawl(start_urls=[site.url])
     Archive(tmp_path / "copy").export_site(tmp_path / "site", base_url=f"https://new.example{base}")
     assert (tmp_path / "site/a.js").read_text() == expected
+
+
+def test_an_applications_scripts_stay_only_on_its_own_pages_at_the_top_of_a_host(tmp_path):
+    need_module("pagefind")
+    head = '<link rel="stylesheet" href="/s.css"><script src="/_nuxt/app.js"></script>'
+    shell = Reply(page("<div id=app></div>", head).body, status=404)
+    archived(tmp_path / "copy", {"/": page("<main>Trees</main>", head), "/_nuxt/app.js": js(""), "*": shell})
+    for path, expected in {"": ["404.html", "index.html"], "old/": []}.items():
+        files = exported(
+            tmp_path / "copy", tmp_path / "out", base_url=f"https://a.example/{path}", search=True
+        )
+        assert sorted(name for name, text in files.items() if "/_nuxt/app.js" in text) == expected

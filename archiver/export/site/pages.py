@@ -56,8 +56,10 @@ class PageComposer:
         return self._composed(self._stored(file), file.path, link_targets.get)
 
     def not_found(self) -> bytes:
-        if self._own_not_found:
-            return self._composed(self._own_not_found, NOT_FOUND_PAGE, self._any_link_target)
+        own = self._own_not_found
+        # One that only scripts fill would stay blank under a sub-path.
+        if own and (self._base.path == "/" or documents.page_text(own).text):
+            return self._composed(own, NOT_FOUND_PAGE, self._any_link_target)
         advice = (
             f'<p>There is no page at this address. Try the <a href="{self._base.path}">front page</a>.</p>'
         )
@@ -79,9 +81,9 @@ class PageComposer:
 
     @cached_property
     def _frame(self) -> Document:
-        """The basis of new pages: the not-found page if it is styled, or else the front page."""
+        """The basis of new pages: the not-found page if it has styles and text, or else the front page."""
         page = self._own_not_found
-        if page is None or b"stylesheet" not in page.body:
+        if page is None or b"stylesheet" not in page.body or not documents.page_text(page).text:
             entry = self._any_link_target(self._store.metadata.get(Key.ENTRY, "")) or ""
             front = shown_file(self._store.db, unquote(entry.partition("#")[0]))
             page = self._stored(front) if front and front.document else None
@@ -97,7 +99,9 @@ class PageComposer:
 
     def _routers(self, path: str, *, is_new: bool) -> Routers:
         """A router knows neither a sub-path nor our own pages. The not-found page is shown at any address."""
-        if is_new or self._base.path != "/":
+        if is_new:
+            return Routers.FOREIGN
+        if self._base.path != "/":
             return Routers.REMOVED
         return Routers.KEPT if path == NOT_FOUND_PAGE else Routers.GUARDED
 
