@@ -86,9 +86,9 @@ class ProcessPool:
         ]
         if not usable:
             await asyncio.sleep(0)  # or a caller's loop would keep the processes from ever starting
-            started = time.perf_counter()
+            started = time.thread_time()  # not the clock: on a busy machine, another process would not help
             result = function(*arguments)
-            self._inline_seconds_left -= time.perf_counter() - started
+            self._inline_seconds_left -= time.thread_time() - started
             return result
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         call = _Call(_message(function, *arguments), size + COST_OF_A_CALL, future)
@@ -162,7 +162,7 @@ def map_in_processes(
                     (pipes := starting.pop()).read()
                     idle.append(pipes)
             if not idle and not busy:
-                started = time.perf_counter()
+                started = time.thread_time()  # not the clock: on a busy machine, another process would not help
                 result = function(job)
                 inline_seconds += time.perf_counter() - started
                 yield result
