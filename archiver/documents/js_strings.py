@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 TOKEN = re.compile(
-    r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"?|'(?:[^'\\\n]++|\\\r\n|\\.)*+'?|/(?:/[^\n]*+|\*.*?(?:\*/|\Z))?|`""",
+    r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"?|'(?:[^'\\\n]++|\\\r\n|\\.)*+'?|/(?:/[^\r\n]*+|\*.*?(?:\*/|\Z))?|`""",
     re.S,
 )
 TOKEN_OR_BRACE = re.compile(TOKEN.pattern + r"|\{|\}", re.DOTALL)

@@ -162,7 +162,9 @@ def map_in_processes(
                     (pipes := starting.pop()).read()
                     idle.append(pipes)
             if not idle and not busy:
-                started = time.thread_time()  # not the clock: on a busy machine, another process would not help
+                started = (
+                    time.thread_time()
+                )  # not the clock: on a busy machine, another process would not help
                 result = function(job)
                 inline_seconds += time.perf_counter() - started
                 yield result

@@ -21,6 +21,7 @@ def inline(code: str) -> str:
         'const half = a / 2, b = "/"; import("@")',
         '`${f({a: `"`})}`; import("@")',
         '// it\'s\nimport "@"',
+        '// an old Mac\'s line end\rimport "@"',
     ],
 )
 def test_module_specifiers_stay_specifiers(code: str) -> None:
