@@ -16,7 +16,8 @@ from archiver.urls import split
 
 # "use strict" counts only at the start of a file.
 PROLOGUE = re.compile(
-    r"""(?:#![^\r\n]*+[\r\n])?+(?:\s*+(?://[^\r\n]*+[\r\n]|/\*(?s:.*?)\*/|(["'])use [a-z]++\1[ \t]*+[;\r\n]))*+"""
+    r"""(?:#![^\r\n]*+[\r\n])?+"""
+    r"""(?:\s*+(?://[^\r\n]*+[\r\n]|/\*(?s:.*?)\*/|(["'])use [a-z]++\1[ \t]*+[;\r\n]))*+"""
 )
 STEM = re.compile(r"[A-Za-z0-9_-]*")
 
