@@ -29,6 +29,9 @@ NEEDS_ABSOLUTE = re.compile(
 )
 PAGE_KEY = re.compile(r"""(?:href|link|redirect\w*|\b(?:page_?|post_?)?url)["']?\s*[:=]\Z""", re.IGNORECASE)
 FOLDER_KEY = re.compile(r"""(?:base|root|path|dir|prefix|folder|assets)\w*["']?\s*[:=]\Z""", re.IGNORECASE)
+FILE_KEY = re.compile(
+    r"""(?:src|file|image|img|photo|thumb\w*|full|large|poster|url)["']?\s*:\Z""", re.IGNORECASE
+)
 KEY = re.compile(r"""(?<![\w$-])([\w$-]++)(?:\[\w+\])?["']?\s*(?:[:=]\s*(?:\[|new Array\()?|\()\Z""")
 AFTER = re.compile(r"\s*+(.{0,2})", re.DOTALL)
 STAMP = r"[^;\n,]{0,40}?(?:\bDate\b|getTime|\.now\(|[rR]andom|(?i:stamp|bust|nocache))"
@@ -127,6 +130,10 @@ class Literal:
     @property
     def has_page_key(self) -> bool:
         return bool(PAGE_KEY.search(self.before[-40:]))
+
+    @property
+    def has_file_key(self) -> bool:
+        return bool(FILE_KEY.search(self.before[-40:]))
 
     @property
     def has_folder_key(self) -> bool:

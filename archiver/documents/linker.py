@@ -123,11 +123,11 @@ class Linker:
         relinked = self.link(written, role, tag, attribute, may_be_relative=False, may_be_rooted=True)
         if relinked is None or self.is_live(written, relinked):
             return relinked
-        self.notes.needs_rooting = True
         if written.startswith("/") and not written.startswith("//"):
             old, new = (unquote(NOT_PATH.sub("", address)) for address in (written, relinked))
             if new in (old, f"{old}/", f"{old.removesuffix('/')}/index.html"):
-                return written
+                relinked = written
+        self.notes.needs_rooting |= not guesses.is_absolute(relinked)
         return relinked
 
     def way_to_top(self) -> str | None:

@@ -14,6 +14,7 @@ from archiver.documents.additions import before_scripts
 from archiver.documents.linker import Linker
 from archiver.urls import split
 
+FUNCTION = "archiverPath"  # which `rooting.js` defines for the strings of a site's code
 # "use strict" counts only at the start of a file.
 PROLOGUE = re.compile(
     r"""(?:#![^\r\n]*+[\r\n])?+"""

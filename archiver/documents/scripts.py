@@ -2,7 +2,7 @@
 
 import re
 
-from archiver.documents import guesses
+from archiver.documents import guesses, rooting
 from archiver.documents.html_scanner import Splice, spliced
 from archiver.documents.js_concatenation import Concatenations
 from archiver.documents.js_context import Script
@@ -15,8 +15,7 @@ from archiver.model.records import Role
 
 # Gives a relative URL as an absolute one. Old scripts have their own variables named URL.
 RESOLVING = 'Object.assign(document.createElement("a"),{{href:{}}}).href'
-# `rooting.js` defines this. The space parts it from a minified `return`.
-ROOTING = " archiverPath({})"
+ROOTING = f" {rooting.FUNCTION}({{}})"  # the space parts it from a minified `return`
 # jQuery's `load` takes a selector after the address.
 WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
 LONGEST_WITH_SPACES = 200
@@ -179,7 +178,9 @@ def _file(address: str, literal: Literal, script: Script, may_be_relative: bool)
         is_likely = is_likely or (guesses.names_data(address) and not address.startswith("."))
     elif guesses.names_media(address) or guesses.names_data(address):
         is_handler = script.attribute.startswith(("on", "href"))
-        is_likely = is_likely or is_handler or literal.is_listed or not script.tag
+        is_likely = is_likely or is_handler or literal.is_listed
+        # Under other keys, such as "icon", libraries have scores of names for folders of their own.
+        is_likely = is_likely or (not script.tag and (literal.has_file_key or literal.before.endswith("=")))
     if is_likely:
         return script.relocate(address, Role.GUESS, may_be_relative)
     if literal.code.startswith(("const __vite__", "function __vite__")):

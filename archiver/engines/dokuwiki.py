@@ -28,6 +28,7 @@ class DokuWiki(Engine):
             "history": r"[?&](do=(revisions|diff|recent)\b|(rev|at)=[1-9])",
             "export": r"/_export/(?!code/)|[?&]do=export_(?!code)|/feed\.php\?",
             "script": r"/lib/exe/(ajax|mediamanager|opensearch|xmlrpc|jsonrpc)\.php",
+            "editor": r"/lib/images/media_\w+\.png",  # the buttons of the media manager, which a script names
             # Plugins add actions of their own, so this lists those that show content.
             "action": r"[?&]do=(?!(show|index|export_code|sitemap|showtag)?(&|$))",
         }

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 from archiver import documents, limits, pathmap, redirects
+from archiver.documents import rooting
 from archiver.documents.media import Format, format_of
 from archiver.documents.routers import Routers
 from archiver.mediatypes import FRAGMENT, HTML, TYPE_BY_EXTENSION
@@ -116,9 +117,9 @@ class Responder:
         if documents.is_page(shown.media_type):
             may_lack_scripts = self._store.metadata.get(Key.SCRIPTLESS) and path_of(shown.url) == shown.path
             is_as_written = path_of(url) == shown.path and not shown.snapshot and not may_lack_scripts
-            body = None if is_as_written else self._from_original(shown, file) or self._from_file(shown, file)
         else:
-            body = self._from_file(shown, file) if self._needs_relinking(shown, file, url) else None
+            is_as_written = not self._needs_relinking(shown, file, url)
+        body = None if is_as_written else self._from_original(shown, file) or self._from_file(shown, file)
         return replace(reply, body=body or file)
 
     def _needs_relinking(self, shown: MirrorFile, file: Path, url: str) -> bool:
@@ -127,7 +128,7 @@ class Responder:
         if format_of(shown.media_type) is not Format.SCRIPT:
             return False
         code = file.read_bytes()
-        return any(host.encode() in code for host in self._site.hosts)
+        return any(word.encode() in code for word in (rooting.FUNCTION, *self._site.hosts))
 
     def _from_original(self, shown: MirrorFile, file: Path) -> bytes | None:
         """Relink the stored original. It is more exact: a script's relative URLs are hard to recognise."""

@@ -153,6 +153,11 @@ def test_relative_strings_are_tried_beside_the_page_that_loads_them():
     assert guessed('["a.png"]', JSON) == ["/club/a.png", "/lib/a.png", "/a.png"]
 
 
+def test_a_bare_name_in_a_script_file_needs_a_sign_that_it_is_loaded():
+    code = 'x = {icon: "bold.png", ":)": "smile.svg", thumb: "a.jpg"}; y = ["b.jpg"]; z = "c.jpg"'
+    assert fetched(code, SCRIPT) == ["/a.jpg", "/b.jpg", "/c.jpg"]
+
+
 def test_markup_in_data_gives_only_its_rooted_links():
     assert fetched(r'{"body": "<a href=\"a/b.html\"> <a href=\"/c/\">"}', JSON) == ["/c/"]
 
