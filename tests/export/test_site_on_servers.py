@@ -124,6 +124,8 @@ def test_a_retired_blog_keeps_its_addresses_feed_and_search(blog, server, path):
             assert [
                 old for old, marker in blog.markers.items() if marker not in get(new.url + old).text
             ] == []
+            unlinked = get(new.url + "wp-content/uploads/2020/10/unlinked.pdf")
+            assert (unlinked.statuses, unlinked.media_type) == ((200,), "application/pdf")
             second_page = get(new.url + ("category/travel/page/2/" if blog.is_pretty else "?cat=2&paged=2"))
             assert "paged-2" in second_page.text
             feed = get(new.url + ("feed/" if blog.is_pretty else "?feed=rss2"))
