@@ -91,6 +91,7 @@ def read_and_rewrite(
         encoding=encoding,
         templates=tuple(notes.templates),
         named_values=tuple(notes.named_values),
+        base_folder=notes.base_folder,
         installations=tuple(installation._replace(mentions=()) for installation in installations),
     )
     return info, encoded(relinked, original, document, kind, encoding) if relink else None

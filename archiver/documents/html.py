@@ -32,6 +32,7 @@ def relink_markup(text: str, linker: Linker, is_xml: bool = False, depth: int = 
     bases = (tag for tag in tags if tag.name == "base" and "href" in tag.attributes)
     if "base" in names and (base := next(bases, None)):
         linker = linker.based_on(base.get("href"))
+        linker.notes.base_folder = linker.notes.base_folder or linker.folder
     if "select" in names and (edits := choice_edits(text, tags, linker)):
         text = spliced(text, edits)
         tags = list(scan(text, is_xml, plain_links=False))
@@ -122,6 +123,9 @@ def _content_relinker(tag: Tag, linker: Linker, depth: int) -> Callable[[str], s
         return lambda code: relink_linked_data(code, script)
     if TEMPLATE_TYPE.search(kind):
         return lambda markup: relink_markup(markup, linker, depth=depth + 1)
+    # Consent tools mark the code that they hold back. Other plain text may be shown, as a sample is.
+    if kind == "text/plain" and not any(name.startswith(("data-", "class")) for name in tag.attributes):
+        return None
     if RUN_TYPE.search(kind):
         script = Script(linker, "script", is_run=True)
     return (lambda code: relink_script(code, script)) if CODE_TYPE.search(kind) else None

@@ -36,6 +36,10 @@ NEW_URL = re.compile(
 PAGE_ITSELF = re.compile(r"\s*(?:window\.|document\.|self\.)?(?:location(?:\.href|\.origin)?|baseURI)\s*")
 NAME = re.compile(r"(?:\A|(?P<dot>\.))(?P<name>[\w$]+)(?:\[[^\[\]]*\])*\Z")
 OWN_ADDRESS = re.compile(r"currentScript|import\.meta\.url|[sS]cript\w*(?:\[[^\[\]]*\])?\.src\b")
+# Scripts cut the last name off an address to get their own folder, unless the address is the page's.
+CUTS_OFF_NAME = re.compile(
+    r"""(?!.*location).*(?:lastIndexOf\(\s*["']/|\[\^\\?/\][*+]\$|\.slice\(0,\s*-1\)\.join\(\s*["']/)"""
+)
 COUNT = r"""\s*=\s*(?P<first>\d+)\s*;\s*{0}\s*<(?P<inclusive>=)?\s*(?P<last>[\w$.]+)"""
 CALLBACK = re.compile(
     rf"(?:(?P<list>{LIST}|[\w$.]+)\s*\.(?:forEach|map)\(\s*(?:async\s*)?(?:function\s*[\w$]*\s*)?\(?"
@@ -205,7 +209,9 @@ class Evaluator:
             return _items(items[0])
         assigned = WHOLE_EXPRESSION.match(code, end, end + LONGEST_EXPRESSION)
         source = assigned[0] if assigned else ""
-        return [(OWN_FOLDER,)] if OWN_ADDRESS.search(source) else self._expression(source, start, depth + 1)
+        if OWN_ADDRESS.search(source) or CUTS_OFF_NAME.match(source):
+            return [(OWN_FOLDER,)]
+        return self._expression(source, start, depth + 1)
 
     def _parameter(self, position: int, depth: int) -> list[Pieces]:
         """The items of the list that a callback is for, or what a function's calls pass first."""

@@ -16,7 +16,9 @@ ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-
 CONTROL_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 NEEDS_ESCAPE = re.compile(r"""[\0-\x1f"'`\\<$\u2028\u2029]""")
 ESCAPED_SLASH = re.compile(r"\\{1,3}(?:/|u002[fF])")  # more than once in JSON inside a string
+IS_TESTED = re.compile(r"[a-z]*\.(?:test|exec)\(")
 LOOK_BACK = 40
+LONGEST_AFTER_BRACKET = 300
 
 
 def literal_spans(code: str) -> Iterator[tuple[int, int]]:
@@ -52,6 +54,9 @@ def _expects_operand(code: str, position: int) -> bool:
     before = code[max(0, position - LOOK_BACK) : position].rstrip()
     if before.endswith(("++", "--", "<")):
         return False
+    if before.endswith(")"):  # the end of a condition, or of a sum that is divided
+        pattern = PATTERN.match(code, position, position + LONGEST_AFTER_BRACKET)
+        return bool(pattern and IS_TESTED.match(code, pattern.end()))
     return not before or before[-1] in "(,=:[!&|?{};+-*%>~^" or bool(KEYWORD_END.search(before))
 
 

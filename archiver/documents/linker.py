@@ -34,6 +34,7 @@ class Notes:
 
     templates: dict[UrlTemplate, None] = field(default_factory=dict)
     named_values: dict[NamedValue, None] = field(default_factory=dict)
+    base_folder: str | None = None  # of the page's `<base>`
     needs_rooting: bool = False  # they will ask for paths from the top of the host: see `rooting.py`
 
 

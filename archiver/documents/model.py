@@ -19,7 +19,7 @@ class Document:
     content_type: str | None = None  # the header, for its charset
     refresh: str | None = None  # the Refresh header
     inherited_encoding: str | None = None  # the linking page's, for stylesheets and scripts
-    page_folder: str | None = None  # the URL of the folder of a page that loads it; None for the host's top
+    page_folder: str | None = None  # of a page that loads it: see `store.joins.page_folder`
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from archiver.documents import guesses
 from archiver.documents.linker import CONTROLS_AND_SPACE, Linker
 from archiver.documents.model import Document
-from archiver.model.records import Role
+from archiver.model.records import EACH_PAGE, LEFT_MARK, Role, UrlTemplate
 from archiver.urls import split
 
 MOST_RELATIVE = 3000  # guesses from one document
@@ -19,14 +19,27 @@ class PageRelativeLinker(Linker):
 
     def __init__(self, own: Linker, document: Document, *, is_data: bool) -> None:
         super().__init__(own.base, own.encoding, own.relink, notes=own.notes)
-        page_folder = document.page_folder
-        folders = [page_folder] if page_folder and page_folder.startswith(f"{own.origin}/") else []
+        page_folder = document.page_folder or ""
+        folders = [page_folder.removesuffix(LEFT_MARK)] if page_folder.startswith(f"{own.origin}/") else []
+        self._has_left = bool(folders) and page_folder.endswith(LEFT_MARK)
+        self._is_on_inner_pages = bool(folders)
+        self._is_data = is_data
         folders += [own.folder] if is_data else []
         self._pages = [own.based_on(folder) for folder in dict.fromkeys([*folders, f"{own.origin}/"])]
         self._relative: set[str] = set()
 
     def meanings(self, address: str) -> list[str]:
         return list(dict.fromkeys(filter(None, (page.resolve(address) for page in self._pages))))
+
+    def note_fetched(self, address: str) -> None:
+        """A script that only inner pages load may fetch a file of this name beside each of them."""
+        if self._is_on_inner_pages and not self._has_left and not guesses.is_rooted(address):
+            role = Role.GUESS | Role.BESIDE if guesses.names_file(address) else Role.DATA
+            self.notes.templates[UrlTemplate(EACH_PAGE, self.base, address, role.value)] = None
+
+    def _is_in_mirror(self) -> bool:
+        """A server or an export shows a page at its old address, where its relative strings are right."""
+        return not (self.way_to_top() or "/").startswith("/")
 
     def link(
         self,
@@ -49,6 +62,11 @@ class PageRelativeLinker(Linker):
         self._relative.add(address)
         role = AS_GUESS.get(role, role) | (Role.BESIDE if guesses.names_file(address) else 0)
         names = [_renamed(address, role, tag, attribute, page) for page in self._pages]
+        # A script may put a folder before a name in data, so that stays as it is.
+        if self._has_left and names[0] and not self._is_data and self._is_in_mirror():
+            return self.link_from_top(
+                split(self._pages[0].resolve(address) or "").target + mark + fragment, role, tag, attribute
+            )
         renamed = next(filter(None, names), None)
         return renamed and renamed + mark + fragment
 

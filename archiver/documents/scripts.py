@@ -10,6 +10,7 @@ from archiver.documents.js_embedded import embedded_edits
 from archiver.documents.js_literals import Literal
 from archiver.documents.js_strings import escape_like, literal_spans, unescape
 from archiver.documents.named_values import note_literal, note_words
+from archiver.documents.page_relative import PageRelativeLinker
 from archiver.documents.webpack import runtime_edit
 from archiver.model.records import Role
 
@@ -119,6 +120,10 @@ def _relinked(literal: Literal, script: Script) -> str | None:
     address = literal.value
     is_absolute, is_compared = guesses.is_absolute(address), literal.is_compared
     if not is_absolute and (literal.is_appended or is_compared):
+        # A table of captions has its pictures for keys, which must stay as they are.
+        if address.startswith("/") and literal.after.startswith(":") and guesses.names_media(address):
+            script.relocate(address, Role.GUESS | Role.BESIDE, may_be_relative=False)
+            script.linker.notes.needs_rooting = True
         return None
     if not literal.is_prefix:
         return _whole(address, literal, script, may_be_relative=not is_compared)
@@ -137,6 +142,8 @@ def _whole(address: str, literal: Literal, script: Script, may_be_relative: bool
         literal.is_gone_to or (is_handler and literal.opens_a_window and guesses.names_page(address))
     ):
         return script.link(address, Role.LINK)
+    if isinstance(script.linker, PageRelativeLinker) and script.is_run and literal.is_fetched:
+        script.linker.note_fetched(address)
     if guesses.names_file(address):
         return _file(address, literal, script, may_be_relative)
     is_own = guesses.may_be_own(address, script.linker.origin)
@@ -159,6 +166,8 @@ def _seems_a_page(address: str, literal: Literal, script: Script) -> bool:
         return False
     is_rooted = guesses.is_rooted(address)
     if guesses.names_static_page(address):
+        if "/" not in address and address.partition("?")[0].count(".") > 1:
+            return literal.has_page_key or not script.is_run  # more often an event, as "view.render.html" is
         # A setting that every page repeats would be tried again in each page's folder.
         return is_rooted or not script.tag or literal.has_page_key or not literal.before.endswith(":")
     is_program = guesses.names_page(address)
@@ -184,7 +193,8 @@ def _file(address: str, literal: Literal, script: Script, may_be_relative: bool)
     if is_likely:
         return script.relocate(address, Role.GUESS, may_be_relative)
     if literal.code.startswith(("const __vite__", "function __vite__")):
-        script.own_linker.relocate(address.rpartition("/")[2], Role.GUESS | Role.BESIDE)
+        saved = script.own_linker.relocate(address.rpartition("/")[2], Role.GUESS | Role.BESIDE)
+        script.linker.notes.needs_rooting |= saved is not None  # Vite puts a slash before the name
     return None
 
 

@@ -65,6 +65,10 @@ class UrlTemplate(NamedTuple):
     roles: int
 
 
+# The name of a template that is relative to each page that loads its script. Its start is the script's URL.
+EACH_PAGE = "#page"
+# Ends a page's folder where the page's file will lie elsewhere, so that no relative URL would work.
+LEFT_MARK = "#"
 FOLDER_MARK = "/"  # ends the name of a value that is a folder's URL
 
 
@@ -104,6 +108,7 @@ class PageInfo:
     encoding: str = ""  # its WHATWG name, which stylesheets and scripts inherit from a page
     templates: tuple[UrlTemplate, ...] = ()
     named_values: tuple[NamedValue, ...] = ()
+    base_folder: str | None = None  # the URL of the folder that the page's `<base>` names
 
     @property
     def shortlink(self) -> str | None:

@@ -18,7 +18,7 @@ from archiver.scope.rules import CERTAIN_ROLES, Rule
 from archiver.scope.traps import Descent, TrapGuard
 from archiver.store import versions
 from archiver.store.enqueue import Enqueuer, FoundLinks, Referrer
-from archiver.store.joins import join_halves
+from archiver.store.joins import join_halves, page_folder
 from archiver.store.requeue import note_installations
 from archiver.store.runs import Change, Run
 from archiver.store.schema import bodies, captures, changes, files, links, urls
@@ -151,7 +151,7 @@ class CaptureWriter:
             source = source._replace(
                 descent=descent.pack(),
                 encoding=None if info.encoding.lower() in ("", "utf-8") else info.encoding,
-                page_folder=_folder_below_top(outcome.queued.url),
+                page_folder=page_folder(outcome.queued.url, info.base_folder),
                 cut=self._guard.reason_to_cut(descent, outcome.queued.url)
                 if self._scope.guards_traps
                 else None,
@@ -308,8 +308,3 @@ class CaptureWriter:
             }
         )
         return batch.last_capture
-
-
-def _folder_below_top(url: str) -> str | None:
-    folder = url.partition("?")[0].rpartition("/")[0] + "/"
-    return folder if folder.count("/") > 3 else None

@@ -12,7 +12,16 @@ from sqlalchemy import bindparam, delete, func, or_, select
 from archiver.db import Database, among, listed
 from archiver.documents import guesses
 from archiver.model.outcome import Outcome
-from archiver.model.records import FOLDER_MARK, NamedValue, PageInfo, Role, State, UrlTemplate
+from archiver.model.records import (
+    EACH_PAGE,
+    FOLDER_MARK,
+    LEFT_MARK,
+    NamedValue,
+    PageInfo,
+    Role,
+    State,
+    UrlTemplate,
+)
 from archiver.model.site import Link, Site
 from archiver.store.enqueue import Enqueuer, Referrer
 from archiver.store.schema import links, named_values, url_templates, urls
@@ -35,6 +44,23 @@ _NEW_PAIRS = (
 )
 
 
+_OF_EACH_PAGE = select(*_templates["id", "source_id", "after", "roles"]).where(_templates.name == EACH_PAGE)
+_LOADERS = select(*urls.c["id", "url", "depth", "external_depth"]).where(
+    links.c.target_id == bindparam("script"), urls.c.id == links.c.source_id
+)
+_LOADERS_AMONG = _LOADERS.where(links.c.source_id.in_(among("ids")))
+
+
+def page_folder(url: str, base_folder: str | None) -> str | None:
+    """The folder against which the strings of a page's scripts resolve. None for the top of its host."""
+    if base_folder:
+        return base_folder + LEFT_MARK
+    folder, _, name = url.partition("?")[0].rpartition("/")
+    if name and "." not in name and "?" not in url:  # it is saved as a folder's index.html
+        return f"{folder}/{LEFT_MARK}"
+    return f"{folder}/" if folder.count("/") > 2 else None
+
+
 def join_halves(
     db: Database, enqueuer: Enqueuer, site: Site, outcomes: Sequence[Outcome], number: int
 ) -> None:
@@ -55,17 +81,24 @@ def record_halves(
     """`read` has what was found in some documents, by the ids of their URLs."""
     templates = [(*template, key) for key, info in read.items() for template in info.templates]
     values = dict.fromkeys(value for info in read.values() for value in info.named_values)
-    if not templates and not values:
-        return
-    last_template, last_value = db.rows(_LAST_IDS)[0]
-    db.insert_tuples(url_templates, (*UrlTemplate._fields, "source_id"), templates, on_clash="IGNORE")
-    db.insert_tuples(named_values, NamedValue._fields, list(_within_bounds(db, values)), on_clash="IGNORE")
     found: dict[Referrer, list[Link]] = defaultdict(list)
-    for row in db.rows(_NEW_PAIRS, template=last_template or 0, value=last_value or 0):
-        if link := _joined(site, row.before, row.value, row.after, Role(row.roles)):
-            found[
-                Referrer(row.id, row.url, row.depth, row.external_depth, page_folder=row.page_folder)
-            ].append(link)
+    last_template = None
+    if templates or values:
+        last_template, last_value = (last or 0 for last in db.rows(_LAST_IDS)[0])
+        db.insert_tuples(url_templates, (*UrlTemplate._fields, "source_id"), templates, on_clash="IGNORE")
+        db.insert_tuples(
+            named_values, NamedValue._fields, list(_within_bounds(db, values)), on_clash="IGNORE"
+        )
+        for row in db.rows(_NEW_PAIRS, template=last_template, value=last_value):
+            if link := _joined(site, row.before, row.value, row.after, Role(row.roles)):
+                found[Referrer(*row[:4])._replace(page_folder=row.page_folder)].append(link)
+    for key, script, address, roles in db.rows(_OF_EACH_PAGE):
+        # Finding all the pages that load a script takes a scan, so that is done once, when it is new.
+        is_new = last_template is not None and key > last_template
+        for page in db.rows(_LOADERS if is_new else _LOADERS_AMONG, script=script, ids=listed(read)):
+            if url := join(page.url, address):
+                link = site.link(url, roles | Role.JOINED.value)
+                found[Referrer(*page)._replace(page_folder=page_folder(page.url, None))].append(link)
     ids = enqueuer.enqueue(list(found.items()), number)
     rows = [(source.id, ids[link.url], link.roles) for source, named in found.items() for link in named]
     db.insert_tuples(links, ("source_id", "target_id", "roles"), rows, on_clash="IGNORE")

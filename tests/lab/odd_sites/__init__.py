@@ -1,5 +1,9 @@
 """Small sites, each with one habit of real sites that mirroring tools get wrong."""
 
-from tests.lab.odd_sites import behaviour, habits, markup, names, other_shapes, scripted
+from tests.lab.odd_sites import behaviour, habits, markup, misleading, names, other_shapes, scripted
 
-CASES = names.CASES | markup.CASES | behaviour.CASES | habits.CASES | other_shapes.CASES | scripted.CASES
+CASES = {
+    name: site
+    for kind in (names, markup, behaviour, habits, other_shapes, scripted, misleading)
+    for name, site in kind.CASES.items()
+}
