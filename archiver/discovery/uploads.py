@@ -15,6 +15,7 @@ from archiver.model.site import Site
 logger = logging.getLogger(__name__)
 
 PAST_THE_END = 400
+NO_SUCH_LIST = "answers 404"
 
 
 class Uploads:
@@ -39,6 +40,8 @@ class Uploads:
                 await self._read_on(engine, home + address, first)
                 return
             reasons.append(first)
+            if first == NO_SUCH_LIST:  # the software itself says so, and would at any other address
+                break
         self.refusals.append(f"{engine.title}'s list of them {reasons[0]}")
 
     async def _read_on(self, engine: Engine, address: str, page: UploadPage | Failure | str) -> None:

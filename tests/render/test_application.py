@@ -68,6 +68,7 @@ def test_every_route_can_be_read_as_a_snapshot_from_disk(tmp_path, has_fallback,
     with serving(application(has_fallback=has_fallback)) as site:
         summary = crawl(site, tmp_path, render_snapshot=True, **options)
     files = [target for target in asked(site) if re.match("/(app|data|pictures)/", target)]
+    files.remove("/app/home-view.js")  # guessed from the script's default route
     assert len(files) == len(set(files)) == 8
     assert not summary.notices
     assert not any(b"<script" in body for name, body in mirror(tmp_path).items() if name.endswith(".html"))
