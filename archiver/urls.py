@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 import ada_url
@@ -49,6 +50,7 @@ class Parts(NamedTuple):
         return name.rpartition(".")[2].lower() if "." in name else ""
 
 
+@lru_cache(maxsize=1024)  # each part of a visit splits the same few URLs
 def split(url: str) -> Parts:
     """The parts of a URL that `join` has made, less any user, password and fragment."""
     scheme, _, rest = url.partition("://")

@@ -19,6 +19,7 @@ RESOLVING = 'Object.assign(document.createElement("a"),{{href:{}}}).href'
 ROOTING = f" {rooting.FUNCTION}({{}})"  # the space parts it from a minified `return`
 # jQuery's `load` takes a selector after the address.
 WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
+PROMISING = re.compile(rf"[/\\=]|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
 LONGEST_WITH_SPACES = 200
 
 
@@ -29,6 +30,9 @@ def relink_script(code: str, script: Script) -> str:
     for start, end in literal_spans(code):
         source = code[start:end]
         if "/" not in source and "." not in source and "\\u002" not in source:
+            continue
+        # A search index or a table of names has thousands of strings with a dot.
+        if code[start - 2] in ",[{:" and not PROMISING.search(source):
             continue
         concatenations.offer(start, end)
         value, rest = unescape(source), ""

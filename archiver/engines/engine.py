@@ -39,6 +39,12 @@ class UploadPage(NamedTuple):
     is_last: bool
 
 
+def head_of(markup: str) -> str:
+    """The start of a page, as far as its body's tag."""
+    body = markup.find("<body", 0, LONGEST_HEAD)
+    return markup[: body + BODY_TAG_LENGTH if body >= 0 else LONGEST_HEAD]
+
+
 class Engine:
     """What is known of one piece of site software. A simple engine only fills in the table below."""
 
@@ -67,8 +73,7 @@ class Engine:
 
     def recognises(self, markup: str) -> bool:
         """Every page is offered to every engine, so this looks only at the head, and for plain text first."""
-        body = markup.find("<body", 0, LONGEST_HEAD)
-        head = markup[: body + BODY_TAG_LENGTH if body >= 0 else LONGEST_HEAD]
+        head = head_of(markup)
         return any(map(head.__contains__, self.hints)) and bool(self.evidence.search(head))
 
     def installation(self, page: ScannedPage) -> Installation:

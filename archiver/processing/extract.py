@@ -1,8 +1,11 @@
 """Reading a fetched document for the store. Without document hooks this can run in another process."""
 
 import codecs
+import pickle
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from archiver import documents, engines
 from archiver.documents import Document
@@ -26,6 +29,20 @@ class ExtractOptions:
     word_filter: tuple[str, ...] = ()
     with_fingerprints: bool = False
     speculative_writer: SpeculativeWriter | None = None
+
+    def __reduce__(self) -> tuple[Callable[..., "ExtractOptions"], tuple[object, ...]]:
+        """These go to another process with every document, so all that stays the same is pickled once."""
+        fixed = _pickled((self.site, self.engines, self.word_filter, self.with_fingerprints))
+        return _restored, (fixed, self.speculative_writer)
+
+
+_pickled = lru_cache(maxsize=4)(pickle.dumps)
+_unpickled = lru_cache(maxsize=4)(pickle.loads)
+
+
+def _restored(fixed: bytes, speculative_writer: SpeculativeWriter | None) -> ExtractOptions:
+    site, known, word_filter, with_fingerprints = _unpickled(fixed)
+    return ExtractOptions(site, known, word_filter, with_fingerprints, speculative_writer)
 
 
 def document_of(

@@ -120,6 +120,8 @@ class HttpVisitor:
     def _on_live_site(self, queued: QueuedUrl) -> QueuedUrl:
         """The URL with its trail spelt as it is requested."""
         trail, live = queued.trail, self._site.request_url
+        if trail.referrer and self._site.live_origin == self._site.origin:
+            return queued
         # What only a sitemap lists is taken to be linked from the front page, which hotlink guards accept.
         referrer = trail.referrer or (None if trail.is_start else f"{self._site.origin}/")
         return replace(

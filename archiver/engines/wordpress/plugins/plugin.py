@@ -7,7 +7,7 @@ from typing import ClassVar
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, script_removal
 from archiver.engines import edits
-from archiver.engines.engine import LONGEST_HEAD, Engine
+from archiver.engines.engine import Engine, head_of
 from archiver.model.records import Installation
 from archiver.settings import Settings
 
@@ -22,7 +22,7 @@ class Plugin(Engine):
 
     def recognises(self, markup: str) -> bool:
         """A plugin may sign a page anywhere, so all of it is searched if its head looks like WordPress's."""
-        if markup.find("wp-", 0, LONGEST_HEAD) < 0:
+        if "wp-" not in head_of(markup):
             return False
         return any(map(markup.__contains__, self.hints)) and bool(self.evidence.search(markup))
 
