@@ -8,6 +8,7 @@ TOKEN = re.compile(
     re.S,
 )
 TOKEN_OR_BRACE = re.compile(TOKEN.pattern + r"|\{|\}", re.DOTALL)
+CODE_AND_WORDS = re.compile(r"""(?:[^"'`/]++|"[^"\\\n/.]*+"|'[^'\\\n/.]*+')*+""")
 TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]++|\\.|\$(?!\{))*+", re.DOTALL)
 # Bounded, so that a long line of slashes which are not patterns stays cheap.
 PATTERN = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,20000}+\]){1,20000}+/")
@@ -21,11 +22,19 @@ LOOK_BACK = 40
 LONGEST_AFTER_BRACKET = 300
 
 
-def literal_spans(code: str) -> Iterator[tuple[int, int]]:
-    """Where the text between each pair of quotes is. A template has a part on each side of a `${}`."""
+def literal_spans(code: str, *, passes_words: bool = False) -> Iterator[tuple[int, int]]:
+    """Where the text between each pair of quotes is. A template has a part on each side of a `${}`.
+
+    With `passes_words`, strings that have no dot, slash or escape may be left out, which is much quicker.
+    """
     position = no_pattern_before = 0
     open_braces: list[bool] = []  # inside templates; true where the brace leads back into the template
-    while token := (TOKEN_OR_BRACE if open_braces else TOKEN).search(code, position):
+    while True:
+        if passes_words and not open_braces and (words := CODE_AND_WORDS.match(code, position)):
+            position = words.end()
+        token = (TOKEN_OR_BRACE if open_braces else TOKEN).search(code, position)
+        if token is None:
+            return
         start, position = token.span()
         first = code[start]
         if first in "\"'":

@@ -19,20 +19,23 @@ RESOLVING = 'Object.assign(document.createElement("a"),{{href:{}}}).href'
 ROOTING = f" {rooting.FUNCTION}({{}})"  # the space parts it from a minified `return`
 # jQuery's `load` takes a selector after the address.
 WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
-PROMISING = re.compile(rf"[/\\=]|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
+HAS_PATH = re.compile(r"[/\\=]")
+PROMISING = re.compile(rf"{HAS_PATH.pattern}|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
 LONGEST_WITH_SPACES = 200
+LONGEST_WITH_BARE_NAMES = 1_000_000  # in longer code, an item such as "cgitb.html" is a word of an index
 
 
 def relink_script(code: str, script: Script) -> str:
     splices: list[Splice] = []
     concatenations = Concatenations(code, script)
     key, last_end = None, 0
-    for start, end in literal_spans(code):
+    promising = PROMISING if len(code) < LONGEST_WITH_BARE_NAMES else HAS_PATH
+    for start, end in literal_spans(code, passes_words=True):
         source = code[start:end]
         if "/" not in source and "." not in source and "\\u002" not in source:
             continue
         # A search index or a table of names has thousands of strings with a dot.
-        if code[start - 2] in ",[{:" and not PROMISING.search(source):
+        if code[start - 2] in ",[{:" and not promising.search(source):
             continue
         concatenations.offer(start, end)
         value, rest = unescape(source), ""

@@ -158,6 +158,11 @@ def test_a_bare_name_in_a_script_file_needs_a_sign_that_it_is_loaded():
     assert fetched(code, SCRIPT) == ["/a.jpg", "/b.jpg", "/c.jpg"]
 
 
+def test_the_words_of_a_large_index_are_no_files():
+    index = 'setIndex(["dist.pdf","cgitb.html","a/b.png"' + ',"word"' * 150_000 + "])"
+    assert fetched(index, SCRIPT) == ["/a/b.png"]
+
+
 def test_markup_in_data_gives_only_its_rooted_links():
     assert fetched(r'{"body": "<a href=\"a/b.html\"> <a href=\"/c/\">"}', JSON) == ["/c/"]
 
