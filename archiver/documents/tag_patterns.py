@@ -21,7 +21,8 @@ END_TAG = r"/[a-zA-Z0-9:]++>"
 NEVER_INERT = "|".join([*sorted(RAW_TEXT), "svg|plaintext|html|head|body|form|input|button|select"])
 INERT_NAMES = (
     "class|id|title|d|x|y|name|rel|role|lang|target|v?align|width|height|points|transform|accesskey|summary"
-    "|colspan|rowspan|text-anchor|dominant-baseline|font-weight|font-size|aria-[a-z]++"
+    "|colspan|rowspan|scope|datetime|text-anchor|dominant-baseline|font-weight|font-size|fill-rule|clip-rule"
+    "|aria-[a-z]++"
 )
 INERT_ATTRIBUTE = "|".join(
     [
@@ -33,6 +34,8 @@ INERT_ATTRIBUTE = "|".join(
 INERT_ATTRIBUTES = rf"(?:[ \n]++(?:{INERT_ATTRIBUTE}|(?=[/>])))*+"
 COMMON_TAG = r"""(?:span|code|div|td|li|p|em|dt|dd|tr|ul|b|i|pre)(?:>| class="[^"<]*+">)"""  # a short cut
 INERT_TAG = rf"{END_TAG}|{COMMON_TAG}|(?!(?:{NEVER_INERT})[ \n>/])[a-z][a-z0-9]*+(?:>|{INERT_ATTRIBUTES}/?>)"
+# The steps of an SVG filter hold only words and numbers, unless one has an address or a function.
+FILTER_STEP = r"""fe[A-Z][a-zA-Z]*+(?: (?!href|src|data)[\w-]++="[\w .,#-]*+")*+ ?/?>"""
 
 # Most tags that matter are links as plain as this. The groups are its opening, its quote and its address.
 PLAIN_HREF = r"""(?!(?i:javascript:))[^"'&<#][^"'&<]*+"""
@@ -43,7 +46,7 @@ HTML_TOKEN = re.compile(rf"<(?!{INERT_TAG})(?:{START_TAG}|{OTHER})", re.DOTALL)
 HTML_TOKEN_BUT_PLAIN_LINKS = re.compile(
     rf"<(?!{INERT_TAG}|{WHOLE_PLAIN_LINK})(?:{START_TAG}|{OTHER})", re.DOTALL
 )
-INLINE_SVG_TOKEN = re.compile(rf"<(?!{INERT_TAG})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
+INLINE_SVG_TOKEN = re.compile(rf"<(?!{INERT_TAG}|{FILTER_STEP})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
 XML_TOKEN = re.compile(rf"<(?!{END_TAG})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
 
 TAG_OPENING = re.compile(f"<{NAME}")

@@ -21,6 +21,7 @@ from archiver.urls import split
 
 LONGEST_HEAD = 32_768
 BODY_TAG_LENGTH = 300
+STYLE_RULES = re.compile(r"(<style\b[^<>]*+>)[^<]++")
 # Kinds of endpoint that an --include has to name themselves. Their URLs often quote another page's address.
 JOB, LOG_IN = "job runner", "log-in"
 
@@ -43,9 +44,9 @@ class UploadPage(NamedTuple):
 
 @lru_cache(maxsize=1)  # each engine asks for it in turn
 def head_of(markup: str) -> str:
-    """The start of a page, as far as its body's tag."""
+    """The start of a page, as far as its body's tag. Its styles' rules, often most of it, are left out."""
     body = markup.find("<body", 0, LONGEST_HEAD)
-    return markup[: body + BODY_TAG_LENGTH if body >= 0 else LONGEST_HEAD]
+    return STYLE_RULES.sub(r"\1", markup[: body + BODY_TAG_LENGTH if body >= 0 else LONGEST_HEAD])
 
 
 class Engine:

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from archiver.urls import hostname_of, plain_escapes, split, without_reply, without_tracking
 
 NEEDS_TIDYING = re.compile(r"[?%;#]")
+LONGEST_CACHED = 500
 
 
 class Link(NamedTuple):
@@ -46,6 +47,9 @@ class Site:
     def link(self, url: str, roles: int) -> Link:
         if self.owns(url) and not NEEDS_TIDYING.search(url):
             return Link(url, roles)
+        return (_cached_tidied if len(url) <= LONGEST_CACHED else Site._tidied)(self, url, roles)
+
+    def _tidied(self, url: str, roles: int) -> Link:
         url = self._behind_image_cdn(url) or url
         parts = without_tracking(split(without_reply(url) if self.drops_replies else url), self.ignored_keys)
         origin = self._origin_for(parts.scheme, parts.host)
@@ -82,6 +86,10 @@ class Site:
                 if split(origin).host == host and not origin.startswith("ftp:"):
                     return origin
         return f"{scheme}://{host}"
+
+
+# A site's pages share most of their links.
+_cached_tidied = lru_cache(maxsize=2048)(Site._tidied)
 
 
 @cache
