@@ -34,6 +34,8 @@ RUN_BY_SERVERS = re.compile(
     r"\.(?=(php\d?|phtml?|pht|phar|phps|f?cgi|shtml?|stm|aspx?|ashx|asmx|jspx?|cfml?)([.@]|\Z))", re.I
 )
 EXTENSION = re.compile(r"(?<=.)\.((?=\d*[a-z])[a-z\d]{1,5}|webmanifest|geojson|torrent)\Z", re.I)
+# Every page of a blog names its feed. Taking that for a page would have them all written twice.
+FEED = re.compile(r"/(?:feed|rss|atom)/?\Z|\?feed=[\w-]+\Z")
 PLAIN_NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d|cname)[/.])[a-z0-9][a-z0-9_-]*+"
 PLAIN_PAGE = re.compile(rf"[a-z]++://[^/]++/((?:{PLAIN_NAME}/)*+({PLAIN_NAME}\.html)?)")
 
@@ -85,6 +87,14 @@ def expected_type(url: str, is_page_link: bool) -> str:
     if extension and not RUN_BY_SERVERS.search(name):
         return TYPE_BY_EXTENSION.get(extension, "")
     return HTML if is_page_link else ""
+
+
+def expected_href(
+    url: str, *, is_page_link: bool, own_host: bool, mapped_keys: Collection[str], keeps_name: bool = False
+) -> str:
+    """The href of the file that a URL will probably get once it is fetched."""
+    media_type = "application/xml" if FEED.search(url) else expected_type(url, is_page_link)
+    return href(file_path(url, media_type, own_host=own_host, mapped_keys=mapped_keys, keeps_name=keeps_name))
 
 
 def folder_path(url: str, *, own_host: bool) -> str:

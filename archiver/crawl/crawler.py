@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
+from archiver import engines
 from archiver.crawl import preflight
 from archiver.crawl.backends import BackendContext, open_backend
 from archiver.crawl.finish import finish
@@ -312,6 +313,6 @@ class Crawler:
         is_shaped = settings.render.is_on or settings.render.cluster or settings.filters.word_filter
         if self._mirror is None or run.is_update or is_shaped or self._hooks.touch_documents:
             return None
-        if self._store.metadata.engines:
+        if any(engine.has_router for engine in engines.named(self._store.metadata.engines)):
             return None
         return self._mirror.speculative_writer

@@ -49,7 +49,10 @@ def read_and_rewrite(
     *,
     with_fingerprint: bool = False,
 ) -> tuple[PageInfo, bytes | None]:
-    """`read` and `rewrite` in one pass, with only the engines' edits. Past a limit, the bytes are None."""
+    """`read` and `rewrite` in one pass, with only the engines' edits.
+
+    The bytes are None past a limit, and for a page with a router, which only `rewrite` guards.
+    """
     kind = format_of(document.media_type)
     if kind is None:
         return PageInfo(), None
@@ -90,7 +93,9 @@ def read_and_rewrite(
         base_folder=notes.base_folder,
         installations=tuple(installation._replace(mentions=()) for installation in installations),
     )
-    return info, encoded(relinked, original, document, kind, encoding) if relink else None
+    if relink is None or any(engine.has_router for engine in recognised):
+        return info, None
+    return info, encoded(relinked, original, document, kind, encoding)
 
 
 def differ_only_in_noise(first: Document, second: Document, engines: tuple[PageEngine, ...] = ()) -> bool:

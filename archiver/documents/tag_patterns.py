@@ -34,8 +34,8 @@ INERT_ATTRIBUTE = "|".join(
 INERT_ATTRIBUTES = rf"(?:[ \n]++(?:{INERT_ATTRIBUTE}|(?=[/>])))*+"
 COMMON_TAG = r"""(?:span|code|div|td|li|p|em|dt|dd|tr|ul|b|i|pre)(?:>| class="[^"<]*+">)"""  # a short cut
 INERT_TAG = rf"{END_TAG}|{COMMON_TAG}|(?!(?:{NEVER_INERT})[ \n>/])[a-z][a-z0-9]*+(?:>|{INERT_ATTRIBUTES}/?>)"
-# The steps of an SVG filter hold only words and numbers, unless one has an address or a function.
-FILTER_STEP = r"""fe[A-Z][a-zA-Z]*+(?: (?!href|src|data)[\w-]++="[\w .,#-]*+")*+ ?/?>"""
+# Of the steps of an SVG filter, only feImage names a file. The others hold words and numbers.
+FILTER_STEP = r"""fe(?!(?i:image))[A-Z][a-zA-Z]*+(?: [\w-]++="[\w .,#-]*+")*+ ?/?>"""
 
 # Most tags that matter are links as plain as this. The groups are its opening, its quote and its address.
 PLAIN_HREF = r"""(?!(?i:javascript:))[^"'&<#][^"'&<]*+"""

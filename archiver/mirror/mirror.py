@@ -64,7 +64,9 @@ class Mirror:
         self._naming = Naming(store, self._disk, site, settings.filters.query_mapped_keys, hooks)
         scriptless = saved_scriptless(store, Key.SCRIPTLESS, Key.SCRIPTLESS_EVERYWHERE)
         edits = replace(saved_edits(store, settings), scriptless=scriptless)
-        speculative_writer = SpeculativeWriter(str(self._disk.scratch), settings.filters.query_mapped_keys)
+        speculative_writer = SpeculativeWriter(
+            str(self._disk.scratch), settings.filters.query_mapped_keys, settings.site.all_feeds
+        )
         self._writer = Writer(
             store,
             self._disk,

@@ -15,7 +15,7 @@ from archiver.model.site import Site
 from archiver.processing.relink import local_links, stage
 
 CORRECTIONS_KEPT = 64
-IF_SAVED = Role.IF_SAVED.value
+IF_SAVED, TERM_FEED = Role.IF_SAVED.value, Role.TERM_FEED.value
 _numbers = itertools.count()
 
 
@@ -25,6 +25,7 @@ class SpeculativeWriter:
 
     scratch: str  # a folder on the mirror's disk
     mapped_keys: tuple[str, ...]
+    saves_all_feeds: bool
     # The link targets that were last guessed wrong. Otherwise one dead link in a menu would spoil every page.
     corrections: dict[str, str | None] = field(default_factory=dict)
 
@@ -49,28 +50,36 @@ class SpeculativeWriter:
         )
         assumed: dict[str, str | None] = {}
 
-        def assume(url: str) -> str | None:
-            link_target = None
-            if site.owns(url):
-                link_target = pathmap.plain_page_path(url) or _usual_link_target(url, self.mapped_keys)
-            assumed[url] = link_target = self.corrections.get(url, link_target)
-            return link_target
+        def assume(url: str, link_target: str | None) -> str | None:
+            """A page may name one URL in several roles. The first guess then stands for all of them."""
+            return assumed.setdefault(url, self.corrections.get(url, link_target))
 
-        as_if_saved = local_links(path, site, assume)
+        def assume_usual(url: str) -> str | None:
+            return assume(url, _usual_link_target(url, self.mapped_keys) if site.owns(url) else None)
+
+        as_assumed = local_links(path, site, assume_usual)
+        unsaved_roles = IF_SAVED if self.saves_all_feeds else IF_SAVED | TERM_FEED
 
         def relink(reference: Reference) -> str | None:
-            return None if int(reference.role) & IF_SAVED else as_if_saved(reference)
+            if int(reference.role) & unsaved_roles:
+                assume(site.canonical(reference.url), None)
+            elif _is_like_a_shortlink(reference) and site.owns(url := site.canonical(reference.url)):
+                assume(url, pathmap.href(path))
+            return as_assumed(reference)
 
         info, body = documents.read_and_rewrite(document, relink, engines)
-        # Nearly every page that an engine recognises names an endpoint, which is skipped.
-        if body is None or info.installations:
+        if body is None:
             return info, None
         temporary = f"{self.scratch}{os.sep}draft-{os.getpid()}-{next(_numbers)}"
         staged = stage(body, temporary, None)
         return info, staged and SpeculativeFile(path, assumed, temporary, staged)
 
 
+def _is_like_a_shortlink(reference: Reference) -> bool:
+    """Whether it is probably another address of the page that names it."""
+    return reference.tag == "link" and reference.role is Role.MENTION and "?" in reference.url
+
+
 @lru_cache(maxsize=16_384)
 def _usual_link_target(url: str, mapped_keys: tuple[str, ...]) -> str:
-    media_type = pathmap.expected_type(url, is_page_link=True)
-    return pathmap.href(pathmap.file_path(url, media_type, own_host=True, mapped_keys=mapped_keys))
+    return pathmap.expected_href(url, is_page_link=True, own_host=True, mapped_keys=mapped_keys)

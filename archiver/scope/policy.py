@@ -1,6 +1,5 @@
 """What becomes of a found URL: the scope's rules, the plugins, and the file that it will probably get."""
 
-import re
 from typing import NamedTuple
 
 from archiver import pathmap
@@ -8,9 +7,6 @@ from archiver.model.records import Cause, Role, State
 from archiver.model.site import Site
 from archiver.plugins.hooks import Decision, HookFailed, Hooks
 from archiver.scope.rules import FETCHED_ROLES, PAGE_ROLES, Candidate, Rule, Scope, Skip
-
-# Every page of a blog names its feed. Taking that for a page would have them all written twice.
-FEED = re.compile(r"/(?:feed|rss|atom)/?\Z|\?feed=[\w-]+\Z")
 
 
 class UrlVerdict(NamedTuple):
@@ -53,11 +49,10 @@ class UrlPolicy:
 
     def expected_link_target(self, url: str, roles: int) -> str:
         """Pages link here before the URL is fetched. They are written again if that turns out wrong."""
-        path = pathmap.file_path(
+        return pathmap.expected_href(
             url,
-            "application/xml" if FEED.search(url) else pathmap.expected_type(url, bool(roles & PAGE_ROLES)),
+            is_page_link=bool(roles & PAGE_ROLES),
             own_host=self.site.owns(url),
             mapped_keys=self._mapped_keys,
             keeps_name=bool(roles & Role.BESIDE.value),
         )
-        return pathmap.href(path)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.lab.browser import chromium
 from tests.lab.command import archiver
-from tests.lab.copies import mirror
+from tests.lab.copies import mirror, rebuilt
 from tests.lab.wikis import wiki
 
 pytestmark = pytest.mark.outside
@@ -35,6 +35,7 @@ def test_a_reader_gets_every_page_and_the_machinery_is_left_alone(name, language
     assert list(filter(MACHINERY.search, requests)) == []
     assert len(requests) < 200
     assert any(b"Nothing links to the medlar" in body for body in mirror(tmp_path).values())
+    assert mirror(tmp_path) == rebuilt(tmp_path)
 
     with chromium() as browser:
         tab, failed = browser.new_page(), []
@@ -60,5 +61,6 @@ def test_an_include_brings_the_history_and_its_links_work(tmp_path):
         assert "taskrunner" not in live.access_log.read_text()
     assert done.returncode == 0, done.stdout + done.stderr
     assert any(b"A first draft" in body for body in mirror(tmp_path).values())
+    assert mirror(tmp_path) == rebuilt(tmp_path)
     pears = (tmp_path / "doku_php@id=fruit_pears.html").read_text()
     assert 'href="doku_php@id=fruit_pears%26do=revisions.html"' in pears

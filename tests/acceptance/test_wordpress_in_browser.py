@@ -6,6 +6,7 @@ import pytest
 
 from tests.lab.browser import check_mirror
 from tests.lab.command import archiver
+from tests.lab.copies import mirror, rebuilt
 from tests.lab.servers import wordpress
 
 pytestmark = pytest.mark.outside
@@ -42,6 +43,7 @@ def test_the_copy_is_whole_and_needs_nothing_from_the_blog(permalinks, theme, tm
     assert done.returncode == 0, done.stdout + done.stderr
     unlinked = sorted(file.name for file in folder.glob("wp-content/uploads/2020/10/unlinked*"))
     assert unlinked == ["unlinked-scaled.jpg", "unlinked.jpg", "unlinked.pdf"]
+    assert mirror(folder) == rebuilt(folder)
 
     for mode in ("file", "http"):
         verdict = check_mirror(folder, manifest, mode)

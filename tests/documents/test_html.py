@@ -35,6 +35,7 @@ XHTML = "application/xhtml+xml"
         ('<svg><use xlink:href="@"/></svg>', Role.ASSET),
         ('<svg><title/><style/><image href="@"/></svg>', Role.ASSET),
         ('<svg><path fill="url(@#paint)"/></svg>', Role.ASSET),
+        ('<svg><filter><feFuncR type="table"/><feFlood style="fill:url(@)"/></filter></svg>', Role.ASSET),
         ('<p style="background:url(&quot;@&quot;)">', Role.ASSET),
         ("<style>p{background:url(@)}</style>", Role.ASSET),
         ('<template><img src="@"></template>', Role.ASSET),
@@ -94,6 +95,11 @@ def test_what_is_no_reference_is_left_alone(markup: str) -> None:
 )
 def test_urls_resolve_as_in_a_browser(written: str, path: str) -> None:
     assert fetched(f'<a href="{written}">') == [path]
+
+
+def test_an_svg_filter_may_name_a_picture_in_plain_letters() -> None:
+    markup = '<svg><filter><feOffset dx="1.5"/><feImage href="grain.png"/></filter></svg>'
+    assert [found.url.rpartition("/")[2] for found in read(document(markup)).references] == ["grain.png"]
 
 
 def test_srcset_urls_may_hold_commas() -> None:

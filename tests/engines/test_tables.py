@@ -72,7 +72,7 @@ def written(name, markup, saved=()):
 
 @pytest.mark.parametrize("name", HEADS)
 def test_software_is_recognised_by_its_markup_and_not_by_a_page_about_it(name):
-    assert recognised(HEADS[name]) == [name]
+    assert recognised(HEADS[name]) == recognised("<style>p{color:red}</style>" + HEADS[name]) == [name]
     title = engines.named([name])[0].title
     about = f'<title>{title}</title><meta name="description" content="{title} v1 and {name}-1"><body>'
     assert recognised(f"{about}{'Words. ' * 60}<pre>{HEADS[name].replace('<', '&lt;')}</pre>") == []

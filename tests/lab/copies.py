@@ -1,6 +1,7 @@
 """Archiving a test site in this process, and looking at the copy."""
 
 import re
+import tempfile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -28,6 +29,13 @@ def mirror(folder: Path) -> dict[str, bytes]:
     """Every file of the copy, by its path."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return {path.as_posix(): (folder / path).read_bytes() for path in paths if path.parts[0] != ".archiver"}
+
+
+def rebuilt(folder: Path) -> dict[str, bytes]:
+    """The copy as it is written from the record alone, with every link target known."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Archive(folder).rebuild(output=Path(scratch, "rebuilt"))
+        return mirror(Path(scratch, "rebuilt"))
 
 
 def times(folder: Path) -> dict[str, int]:
