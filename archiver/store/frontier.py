@@ -134,8 +134,8 @@ class Frontier:
 
     def queue(self, ids: Collection[int], number: int, *, whole_body: bool = False) -> None:
         """Visit URLs again. `whole_body` forgets the validators that would get a 304."""
-        again = update(urls).where(urls.c.id.in_(among("ids"))).values(queued_for=number)
         if ids:
+            again = update(urls).where(urls.c.id.in_(among("ids"))).values(queued_for=number)
             self._db.run(
                 again.values(etag=None, last_modified=None) if whole_body else again, ids=listed(ids)
             )
