@@ -23,6 +23,9 @@ FetchResult = Response | Failure | Skip
 REFUSALS = (401, 403)
 LINK_ROLES = int(Role.LINK | Role.PAGE_GUESS)
 OPENED_ROLES = LINK_ROLES | int(Role.FRAME)
+# jQuery and others add this to their requests. Without it, some servers give one of these statuses.
+FROM_A_SCRIPT = (("X-Requested-With", "XMLHttpRequest"),)
+ONLY_FOR_SCRIPTS = (400, 403, 404, 405, 406)
 
 
 class FetcherProtocol(Protocol):
@@ -72,7 +75,14 @@ class Requester:
             # A page can tell browsers to send no Referer, and must if its pictures' host refuses one.
             unreferred = replace(queued, trail=trail._replace(referrer=None))
             return await self._fetch(unreferred, url, script_headers, cookies_from)
+        if script_headers is None and not is_foreign and self._may_be_only_for_scripts(queued, response):
+            return await self._fetch(queued, url, FROM_A_SCRIPT, cookies_from)
         return response
+
+    def _may_be_only_for_scripts(self, queued: QueuedUrl, response: FetchResult) -> bool:
+        is_refused = isinstance(response, Response) and response.status in ONLY_FOR_SCRIPTS
+        is_only_fetched = queued.roles & Role.DATA.value and not queued.roles & OPENED_ROLES
+        return bool(is_refused and is_only_fetched) and not self._settings.source.is_recorded
 
     async def _with_cookies(self, urls: tuple[str, ...]) -> tuple[str, ...]:
         """The URLs that have cookies set aside. One that only an earlier run fetched is asked for again."""
