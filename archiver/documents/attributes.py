@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from archiver.documents import guesses, named_values
+from archiver.documents import amd, guesses, named_values
 from archiver.documents.css import relink_css
 from archiver.documents.flash_vars import relink_flash_vars
 from archiver.documents.html_scanner import Tag
@@ -77,6 +77,8 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
     """What the attribute's value should be instead, or None if it holds nothing to change."""
     if tag.name == "script" and value.startswith("data:"):
         return relink_packed(value, partial(relink_script, script=Script(linker, "script", is_run=True)))
+    if name == "data-main" and tag.name == "script" and "require" in tag.get("src").lower():
+        return amd.relink_main(value, linker)
     if role := ROLES.get((tag.name, name)):
         return _plain_url(tag, name, value, role, linker)
     # Most attributes hold a word or a number.
@@ -149,6 +151,9 @@ def _of_custom_element(tag: Tag, name: str, value: str, linker: Linker) -> str |
     is_page = guesses.is_address(value) and (guesses.names_page(value) or guesses.is_page_path(value))
     if is_page and name in ("src", "href") and guesses.may_be_own(value, linker.origin):
         return linker.relocate(value, Role.DATA if name == "src" else Role.PAGE_GUESS, tag.name, name)
+    is_own_path = guesses.is_address(value) and guesses.may_be_own(value, linker.origin)
+    if is_own_path and guesses.may_name_file(value) and not guesses.names_file(value):
+        return linker.relocate(value, Role.GUESS, tag.name, name)
     url = _data(tag, name, value, linker)
     # The script may import it, and a module's address cannot start with a bare name.
     is_bare_module = url and url.endswith((".js", ".mjs")) and not url.startswith(MODULE_PREFIXES)

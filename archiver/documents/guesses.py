@@ -11,7 +11,7 @@ MEDIA_EXTENSIONS = (
     "|lottie|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|zip|gpx|km[lz]"
 )
 DATA_EXTENSIONS = "(?:geo|topo)?json|xml|[ct]sv|txt"
-FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|woff2?|ttf|otf|eot"
+FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|bin|hdr|ktx2|woff2?|ttf|otf|eot"
 PAGE_EXTENSIONS = "[sx]?html?|php|aspx?|jsp|cfm"
 # No spaces, and nothing that marks a pattern, a format string or a template.
 ADDRESS = re.compile(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")
@@ -29,6 +29,7 @@ ASSET_FOLDER = re.compile(r"/(?:wp-content|wp-includes|assets|static|dist|js|css
 PAGE_PATH = re.compile(
     r"(?:(?:https?:)?//[^/]++)?(?:(?:/[\w%~-]++)++/?|(?:\.\./)*+(?:[\w%~-]++/)++)(?:[?#]|\Z)"
 )
+ANY_FILE = re.compile(r"[^?#]*/[^/?#]*[^/?#.]\.[a-z][a-z\d]{1,4}(?:[?#]|\Z)", re.IGNORECASE)
 LISTED = re.compile(rf"\.(?:{MEDIA_EXTENSIONS})\W.* |\.(?:{MEDIA_EXTENSIONS}) | /| $", re.IGNORECASE)
 LONGEST_GUESS = 2000
 
@@ -60,6 +61,12 @@ def names_file(address: str) -> bool:
     return bool(FILE.match(address)) and not (is_absolute(address) and address.count("/") < 3)
 
 
+def may_name_file(address: str) -> bool:
+    """Whether it is a path that ends in any extension but a page's."""
+    is_host = is_absolute(address) and address.count("/") < 3
+    return bool(ANY_FILE.match(address)) and not is_host and not PAGE_FILE.match(address)
+
+
 def names_image(address: str) -> bool:
     return bool(IMAGE.match(address))
 
@@ -79,6 +86,12 @@ def is_page_path(address: str) -> bool:
 
 def holds_assets(address: str) -> bool:
     return bool(ASSET_FOLDER.search(address))
+
+
+def above_assets(folder: str) -> str:
+    """The folder of the pages that a script in this one serves: `/blog/` for `/blog/` and `/blog/js/lib/`."""
+    assets = ASSET_FOLDER.search(folder, folder.index("//") + 2)
+    return folder[: assets.start() + 1] if assets else folder
 
 
 def may_be_own(address: str, origin: str) -> bool:

@@ -77,9 +77,9 @@ class Concatenations:
         own = self._script.own_linker
         match pieces:
             case [str(address)]:
-                _offer_address(address, linker, page_role)
+                offer_address(address, linker, page_role)
             case [Unknown() as folder, str(path)] if folder is OWN_FOLDER:
-                _offer_address(path.lstrip("/"), own, page_role)
+                offer_address(path.lstrip("/"), own, page_role)
             case [Unknown(name), str(path)] if name and guesses.names_file(path) and guesses.is_address(path):
                 own.notes.templates[UrlTemplate(name + FOLDER_MARK, "", path, 0)] = None
                 if not self._script.tag:
@@ -87,7 +87,7 @@ class Concatenations:
                     # In a script under `assets/`, a variable `assets` may mean that folder.
                     start, found, _ = own.base.partition("?")[0].rpartition(f"/{name}/")
                     if found:
-                        _offer_address(start + found + path.lstrip("/"), own, page_role)
+                        offer_address(start + found + path.lstrip("/"), own, page_role)
             case [str(start), Unknown(name), *rest] if name and all(isinstance(text, str) for text in rest):
                 _note_template(UrlTemplate(name, start, "".join(map(str, rest)), page_role.value), linker)
 
@@ -121,7 +121,8 @@ def _variants(pieces: Pieces) -> Iterator[Pieces]:
             yield pieces
 
 
-def _offer_address(address: str, linker: Linker, page_role: Role) -> None:
+def offer_address(address: str, linker: Linker, page_role: Role) -> None:
+    """Report an address that a script puts together. `page_role` is its role if it is no file's."""
     role = guesses.role_of_built(address, page_role)
     if role and guesses.is_address(address):
         saved = linker.link(address, role)

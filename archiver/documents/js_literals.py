@@ -32,6 +32,7 @@ FOLDER_KEY = re.compile(r"""(?:base|root|path|dir|prefix|folder|assets)\w*["']?\
 FILE_KEY = re.compile(
     r"""(?:src|file|image|img|photo|thumb\w*|full|large|poster|url)["']?\s*:\Z""", re.IGNORECASE
 )
+BARE_KEY = re.compile(r"[{,]\s*+[\w$]++\s*+:\Z")
 KEY = re.compile(r"""(?<![\w$-])([\w$-]++)(?:\[\w+\])?["']?\s*(?:[:=]\s*(?:\[|new Array\()?|\()\Z""")
 AFTER = re.compile(r"\s*+(.{0,2})", re.DOTALL)
 STAMP = r"[^;\n,]{0,40}?(?:\bDate\b|getTime|\.now\(|[rR]andom|(?i:stamp|bust|nocache))"
@@ -143,6 +144,11 @@ class Literal:
     @property
     def has_folder_key(self) -> bool:
         return bool(FOLDER_KEY.search(self.before[-40:]))
+
+    @property
+    def has_bare_key(self) -> bool:
+        """Whether its key has no quotes. A person then wrote it, since programs print JSON."""
+        return bool(BARE_KEY.search(self.before))
 
     @property
     def key(self) -> str | None:

@@ -15,6 +15,7 @@ CSS = "text/css"
 SCRIPT = "text/javascript"
 MANIFEST = "application/manifest+json"
 JSON = "application/json"
+GLTF = "model/gltf+json"
 TEXT = "text/plain"
 BINARY = "application/octet-stream"
 SNIFFED_BYTES = 1024
@@ -39,7 +40,7 @@ class Format(Enum):
 FORMATS = {
     HTML: Format.HTML,
     FRAGMENT: Format.FRAGMENT,
-    **dict.fromkeys(("application/json", "text/json", "application/geo+json"), Format.JSON),
+    **dict.fromkeys(("application/json", "text/json", "application/geo+json", GLTF), Format.JSON),
     XHTML: Format.XHTML,
     SVG: Format.SVG,
     CSS: Format.CSS,
@@ -57,7 +58,7 @@ FORMATS = {
 ESSENCE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 UNKNOWN = frozenset({"", "unknown/unknown", "application/unknown"})
 VAGUE = frozenset({"", TEXT, BINARY, "binary/octet-stream"})
-BY_EXTENSION = {"css": CSS, "js": SCRIPT, "mjs": SCRIPT, "json": JSON, "webmanifest": MANIFEST}
+BY_EXTENSION = {"css": CSS, "js": SCRIPT, "mjs": SCRIPT, "json": JSON, "gltf": GLTF, "webmanifest": MANIFEST}
 SIGNATURES = {
     rb"\x89PNG\r\n": "image/png",
     rb"\xff\xd8\xff": "image/jpeg",

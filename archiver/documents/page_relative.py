@@ -14,7 +14,8 @@ class PageRelativeLinker(Linker):
     """A linker for URLs that must be right on any page: rooted ones stay rooted, and relative ones relative.
 
     A relative one is tried in the folder of the page that first loaded the document, and at the top of the
-    host. With `has_own_base`, as in data and workers, it is also tried beside the document.
+    host. With `has_own_base`, as in data and workers, it is also tried beside the document. So is a page in
+    a script, because a menu that serves many folders names its pages from one, and is told the way there.
     """
 
     def __init__(self, own: Linker, document: Document, *, has_own_base: bool) -> None:
@@ -26,6 +27,9 @@ class PageRelativeLinker(Linker):
         self._has_own_base = has_own_base
         folders += [own.folder] if has_own_base else []
         self._pages = [own.based_on(folder) for folder in dict.fromkeys([*folders, f"{own.origin}/"])]
+        menu_folder = guesses.above_assets(own.folder)
+        is_new = all(page.base != menu_folder for page in self._pages)
+        self._menu_folder = [own.based_on(menu_folder)] if is_new and not has_own_base else []
         self._relative: set[str] = set()
 
     def meanings(self, address: str) -> list[str]:
@@ -61,7 +65,8 @@ class PageRelativeLinker(Linker):
             return None
         self._relative.add(address)
         role = AS_GUESS.get(role, role) | (Role.BESIDE if guesses.names_file(address) else 0)
-        names = [_renamed(address, role, tag, attribute, page) for page in self._pages]
+        pages = self._pages + self._menu_folder if role is Role.PAGE_GUESS and not tag else self._pages
+        names = [_renamed(address, role, tag, attribute, page) for page in pages]
         # A script may put a folder before a name in data, so that stays as it is.
         if self._has_left and names[0] and not self._has_own_base and self._is_in_mirror():
             return self.link_from_top(

@@ -2,11 +2,12 @@
 
 import re
 
-from archiver.documents import guesses, rooting
+from archiver.documents import amd, guesses, rooting
 from archiver.documents.html_scanner import Splice, spliced
 from archiver.documents.js_concatenation import Concatenations
 from archiver.documents.js_context import Script
 from archiver.documents.js_embedded import embedded_edits
+from archiver.documents.js_folders import offer_files_in_folders
 from archiver.documents.js_literals import Literal
 from archiver.documents.js_strings import escape_like, literal_spans, unescape
 from archiver.documents.named_values import note_literal, note_words
@@ -30,6 +31,7 @@ LONGEST_WITH_BARE_NAMES = 1_000_000  # in longer code, an item such as "cgitb.ht
 def relink_script(code: str, script: Script) -> str:
     splices: list[Splice] = []
     concatenations = Concatenations(code, script)
+    addresses: list[Literal] = []
     key, last_end = None, 0
     is_long = len(code) >= LONGEST_WITH_BARE_NAMES
     promising, before_an_item = (HAS_PATH, SPACED_OR_NOT) if is_long else (PROMISING, BEFORE_AN_ITEM)
@@ -51,10 +53,14 @@ def relink_script(code: str, script: Script) -> str:
                 key = key if code[last_end + 1 : start - 1].strip() == "," else literal.key
                 last_end = end
                 note_literal(literal, key, script)
+                addresses.append(literal)
                 splices += _edit(literal, rest, script)
         elif "/" in source or "=" in source:
             splices += embedded_edits(source, start, script)
     note_words(code, script)
+    offer_files_in_folders(addresses, script.linker)
+    if script.is_run:
+        amd.note_modules(code, script)
     if not script.is_data_file and (public_path := runtime_edit(code, script.own_linker, bool(script.tag))):
         splices = sorted([*(s for s in splices if not public_path[0] <= s[0] < public_path[1]), public_path])
     return spliced(code, splices)
@@ -178,8 +184,9 @@ def _seems_a_page(address: str, literal: Literal, script: Script) -> bool:
     if guesses.names_static_page(address):
         if "/" not in address and address.partition("?")[0].count(".") > 1:
             return literal.has_page_key or not script.is_run  # more often an event, as "view.render.html" is
-        # A setting that every page repeats would be tried again in each page's folder.
-        return is_rooted or not script.tag or literal.has_page_key or not literal.before.endswith(":")
+        # A setting that a program prints on every page would be tried again in each page's folder.
+        is_printed = script.tag and literal.before.endswith(":") and not literal.has_bare_key
+        return is_rooted or literal.has_page_key or not is_printed
     is_program = guesses.names_page(address)
     if not is_program and (_is_folder(literal) or not guesses.is_page_path(address)):
         return False
@@ -200,6 +207,12 @@ def _file(address: str, literal: Literal, script: Script, may_be_relative: bool)
         is_likely = is_likely or is_handler or literal.is_listed
         # Under other keys, such as "icon", libraries have scores of names for folders of their own.
         is_likely = is_likely or (not script.tag and (literal.has_file_key or literal.before.endswith("=")))
+        # A player's or a gallery's settings in a page, as in `{file: "talk.mp4"}` or `{list: "june.xml"}`.
+        is_likely = is_likely or (
+            bool(script.tag)
+            and literal.has_bare_key
+            and (literal.has_file_key or guesses.names_data(address))
+        )
     if is_likely:
         return script.relocate(address, Role.GUESS, may_be_relative)
     if literal.code.startswith(("const __vite__", "function __vite__")):

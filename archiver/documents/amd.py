@@ -1,0 +1,132 @@
+"""The modules that RequireJS loads. Scripts name them by ids, which lack a folder and an extension.
+
+Many libraries name their needs in this way on sites that have no such loader. So an id is only noted as a
+template, which gives an address once a page or a configuration shows that the site has one.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from archiver.documents import guesses
+from archiver.documents.js_concatenation import offer_address
+from archiver.documents.js_context import Script
+from archiver.documents.linker import Linker
+from archiver.model.records import FOLDER_MARK, NamedValue, Role, UrlTemplate
+
+# The names of the values that the templates wait for. No variable can have them.
+LOADER = "#amd"  # its value is empty
+BASE = f"{LOADER}{FOLDER_MARK}"
+STRING = re.compile(r"""["']([^"'\s]{1,300}+)["']""")
+NAMED_MODULE = re.compile(rf"define\(\s*+{STRING.pattern}")
+NEEDS = re.compile(
+    rf"(?:require(?:js)?|define)\(\s*+(?:{STRING.pattern}\s*+,\s*+)?\[([^\[\]()]{{0,20000}}+)\]"
+)
+# A module of this form gets its needs by calling `require` with one id at a time.
+CALLS_REQUIRE = re.compile(r"define\(\s*+function\s*+\(\s*+require\b")
+ONE_NEED = re.compile(rf"require\(\s*+{STRING.pattern}\s*+\)")
+CONFIGURATION = re.compile(r"require(?:js)?(?:\.config\(|\s*+=\s*+\{)")
+BASE_URL = re.compile(rf"""baseUrl["']?\s*+:\s*+{STRING.pattern}\s*+[,}}]""")
+PATHS = re.compile(r"""paths["']?\s*+:\s*+\{([^{}]{0,50000}+)\}""")
+PATH = re.compile(r"""(?<![\w.@/-])([\w.@/-]++)["']?\s*+:\s*+(\[[^\[\]]*+\]|"[^"]*+"|'[^']*+')""")
+BUILT_IN = frozenset({"require", "exports", "module"})
+MOST_IDS = 1000  # from one script
+
+
+def relink_main(value: str, linker: Linker) -> str | None:
+    """The `data-main` of the loader's tag. It names the first module, whose folder is the others' base."""
+    if not guesses.is_address(value):
+        return None
+    extension = "" if guesses.names_file(value) else ".js"
+    for url in linker.meanings(value):
+        _note_base(url.partition("?")[0].rpartition("/")[0], linker)
+    relinked = linker.relocate(value + extension, Role.GUESS | Role.BESIDE, "script", "data-main")
+    return relinked and relinked.removesuffix(extension)
+
+
+def note_modules(code: str, script: Script) -> None:
+    if "require" not in code and "define(" not in code:
+        return
+    if CONFIGURATION.search(code):
+        _note_configuration(code, script)
+    in_this_file = BUILT_IN.union(NAMED_MODULE.findall(code))
+    for need in islice(_needs(code), MOST_IDS):
+        plugin, _, resource = need.rpartition("!")
+        if plugin and plugin not in in_this_file:
+            _note_file(f"{plugin}.js", script)
+        if need in in_this_file or not resource:
+            continue
+        if not plugin and not (guesses.is_rooted(need) or need.endswith(".js")):  # those are plain URLs
+            _note_file(f"{need}.js", script)
+        elif plugin:
+            _note_file(f"{resource.removesuffix('.css')}.css" if plugin == "css" else resource, script)
+
+
+def _needs(code: str) -> Iterator[str]:
+    for module, listed in NEEDS.findall(code):
+        for need in STRING.findall(listed.replace("\\/", "/")):
+            # In a bundle, a relative id starts from its module's name and not from the file.
+            is_by_name = module and need.startswith(".")
+            yield posixpath.normpath(posixpath.join(posixpath.dirname(module), need)) if is_by_name else need
+    if CALLS_REQUIRE.search(code):
+        yield from ONE_NEED.findall(code)
+
+
+def _note_file(path: str, script: Script) -> None:
+    if not guesses.is_address(path) or ":" in path:
+        return
+    templates, role = script.linker.notes.templates, Role.DATA.value
+    if path.startswith(".") and not script.tag:
+        if url := script.own_linker.resolve(path):
+            templates[UrlTemplate(LOADER, url, "", role)] = None
+        return
+    templates[UrlTemplate(BASE, "", path, role)] = None
+    prefix, _, rest = path.partition("/")
+    if rest:
+        templates[UrlTemplate(_name_of_prefix(prefix), "", rest, role)] = None
+
+
+def _note_configuration(code: str, script: Script) -> None:
+    linker = script.linker
+    if given := BASE_URL.search(code):
+        base = given[1].replace("\\/", "/").removesuffix("/") + "/"
+        bases = linker.meanings(base)
+        linker.notes.needs_rooting |= base.startswith("/")
+    elif script.tag and "data-main" in linker.page:
+        bases = []  # the loader's tag gives it
+    else:
+        bases = [script.own_linker.folder]
+    for base in bases:
+        _note_base(base, linker)
+    for prefix, path in islice(_paths(code), MOST_IDS):
+        if not guesses.is_absolute(path):
+            _note_path(prefix, path, bases, script)
+
+
+def _paths(code: str) -> Iterator[tuple[str, str]]:
+    """Each id that a configuration maps, with each of the paths that it tries in turn."""
+    for table in PATHS.findall(code):
+        for prefix, paths in PATH.findall(table.replace("\\/", "/")):
+            yield from ((prefix, path) for path in STRING.findall(paths) if guesses.is_address(path))
+
+
+def _note_path(prefix: str, path: str, bases: list[str], script: Script) -> None:
+    """A path may stand for one module, or for the folder of all whose ids start with its prefix."""
+    linker = script.linker
+    if path.startswith("/"):
+        offer_address(f"{path}.js", linker, Role.DATA)
+    else:
+        linker.notes.templates[UrlTemplate(BASE, "", f"{path}.js", Role.DATA.value)] = None
+    for base in bases:
+        if folder := linker.based_on(base).resolve(path):
+            linker.notes.named_values[NamedValue(_name_of_prefix(prefix), folder)] = None
+
+
+def _note_base(folder: str, linker: Linker) -> None:
+    linker.notes.named_values[NamedValue(LOADER, "")] = None
+    linker.notes.named_values[NamedValue(BASE, folder.removesuffix("/"))] = None
+
+
+def _name_of_prefix(prefix: str) -> str:
+    return f"{LOADER}:{prefix}{FOLDER_MARK}"

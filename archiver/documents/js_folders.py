@@ -1,0 +1,67 @@
+"""Files that an object names apart from their folder, as in `{path: "photos/", first: "harbour.jpg"}`."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from operator import attrgetter
+
+from archiver.documents import guesses
+from archiver.documents.js_concatenation import offer_address
+from archiver.documents.js_literals import Literal
+from archiver.documents.linker import Linker
+from archiver.model.records import Role
+
+BRACE = re.compile(r"[{}]")
+LOOK_BACK, LOOK_AHEAD = 2000, 50_000
+MOST_FOLDERS = 200
+MOST_ADDRESSES = 2000
+
+
+def offer_files_in_folders(literals: list[Literal], linker: Linker) -> None:
+    """Try each file's name in every folder that an object around it names. `literals` are in order."""
+    for address in islice(_addresses(literals), MOST_ADDRESSES):
+        offer_address(address, linker, Role.GUESS)
+
+
+def _addresses(literals: list[Literal]) -> Iterator[str]:
+    folders = list(islice(filter(_is_folder, literals), MOST_FOLDERS))
+    names = list(filter(_is_file_name, literals)) if folders else []
+    for folder in folders if names else ():
+        first, last = (bisect_left(names, place, key=attrgetter("start")) for place in _object_around(folder))
+        for name in names[first:last]:
+            yield f"{folder.value.removesuffix('/')}/{name.value}"
+
+
+def _is_folder(literal: Literal) -> bool:
+    value = literal.value
+    if not (literal.before.endswith(":") and literal.is_setting) or value == "/" or "?" in value:
+        return False
+    # A router's path seldom ends in a slash.
+    looks_so = value.endswith("/") or (guesses.holds_assets(value) and not guesses.names_file(value))
+    return looks_so and literal.has_folder_key
+
+
+def _is_file_name(literal: Literal) -> bool:
+    value = literal.value
+    is_file = guesses.names_media(value) or guesses.names_data(value)
+    return is_file and not guesses.is_rooted(value) and not (literal.is_prefix or literal.is_appended)
+
+
+def _object_around(literal: Literal) -> tuple[int, int]:
+    earlier = list(BRACE.finditer(literal.code, max(0, literal.start - LOOK_BACK), literal.start))
+    later = BRACE.finditer(literal.code, literal.end, literal.end + LOOK_AHEAD)
+    start, end = _unmatched(reversed(earlier), "{"), _unmatched(later, "}")
+    return (
+        literal.start - LOOK_BACK if start is None else start,
+        literal.end + LOOK_AHEAD if end is None else end,
+    )
+
+
+def _unmatched(braces: Iterable[re.Match[str]], wanted: str) -> int | None:
+    depth = 0
+    for brace in braces:
+        depth += -1 if brace[0] == wanted else 1
+        if depth < 0:
+            return brace.start()
+    return None
