@@ -26,7 +26,7 @@ NEEDS = re.compile(
 # A module of this form gets its needs by calling `require` with one id at a time.
 CALLS_REQUIRE = re.compile(r"define\(\s*+function\s*+\(\s*+require\b")
 ONE_NEED = re.compile(rf"require\(\s*+{STRING.pattern}\s*+\)")
-CONFIGURATION = re.compile(r"require(?:js)?(?:\.config\(|\s*+=\s*+\{)")
+CONFIGURATION = re.compile(r"require(?:js)?(?:\.config\(\s*+[{\w]|\s*+=\s*+\{)")
 BASE_URL = re.compile(rf"""baseUrl["']?\s*+:\s*+{STRING.pattern}\s*+[,}}]""")
 PATHS = re.compile(r"""paths["']?\s*+:\s*+\{([^{}]{0,50000}+)\}""")
 PATH = re.compile(r"""(?<![\w.@/-])([\w.@/-]++)["']?\s*+:\s*+(\[[^\[\]]*+\]|"[^"]*+"|'[^']*+')""")
@@ -48,14 +48,16 @@ def relink_main(value: str, linker: Linker) -> str | None:
 def note_modules(code: str, script: Script) -> None:
     if "require" not in code and "define(" not in code:
         return
+    known = {*BUILT_IN, *NAMED_MODULE.findall(code)}
     if CONFIGURATION.search(code):
-        _note_configuration(code, script)
-    in_this_file = BUILT_IN.union(NAMED_MODULE.findall(code))
+        paths = list(islice(_paths(code), MOST_IDS))
+        _note_configuration(code, paths, script)
+        known.update(prefix for prefix, _ in paths)
     for need in islice(_needs(code), MOST_IDS):
         plugin, _, resource = need.rpartition("!")
-        if plugin and plugin not in in_this_file:
+        if plugin and plugin not in known:
             _note_file(f"{plugin}.js", script)
-        if need in in_this_file or not resource:
+        if need in known or not resource:
             continue
         if not plugin and not (guesses.is_rooted(need) or need.endswith(".js")):  # those are plain URLs
             _note_file(f"{need}.js", script)
@@ -87,7 +89,7 @@ def _note_file(path: str, script: Script) -> None:
         templates[UrlTemplate(_name_of_prefix(prefix), "", rest, role)] = None
 
 
-def _note_configuration(code: str, script: Script) -> None:
+def _note_configuration(code: str, paths: list[tuple[str, str]], script: Script) -> None:
     linker = script.linker
     if given := BASE_URL.search(code):
         base = given[1].replace("\\/", "/").removesuffix("/") + "/"
@@ -99,7 +101,7 @@ def _note_configuration(code: str, script: Script) -> None:
         bases = [script.own_linker.folder]
     for base in bases:
         _note_base(base, linker)
-    for prefix, path in islice(_paths(code), MOST_IDS):
+    for prefix, path in paths:
         if not guesses.is_absolute(path):
             _note_path(prefix, path, bases, script)
 

@@ -171,6 +171,8 @@ def _link(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
         "prefetch" in relations and guesses.names_file(value)
     ):
         return linker.link(value, Role.ASSET, tag.name, name)
+    if "import" in relations:  # a web component's markup, whose URLs are resolved as a frame's are
+        return linker.link(value, Role.FRAME, tag.name, name)
     if HOST_HINTS.intersection(relations):
         return None
     if "canonical" in relations:

@@ -11,7 +11,7 @@ MEDIA_EXTENSIONS = (
     "|lottie|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|zip|gpx|km[lz]"
 )
 DATA_EXTENSIONS = "(?:geo|topo)?json|xml|[ct]sv|txt"
-FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|bin|hdr|ktx2|woff2?|ttf|otf|eot"
+FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|bin|hdr|ktx2|tmpl|tpl|hbs|mustache|woff2?|ttf|otf|eot"
 PAGE_EXTENSIONS = "[sx]?html?|php|aspx?|jsp|cfm"
 # No spaces, and nothing that marks a pattern, a format string or a template.
 ADDRESS = re.compile(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")

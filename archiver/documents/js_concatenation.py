@@ -7,6 +7,7 @@ from archiver.documents import guesses
 from archiver.documents.js_context import Script
 from archiver.documents.js_expressions import (
     OWN_FOLDER,
+    WAY_UP,
     Evaluator,
     Expression,
     Pieces,
@@ -88,6 +89,8 @@ class Concatenations:
                     start, found, _ = own.base.partition("?")[0].rpartition(f"/{name}/")
                     if found:
                         offer_address(start + found + path.lstrip("/"), own, page_role)
+                    elif WAY_UP.fullmatch(name):
+                        offer_address(guesses.above_assets(own.folder) + path.lstrip("/"), own, page_role)
             case [str(start), Unknown(name), *rest] if name and all(isinstance(text, str) for text in rest):
                 _note_template(UrlTemplate(name, start, "".join(map(str, rest)), page_role.value), linker)
 

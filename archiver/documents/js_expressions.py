@@ -52,6 +52,8 @@ BINDING = (
     r"|\s+of\s+(?P<of>)|(?P<parameter>\s*=>|(?:\s*,\s*[\w$]+)*\s*\)\s*(?:=>|\{{)))"
 )
 WHOLE_EXPRESSION = re.compile(rf"(?:{STRING}|{TEMPLATE}|{BRACKETS}|\[[^\[\]]*+\]|[^,;\n(){{}}\[\]\"'`])*+")
+# The variable in which a manual's page tells its scripts the way to the manual's top.
+WAY_UP = re.compile(r"rel(?:ative)?(?:path|root)|(?:pathto|url|content)root|rootpath|toroot")
 LOOK_BACK = 300
 REACH = 20_000  # how far from its use a name's value is looked for
 SHORT_NAME_REACH = 3000  # a minifier gives its short names to many things
@@ -200,7 +202,8 @@ class Evaluator:
             return self._property(name, position)[-1:]
         start, end = binding.span()
         if binding["parameter"]:
-            return self._parameter(start, depth)
+            way_up = [(Unknown(shared_name(name)),)] if WAY_UP.fullmatch(shared_name(name)) else []
+            return self._parameter(start, depth) + way_up
         if count := re.compile(COUNT.format(re.escape(name))).match(code, start + len(name)):
             last = next(filter(str.isdecimal, self._texts(count["last"], start, depth)), "0")
             numbers = range(int(count["first"][:9]), int(last[:9]) + bool(count["inclusive"]))
