@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from archiver.documents import amd, guesses, named_values
+from archiver.documents import actions, amd, guesses, named_values
 from archiver.documents.css import relink_css
 from archiver.documents.flash_vars import relink_flash_vars
 from archiver.documents.html_scanner import Tag
@@ -64,7 +64,8 @@ FILE_LIST = re.compile(r"\[(?:https?:)?/|(?:https?:)?/[^\s?]+?\.\w{3,4} ?[,|;] ?
 UNESCAPED = str.maketrans(" []'", "____")  # file names hold these unescaped, and browsers accept that
 # Frameworks' attributes whose value is code, although they may be named after one that holds a URL.
 BINDING = re.compile(
-    r"[:@\[(]|(?:v|x|data-wp)-(?:bind|on)\b|x-(?:data|init)\Z|(?:bind|on|th):|data-bind\Z|(?:data-)?ng-(?:click|include)"
+    r"[:@\[(]|(?:v|x|data-wp)-(?:bind|on)\b|x-(?:data|init)\Z|(?:bind|on|th):|data-bind\Z"
+    r"|(?:data-)?(?:ng-(?:click|include)|rv-)"
 )
 # Libraries that put the HTML at this address into the page.
 INCLUDES = re.compile(
@@ -86,7 +87,7 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
         "/" in value or "." in value or "(" in value or name.endswith(("href", "set", "content", "value"))
     ):
         return None
-    if BINDING.match(name):
+    if BINDING.match(name) or tag.name == "ng-include":
         return relink_script(value, Script(linker, tag.name, name))
     plain_name = "href" if name.endswith(":href") else name
     if plain_name != name and (role := ROLES.get((tag.name, plain_name))):
@@ -135,6 +136,8 @@ def _plain_url(tag: Tag, name: str, value: str, role: Role, linker: Linker) -> s
         return None
     if tag.name in ("object", "embed") and (guesses.names_page(value) or tag.get("type") == "text/html"):
         role = Role.FRAME
+    elif role is Role.LINK and actions.is_action(tag):
+        role = Role.MENTION
     url = linker.link(value, role, tag.name, name)
     return _with_flash_vars(value, url, linker, tag) if ".swf?" in value else url
 

@@ -10,8 +10,11 @@ MEDIA_EXTENSIONS = (
     f"{IMAGE_EXTENSIONS}|mp[34]|m4[av]|webm|og[gva]|opus|flac|wav|mov|flv|swf|m3u8|mpd|vtt|srt|glb|gltf|usdz"
     "|lottie|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|zip|gpx|km[lz]"
 )
-DATA_EXTENSIONS = "(?:geo|topo)?json|xml|[ct]sv|txt"
-FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|bin|hdr|ktx2|tmpl|tpl|hbs|mustache|woff2?|ttf|otf|eot"
+DATA_EXTENSIONS = "(?:geo|topo)?json|xml|xspf|[ct]sv|txt"
+FILE_EXTENSIONS = (
+    f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|woff2?|ttf|otf|eot"
+    "|bin|hdr|ktx2|tmpl|tpl|hbs|mustache"  # parts of 3D models, and templates
+)
 PAGE_EXTENSIONS = "[sx]?html?|php|aspx?|jsp|cfm"
 # No spaces, and nothing that marks a pattern, a format string or a template.
 ADDRESS = re.compile(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")
@@ -31,6 +34,7 @@ PAGE_PATH = re.compile(
 )
 ANY_FILE = re.compile(r"[^?#]*/[^/?#]*[^/?#.]\.[a-z][a-z\d]{1,4}(?:[?#]|\Z)", re.IGNORECASE)
 LISTED = re.compile(rf"\.(?:{MEDIA_EXTENSIONS})\W.* |\.(?:{MEDIA_EXTENSIONS}) | /| $", re.IGNORECASE)
+PAGE_WITH_SPACES = re.compile(r"[\w/-]++(?: [\w/()&-]++){1,4}\.html?", re.IGNORECASE)
 LONGEST_GUESS = 2000
 
 
@@ -45,6 +49,10 @@ def is_media_with_spaces(text: str, *, may_be_bare: bool) -> bool:
     return (
         bool(is_path) and names_media(text) and not LISTED.search(text) and is_address(text.replace(" ", "_"))
     )
+
+
+def is_page_with_spaces(text: str) -> bool:
+    return bool(PAGE_WITH_SPACES.fullmatch(text))
 
 
 def is_absolute(address: str) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from archiver.documents import guesses
 from archiver.documents.js_context import Script
 from archiver.documents.js_expressions import (
     OWN_FOLDER,
+    REACH,
     WAY_UP,
     Evaluator,
     Expression,
@@ -30,7 +32,15 @@ CONTINUING = re.compile(r"""(?:\+\s*["'`]|\.concat\((?:[^()]*,)?\s*["']|\}|URL\(
 DELIMITER = re.compile(r"""["'()<>\s]|\b(?:src|href)=""")
 NEW_URL = re.compile(r"new\s+URL\(\s*\Z")
 MODULE_CALL = re.compile(r"\bimport(?:Scripts)?\(\s*\Z")
+OWNERS = re.compile(r"(?<![\w$.])(?:[\w$]++\.)*+\Z")  # what comes before a name, as in `site.theme.`
+PLACEHOLDER = re.compile(r"\{\{(\w++)\}\}")
+# i18next has several settings for each of its placeholders.
+SETTINGS = {
+    "lng": "settings.lng || settings.fallbackLng || settings.supportedLngs",
+    "ns": 'settings.ns || "translation"',
+}
 LOOK_BACK = 40
+MOST_USES = 10
 MOST_CONCATENATIONS = 500
 MOST_ADDRESSES = 2000
 
@@ -44,6 +54,7 @@ class Concatenations:
         self._read_until = 0
         self._count = 0
         self._offered: set[Pieces] = set()
+        self._followed: set[str] = set()
 
     def offer(self, start: int, end: int) -> None:
         """Look at the string between these places, and at what it is joined to."""
@@ -57,17 +68,51 @@ class Concatenations:
             CONTINUED.match(code, end) and BEGINNING.search(code[max(start, end - 80) : end])
         ):
             return
-        self._count += 1
         opening = code.rfind("`", 0, start) if code[start - 1] == "}" else start - 1
-        first = concatenation_start(code, max(0, opening))
+        self._read_until = self._read(max(0, opening))
+
+    def offer_uses(self, folder: Literal) -> None:
+        """Look at where the variable that holds a folder is joined to another, as in `dir + names[i]`."""
+        if self._script.is_data_file or not (folder.value.endswith("/") and folder.is_setting):
+            return
+        name = folder.key
+        if name is None or len(name) < 3 or name in self._followed or self._count >= MOST_CONCATENATIONS:
+            return
+        self._followed.add(name)
+        uses = re.compile(rf"{re.escape(name)}\s*+\+\s*+[A-Za-z_$]")
+        for use in islice(uses.finditer(self._code, folder.end, folder.end + REACH), MOST_USES):
+            if owners := OWNERS.search(self._code, max(0, use.start() - LOOK_BACK), use.start()):
+                self._read(owners.start())
+
+    def offer_filled_in(self, text: str, position: int) -> None:
+        """Look at the address of data that a library fills in from its settings, as in `/{{lng}}.json`."""
+        if "{{" not in text or self._script.is_data_file or self._count >= MOST_CONCATENATIONS:
+            return
+        example = PLACEHOLDER.sub("x", text)
+        if guesses.is_address(example) and guesses.names_data(example):
+            self._count += 1
+            terms: list[Term] = [
+                Expression(SETTINGS.get(part, f"settings.{part}")) if index % 2 else part
+                for index, part in enumerate(PLACEHOLDER.split(text))
+            ]
+            self._offer_terms(terms, position, self._script.linker, is_fetched=True)
+
+    def _read(self, position: int) -> int:
+        """Offer the concatenation that has a term at this position, and give its end."""
+        self._count += 1
+        code = self._code
+        first = concatenation_start(code, position)
         before = code[max(0, first - LOOK_BACK) : first]
         if call := NEW_URL.search(before):
             first -= len(call[0])
-        terms, self._read_until = terms_at(code, first)
+        terms, end = terms_at(code, first)
         linker = self._script.own_linker if MODULE_CALL.search(before) else self._script.linker
-        is_fetched = Literal(code, first + 1, self._read_until - 1, "").is_fetched
+        self._offer_terms(terms, first, linker, Literal(code, first + 1, end - 1, "").is_fetched)
+        return end
+
+    def _offer_terms(self, terms: list[Term], position: int, linker: Linker, is_fetched: bool) -> None:
         for address in _addresses(terms):
-            for pieces in self._evaluator.joined(address, first):
+            for pieces in self._evaluator.joined(address, position):
                 if pieces not in self._offered and len(self._offered) < MOST_ADDRESSES:
                     self._offered.add(pieces)
                     for variant in _variants(pieces):

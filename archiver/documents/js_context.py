@@ -28,6 +28,11 @@ class Script:
     def is_data_file(self) -> bool:
         return not self.tag and not self.is_run
 
+    @property
+    def names_a_fragment(self) -> bool:
+        """Whether it is an expression for the address of HTML that AngularJS puts into the page."""
+        return self.tag == "ng-include" or self.attribute.endswith("ng-include")
+
     def link(self, address: str, role: Role) -> str | None:
         return self.linker.link(address, role, self.tag, self.attribute)
 

@@ -37,9 +37,9 @@ def _is_folder(literal: Literal) -> bool:
     value = literal.value
     if not (literal.before.endswith(":") and literal.is_setting) or value == "/" or "?" in value:
         return False
-    # A router's path seldom ends in a slash.
-    looks_so = value.endswith("/") or (guesses.holds_assets(value) and not guesses.names_file(value))
-    return looks_so and literal.has_folder_key
+    holds_assets = guesses.holds_assets(f"/{value}") and not guesses.names_file(value)
+    # One sign is too few: a router has paths too, and a page's address may end in a slash.
+    return value.endswith("/") + holds_assets + literal.has_folder_key >= 2
 
 
 def _is_file_name(literal: Literal) -> bool:

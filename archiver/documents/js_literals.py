@@ -20,6 +20,8 @@ FETCHING = re.compile(
 )
 LOADING = re.compile(r"(?:\.src\s*=|\b(?:Worker|Audio|getScript|URL)\()\Z")
 POSTING = re.compile(r"""["'`](?:post|put|patch|delete)["'`]|\.post\(|sendBeacon""", re.IGNORECASE)
+SENDING = re.compile(r"""(?:\.post|\bsendBeacon)\(\Z|\.open\(\s*["'`](?i:post|put|patch|delete)["'`]\s*,\Z""")
+METHOD_OPTION = re.compile(r"""[^;()]*?\b(?:method|type)["']?\s*:\s*["'`](?i:post|put|patch|delete)["'`]""")
 COUNTING_VISITS = re.compile(r"track|_gaq|_paq|\bga\(|gtag\(", re.IGNORECASE)
 APPENDED = re.compile(r"(?:\+=?|\.concat\((?:[^()]*,)?)\Z")
 # A relative URL would throw in these places, or no longer match what it is compared with.
@@ -114,6 +116,12 @@ class Literal:
         """Whether the script may send something there. A guessed GET could set that off."""
         statement = self.code[self.end : self.end + NEARBY].partition(";")[0]
         return bool(POSTING.search(self.before.rpartition(";")[2]) or POSTING.search(statement))
+
+    @property
+    def is_surely_posted(self) -> bool:
+        """`is_posted`, by stricter signs. A file is seldom posted to, and data is full of the word "post"."""
+        has_method = METHOD_OPTION.match(self.code, self.end, self.end + NEARBY)
+        return bool(SENDING.search(self.before) or (has_method and FETCHING.search(self.before)))
 
     @property
     def is_only_counted(self) -> bool:

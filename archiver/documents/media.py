@@ -16,6 +16,7 @@ SCRIPT = "text/javascript"
 MANIFEST = "application/manifest+json"
 JSON = "application/json"
 GLTF = "model/gltf+json"
+XSPF = "application/xspf+xml"
 TEXT = "text/plain"
 BINARY = "application/octet-stream"
 SNIFFED_BYTES = 1024
@@ -47,7 +48,7 @@ FORMATS = {
     MANIFEST: Format.MANIFEST,
     HLS: Format.HLS,
     DASH: Format.DASH,
-    **dict.fromkeys(("text/xml", "application/xml", "text/xsl", "application/xslt+xml"), Format.XML),
+    **dict.fromkeys(("text/xml", "application/xml", "text/xsl", "application/xslt+xml", XSPF), Format.XML),
     **dict.fromkeys(("application/rss+xml", "application/atom+xml", "application/rdf+xml"), Format.XML),
     **{
         f"{family}/{name}": Format.SCRIPT
@@ -58,7 +59,15 @@ FORMATS = {
 ESSENCE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 UNKNOWN = frozenset({"", "unknown/unknown", "application/unknown"})
 VAGUE = frozenset({"", TEXT, BINARY, "binary/octet-stream"})
-BY_EXTENSION = {"css": CSS, "js": SCRIPT, "mjs": SCRIPT, "json": JSON, "gltf": GLTF, "webmanifest": MANIFEST}
+BY_EXTENSION = {
+    "css": CSS,
+    "js": SCRIPT,
+    "mjs": SCRIPT,
+    "json": JSON,
+    "gltf": GLTF,
+    "xspf": XSPF,
+    "webmanifest": MANIFEST,
+}
 SIGNATURES = {
     rb"\x89PNG\r\n": "image/png",
     rb"\xff\xd8\xff": "image/jpeg",

@@ -2,7 +2,8 @@
 
 import re
 
-from archiver.documents import amd, guesses, rooting
+from archiver.documents import actions, amd, guesses, rooting
+from archiver.documents.flash_vars import relink_flash_vars
 from archiver.documents.html_scanner import Splice, spliced
 from archiver.documents.js_concatenation import Concatenations
 from archiver.documents.js_context import Script
@@ -22,6 +23,7 @@ ROOTING = f" {rooting.FUNCTION}({{}})"  # the space parts it from a minified `re
 WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
 HAS_PATH = re.compile(r"[/\\=]")
 PROMISING = re.compile(rf"{HAS_PATH.pattern}|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
+FLASH_VARS = re.compile(r"""flashvars["']?\s*[,:=]\s*["']\Z""", re.IGNORECASE)
 BEFORE_AN_ITEM = (",", "[", "{", ":")
 SPACED_OR_NOT = (*BEFORE_AN_ITEM, ", ", ": ")
 LONGEST_WITH_SPACES = 200
@@ -46,7 +48,10 @@ def relink_script(code: str, script: Script) -> str:
         value, rest = unescape(source), ""
         if code.endswith(").load(", 0, start - 1) and (parts := WITH_SELECTOR.fullmatch(value)):
             value, rest = parts.groups()
-        if _is_one_address(value, script):
+        if "=" in value and FLASH_VARS.search(code, max(0, start - 30), start):
+            relinked = relink_flash_vars(value, script.linker, script.tag)
+            splices += [(start, end, escape_like(source, relinked))] if relinked != value else []
+        elif _is_one_address(value, script):
             literal = Literal(code, start, end, value)
             if _may_be_address(literal):
                 # The later items of a list have the key of its first.
@@ -54,8 +59,10 @@ def relink_script(code: str, script: Script) -> str:
                 last_end = end
                 note_literal(literal, key, script)
                 addresses.append(literal)
+                concatenations.offer_uses(literal)
                 splices += _edit(literal, rest, script)
         elif "/" in source or "=" in source:
+            concatenations.offer_filled_in(value, start)
             splices += embedded_edits(source, start, script)
     note_words(code, script)
     offer_files_in_folders(addresses, script.linker)
@@ -68,8 +75,9 @@ def relink_script(code: str, script: Script) -> str:
 
 def _is_one_address(value: str, script: Script) -> bool:
     if " " in value:
-        is_address = len(value) < LONGEST_WITH_SPACES and guesses.is_media_with_spaces(
-            value, may_be_bare=script.is_data_file
+        is_address = len(value) < LONGEST_WITH_SPACES and (
+            guesses.is_media_with_spaces(value, may_be_bare=script.is_data_file)
+            or (not script.is_data_file and guesses.is_page_with_spaces(value))
         )
     else:
         is_address = guesses.is_address(value)
@@ -154,6 +162,10 @@ def _relinked(literal: Literal, script: Script) -> str | None:
 
 def _whole(address: str, literal: Literal, script: Script, may_be_relative: bool) -> str | None:
     is_handler = bool(script.attribute)
+    if not guesses.names_file(address) and actions.is_confirmed_deletion(
+        literal.code, literal.start, literal.end
+    ):
+        return script.relocate(address, Role.MENTION, may_be_relative)
     if script.tag and (
         literal.is_gone_to or (is_handler and literal.opens_a_window and guesses.names_page(address))
     ):
@@ -163,7 +175,7 @@ def _whole(address: str, literal: Literal, script: Script, may_be_relative: bool
     if guesses.names_file(address):
         return _file(address, literal, script, may_be_relative)
     is_own = guesses.may_be_own(address, script.linker.origin)
-    if is_own and literal.is_fetched:
+    if is_own and (literal.is_fetched or script.names_a_fragment):
         return script.relocate(address, Role.DATA)
     if not (is_own and may_be_relative and _seems_a_page(address, literal, script)):
         return _folder(address, literal, script, may_be_relative)
@@ -197,6 +209,11 @@ def _seems_a_page(address: str, literal: Literal, script: Script) -> bool:
 
 
 def _file(address: str, literal: Literal, script: Script, may_be_relative: bool) -> str | None:
+    if not guesses.names_media(address) and literal.is_surely_posted:
+        return None
+    if address.endswith(".wasm") and not (script.tag or guesses.is_rooted(address)):
+        # Compilers' glue code looks for it in its own folder.
+        script.own_linker.relocate(address, Role.GUESS | Role.BESIDE)
     is_likely = guesses.is_rooted(address) or script.is_data_file or literal.is_loaded or literal.is_gone_to
     if "/" in address:
         # In a script file, most relative names of code are those of its modules.

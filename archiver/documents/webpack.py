@@ -1,14 +1,14 @@
 """The files that a webpack runtime loads by building their names from tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from archiver.documents import guesses
 from archiver.documents.html_scanner import Splice
 from archiver.documents.js_strings import escape_like, unescape
 from archiver.documents.linker import Linker
-from archiver.model.records import NamedValue, Role, UrlTemplate
+from archiver.model.records import FOLDER_MARK, NamedValue, Role, UrlTemplate
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"
 STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""
@@ -54,6 +54,7 @@ def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
         return None
     public, computed = PUBLIC_PATH.search(code), COMPUTED_PATH.search(code)
     folder = unescape(public["path"]) if public else computed[1] if computed else ""
+    _note_halves(code, folder, names, linker)
     for name in names:
         address = _under(folder, name, linker.base)
         if ANY_CHUNK not in name:
@@ -73,6 +74,16 @@ def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
     beside = f'new URL("{escape_like("", relocated)}",document.currentScript.src).href'
     path = f"(self.document&&document.currentScript?{beside}:{public['literal']})"
     return *public.span("literal"), path
+
+
+def _note_halves(code: str, folder: str, names: Iterable[str], linker: Linker) -> None:
+    """A chunk names its pictures from the public path, which only the runtime knows."""
+    public_path = _ids_name(code) + FOLDER_MARK
+    if folder:
+        linker.notes.named_values |= {NamedValue(public_path, url): None for url in linker.meanings(folder)}
+    else:
+        files = (name for name in names if ANY_CHUNK not in name)
+        linker.notes.templates |= {UrlTemplate(public_path, "", name, 0): None for name in files}
 
 
 def _ids_name(code: str) -> str:
