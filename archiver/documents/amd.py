@@ -20,8 +20,10 @@ LOADER = "#amd"  # its value is empty
 BASE = f"{LOADER}{FOLDER_MARK}"
 STRING = re.compile(r"""["']([^"'\s]{1,300}+)["']""")
 NAMED_MODULE = re.compile(rf"define\(\s*+{STRING.pattern}")
-NEEDS = re.compile(
-    rf"(?:require(?:js)?|define)\(\s*+(?:{STRING.pattern}\s*+,\s*+)?\[([^\[\]()]{{0,20000}}+)\]"
+# One pattern for each function, because a pattern that starts with plain text is far quicker to search for.
+REQUIRE, DEFINE = (
+    re.compile(rf"{name}\(\s*+(?:{STRING.pattern}\s*+,\s*+)?\[([^\[\]()]{{0,20000}}+)\]")
+    for name in ("require(?:js)?", "define")
 )
 # A module of this form gets its needs by calling `require` with one id at a time.
 CALLS_REQUIRE = re.compile(r"define\(\s*+function\s*+\(\s*+require\b")
@@ -66,7 +68,7 @@ def note_modules(code: str, script: Script) -> None:
 
 
 def _needs(code: str) -> Iterator[str]:
-    for module, listed in NEEDS.findall(code):
+    for module, listed in REQUIRE.findall(code) + DEFINE.findall(code):
         for need in STRING.findall(listed.replace("\\/", "/")):
             # In a bundle, a relative id starts from its module's name and not from the file.
             is_by_name = module and need.startswith(".")

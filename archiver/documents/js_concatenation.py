@@ -41,6 +41,7 @@ SETTINGS = {
 }
 LOOK_BACK = 40
 MOST_USES = 10
+MOST_PLACEHOLDERS = 3
 MOST_CONCATENATIONS = 500
 MOST_ADDRESSES = 2000
 
@@ -88,7 +89,7 @@ class Concatenations:
         """Look at the address of data that a library fills in from its settings, as in `/{{lng}}.json`."""
         if "{{" not in text or self._script.is_data_file or self._count >= MOST_CONCATENATIONS:
             return
-        example = PLACEHOLDER.sub("x", text)
+        example = PLACEHOLDER.sub("x", text, count=MOST_PLACEHOLDERS)  # with more, it is no address
         if guesses.is_address(example) and guesses.names_data(example):
             self._count += 1
             terms: list[Term] = [
