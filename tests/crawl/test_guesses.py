@@ -58,3 +58,44 @@ def test_guessed_pages_obey_the_rules_for_pages_and_are_never_dead_links(serve, 
     for _ in range(2):
         assert update(tmp_path, cookie=["session=1"]).exit_code == 0
     assert mirror(tmp_path)["nav.html"] == b'<a href="/a.html">B</a>'
+
+
+MODULES = {
+    "/js/main.js": js(
+        'require.config({baseUrl: "/js/lib", paths: {app: "../app", slider: ["//cdn.example/s", "s.min"]}});'
+        'require(["app/home", "slider", "exports"])'
+    ),
+    "/js/app/home.js": js('define(function (require) { require("./view"); require("text!app/row.html") })'),
+    "/js/app/view.js": js('define("app/view", ["./parts", "chart"], f); define("chart", [], g)'),
+    "/js/app/parts.js": js(""),
+    "/js/app/row.html": Reply(b"<li></li>"),
+    "/js/lib/s.min.js": js(""),
+    "/js/lib/text.js": js(""),
+}
+
+
+def test_every_module_of_a_loader_is_saved(serve, tmp_path):
+    front = page('<script data-main="/js/main" src="/require.js"></script>')
+    site = serve({"/": front, "/require.js": js("// require.config() sets baseUrl: './',")} | MODULES)
+    crawl(site, tmp_path)
+    assert mirror(tmp_path).keys() == {"index.html", "require.js", *(path[1:] for path in MODULES)}
+    assert "/text.js" not in asked(site)  # the loader's own comment gives no base
+
+
+def test_module_ids_cost_nothing_on_a_site_without_a_loader(serve, tmp_path):
+    site = serve({"/": page('<script src="/a.js"></script>'), "/a.js": js('define(["jquery", "./b"], f)')})
+    crawl(site, tmp_path)
+    assert asked(site) == ["/", "/a.js"]
+
+
+def test_only_what_a_script_fetches_is_asked_for_again_as_a_script(serve, tmp_path):
+    def only_for_scripts(request):
+        return Reply(b"<p>Open</p>") if request.headers["X-Requested-With"] else Reply(b"", status=404)
+
+    site = serve(
+        {"/": page(link("/gone", "gone") + '<script>fetch("/hours")</script>'), "/hours": only_for_scripts}
+    )
+    crawl(site, tmp_path)
+    assert asked(site) == ["/", "/gone", "/hours", "/hours"]
+    assert update(tmp_path, prune=True).exit_code == 0
+    assert mirror(tmp_path)["hours.html"] == b"<p>Open</p>"
