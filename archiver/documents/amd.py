@@ -97,8 +97,8 @@ def _note_configuration(code: str, paths: list[tuple[str, str]], script: Script)
         base = given[1].replace("\\/", "/").removesuffix("/") + "/"
         bases = linker.meanings(base)
         linker.notes.needs_rooting |= base.startswith("/")
-    elif script.tag and "data-main" in linker.page:
-        bases = []  # the loader's tag gives it
+    elif script.tag and ("data-main" in linker.page or "baseUrl" in linker.page):
+        bases = []  # the loader's tag or another script gives it
     else:
         bases = [script.own_linker.folder]
     for base in bases:

@@ -65,7 +65,7 @@ UNESCAPED = str.maketrans(" []'", "____")  # file names hold these unescaped, an
 # Frameworks' attributes whose value is code, although they may be named after one that holds a URL.
 BINDING = re.compile(
     r"[:@\[(]|(?:v|x|data-wp)-(?:bind|on)\b|x-(?:data|init)\Z|(?:bind|on|th):|data-bind\Z"
-    r"|(?:data-)?(?:ng-(?:click|include)|rv-)"
+    r"|(?:data-)?(?:ng-(?:click|include)|rv-(?:src|href))"
 )
 # Libraries that put the HTML at this address into the page.
 INCLUDES = re.compile(
@@ -87,7 +87,7 @@ def relinked_value(tag: Tag, name: str, value: str, linker: Linker) -> str | Non
         "/" in value or "." in value or "(" in value or name.endswith(("href", "set", "content", "value"))
     ):
         return None
-    if BINDING.match(name) or tag.name == "ng-include":
+    if BINDING.match(name) or (tag.name == "ng-include" and name == "src"):
         return relink_script(value, Script(linker, tag.name, name))
     plain_name = "href" if name.endswith(":href") else name
     if plain_name != name and (role := ROLES.get((tag.name, plain_name))):
@@ -136,7 +136,7 @@ def _plain_url(tag: Tag, name: str, value: str, role: Role, linker: Linker) -> s
         return None
     if tag.name in ("object", "embed") and (guesses.names_page(value) or tag.get("type") == "text/html"):
         role = Role.FRAME
-    elif role is Role.LINK and actions.is_action(tag):
+    elif role is Role.LINK and actions.is_action_link(tag):
         role = Role.MENTION
     url = linker.link(value, role, tag.name, name)
     return _with_flash_vars(value, url, linker, tag) if ".swf?" in value else url

@@ -11,10 +11,7 @@ MEDIA_EXTENSIONS = (
     "|lottie|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|zip|gpx|km[lz]"
 )
 DATA_EXTENSIONS = "(?:geo|topo)?json|xml|xspf|[ct]sv|txt"
-FILE_EXTENSIONS = (
-    f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|woff2?|ttf|otf|eot"
-    "|bin|hdr|ktx2|tmpl|tpl|hbs|mustache"  # parts of 3D models, and templates
-)
+FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|bin|hdr|ktx2|woff2?|ttf|otf|eot"
 PAGE_EXTENSIONS = "[sx]?html?|php|aspx?|jsp|cfm"
 # No spaces, and nothing that marks a pattern, a format string or a template.
 ADDRESS = re.compile(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")
@@ -32,7 +29,12 @@ ASSET_FOLDER = re.compile(r"/(?:wp-content|wp-includes|assets|static|dist|js|css
 PAGE_PATH = re.compile(
     r"(?:(?:https?:)?//[^/]++)?(?:(?:/[\w%~-]++)++/?|(?:\.\./)*+(?:[\w%~-]++/)++)(?:[?#]|\Z)"
 )
-ANY_FILE = re.compile(r"[^?#]*/[^/?#]*[^/?#.]\.[a-z][a-z\d]{1,4}(?:[?#]|\Z)", re.IGNORECASE)
+PROGRAM_EXTENSIONS = "f?cgi|pl|py|rb|do|as[hm]x|axd|svc|jsf|dll"
+ANY_FILE = re.compile(
+    rf"[^?#]*/[^/?#]*[^/?#.]\.(?!(?:{PAGE_EXTENSIONS}|{PROGRAM_EXTENSIONS})\Z)[a-z][a-z\d]{{1,4}}",
+    re.IGNORECASE,
+)
+TEMPLATE_FILE = re.compile(r"\.(?:tm?pl|hbs|mustache)\Z")
 LISTED = re.compile(rf"\.(?:{MEDIA_EXTENSIONS})\W.* |\.(?:{MEDIA_EXTENSIONS}) | /| $", re.IGNORECASE)
 PAGE_WITH_SPACES = re.compile(r"[\w/-]++(?: [\w/()&-]++){1,4}\.html?", re.IGNORECASE)
 LONGEST_GUESS = 2000
@@ -70,9 +72,9 @@ def names_file(address: str) -> bool:
 
 
 def may_name_file(address: str) -> bool:
-    """Whether it is a path that ends in any extension but a page's."""
+    """Whether it is a path with no query that ends in any extension but a page's or a program's."""
     is_host = is_absolute(address) and address.count("/") < 3
-    return bool(ANY_FILE.match(address)) and not is_host and not PAGE_FILE.match(address)
+    return bool(ANY_FILE.fullmatch(address)) and not is_host
 
 
 def names_image(address: str) -> bool:
@@ -111,6 +113,8 @@ def role_of_built(address: str, page_role: Role) -> Role | None:
     """The role of an address that a script puts together. It must be found under that very name."""
     if names_file(address):
         return Role.GUESS | Role.BESIDE
+    if page_role is Role.DATA and TEMPLATE_FILE.search(address):
+        return Role.DATA | Role.BESIDE
     return page_role if names_static_page(address) else None
 
 

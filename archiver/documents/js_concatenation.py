@@ -108,7 +108,9 @@ class Concatenations:
             first -= len(call[0])
         terms, end = terms_at(code, first)
         linker = self._script.own_linker if MODULE_CALL.search(before) else self._script.linker
-        self._offer_terms(terms, first, linker, Literal(code, first + 1, end - 1, "").is_fetched)
+        whole = Literal(code, first + 1, end - 1, "")
+        if not whole.is_surely_posted:
+            self._offer_terms(terms, first, linker, whole.is_fetched)
         return end
 
     def _offer_terms(self, terms: list[Term], position: int, linker: Linker, is_fetched: bool) -> None:

@@ -14,6 +14,7 @@ from archiver.model.records import Role
 
 BRACE = re.compile(r"[{}]")
 LOOK_BACK, LOOK_AHEAD = 2000, 50_000
+MOST_BRACES = 2000
 MOST_FOLDERS = 200
 MOST_ADDRESSES = 2000
 
@@ -21,7 +22,8 @@ MOST_ADDRESSES = 2000
 def offer_files_in_folders(literals: list[Literal], linker: Linker) -> None:
     """Try each file's name in every folder that an object around it names. `literals` are in order."""
     for address in islice(_addresses(literals), MOST_ADDRESSES):
-        offer_address(address, linker, Role.GUESS)
+        if guesses.is_rooted(address) or not linker.notes.has_made_up_folder:
+            offer_address(address, linker, Role.GUESS)
 
 
 def _addresses(literals: list[Literal]) -> Iterator[str]:
@@ -60,7 +62,7 @@ def _object_around(literal: Literal) -> tuple[int, int]:
 
 def _unmatched(braces: Iterable[re.Match[str]], wanted: str) -> int | None:
     depth = 0
-    for brace in braces:
+    for brace in islice(braces, MOST_BRACES):
         depth += -1 if brace[0] == wanted else 1
         if depth < 0:
             return brace.start()

@@ -14,8 +14,8 @@ BESIDE_MODULE = re.compile(r"\s*,\s*import\.meta\.url")
 NAVIGATION = re.compile(r"\blocation(?:\.href)?\s*=\Z|\b(?:location\.(?:assign|replace)|window\.open)\(\Z")
 POP_UP = re.compile(r"(?:pop|open|win)\w*\(\Z", re.IGNORECASE)
 FETCHING = re.compile(
-    r"(?:\b(?:fetch|getJSON|Request|axios|(?:\$|jQuery|axios|http)\.(?:get|ajax)|d3\.(?:json|csv|text|xml))"
-    r"""|\)\.load)\(\Z|\.open\(\s*["'`](?i:get)["'`]\s*,\Z"""
+    r"(?:\b(?:fetch|getJSON|Request|axios|(?:jQuery|axios|http)\.(?:get|ajax)|d3\.(?:json|csv|text|xml))"
+    r"""|\$\.(?:get|ajax)|\)\.load)\(\Z|\.open\(\s*["'`](?i:get)["'`]\s*,\Z"""
     r"""|\bajax\(\s*\{[^{}]*\burl["']?\s*:\Z|\btemplateUrl["']?\s*:\Z"""
 )
 LOADING = re.compile(r"(?:\.src\s*=|\b(?:Worker|Audio|getScript|URL)\()\Z")
@@ -108,6 +108,10 @@ class Literal:
         )
 
     @property
+    def is_inserted(self) -> bool:
+        return self.before.endswith(").load(")
+
+    @property
     def is_loaded(self) -> bool:
         return self.is_fetched or bool(LOADING.search(self.before))
 
@@ -138,6 +142,10 @@ class Literal:
         return self.before.endswith(("[", "(", ",")) and self.after.startswith(("]", ")", ","))
 
     @property
+    def is_only_argument(self) -> bool:
+        return self.before.endswith("(") and self.after.startswith(")")
+
+    @property
     def is_setting(self) -> bool:
         return self.before.endswith((":", "=")) and self.after[:1] in ("", ",", ";", "}")
 
@@ -155,7 +163,7 @@ class Literal:
 
     @property
     def has_bare_key(self) -> bool:
-        """Whether its key has no quotes. A person then wrote it, since programs print JSON."""
+        """Whether its key has no quotes, and so is not in JSON that a program has printed."""
         return bool(BARE_KEY.search(self.before))
 
     @property

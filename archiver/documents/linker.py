@@ -30,11 +30,12 @@ _cached_join = lru_cache(maxsize=8192)(join)
 
 @dataclass(slots=True)
 class Notes:
-    """What a document's scripts show besides references."""
+    """What a document and its scripts show besides references."""
 
     templates: dict[UrlTemplate, None] = field(default_factory=dict)
     named_values: dict[NamedValue, None] = field(default_factory=dict)
     base_folder: str | None = None  # of the page's `<base>`
+    has_made_up_folder: bool = False  # a program makes the page, so no file lies beside it
     needs_rooting: bool = False  # they will ask for paths from the top of the host: see `rooting.py`
 
 

@@ -57,6 +57,7 @@ def relinked_page(
 ) -> tuple[str, list[Installation]]:
     is_xml = format_of(document.media_type) is Format.XHTML
     relink = linker.relink
+    linker.notes.has_made_up_folder = has_server = any(engine.has_server for engine in engines)
     if document.refresh:
         head = additions.head_start(text)
         text = f'{text[:head]}<meta http-equiv="refresh" content="{escape(document.refresh)}"/>{text[head:]}'
@@ -78,6 +79,5 @@ def relinked_page(
     if custom_properties.OURS in text:
         text = additions.with_head(text, f"<style>{custom_properties.registrations(text)}</style>", is_xml)
     if "?" in document.url:
-        has_server = any(engine.has_server for engine in engines)
         text = with_own_query(text, linker, is_xml=is_xml, has_server=has_server)
     return text, [installation for _, installation in recognised]

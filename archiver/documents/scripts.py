@@ -24,6 +24,7 @@ WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
 HAS_PATH = re.compile(r"[/\\=]")
 PROMISING = re.compile(rf"{HAS_PATH.pattern}|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
 FLASH_VARS = re.compile(r"""flashvars["']?\s*[,:=]\s*["']\Z""", re.IGNORECASE)
+PAIRS = re.compile(r"&?[\w.]++=[^{}]*+")
 BEFORE_AN_ITEM = (",", "[", "{", ":")
 SPACED_OR_NOT = (*BEFORE_AN_ITEM, ", ", ": ")
 LONGEST_WITH_SPACES = 200
@@ -48,7 +49,7 @@ def relink_script(code: str, script: Script) -> str:
         value, rest = unescape(source), ""
         if code.endswith(").load(", 0, start - 1) and (parts := WITH_SELECTOR.fullmatch(value)):
             value, rest = parts.groups()
-        if "=" in value and FLASH_VARS.search(code, max(0, start - 30), start):
+        if PAIRS.fullmatch(value) and FLASH_VARS.search(code, max(0, start - 30), start):
             relinked = relink_flash_vars(value, script.linker, script.tag)
             splices += [(start, end, escape_like(source, relinked))] if relinked != value else []
         elif _is_one_address(value, script):
@@ -162,9 +163,7 @@ def _relinked(literal: Literal, script: Script) -> str | None:
 
 def _whole(address: str, literal: Literal, script: Script, may_be_relative: bool) -> str | None:
     is_handler = bool(script.attribute)
-    if not guesses.names_file(address) and actions.is_confirmed_deletion(
-        literal.code, literal.start, literal.end
-    ):
+    if actions.is_action_address(address, literal):
         return script.relocate(address, Role.MENTION, may_be_relative)
     if script.tag and (
         literal.is_gone_to or (is_handler and literal.opens_a_window and guesses.names_page(address))
@@ -176,7 +175,7 @@ def _whole(address: str, literal: Literal, script: Script, may_be_relative: bool
         return _file(address, literal, script, may_be_relative)
     is_own = guesses.may_be_own(address, script.linker.origin)
     if is_own and (literal.is_fetched or script.names_a_fragment):
-        return script.relocate(address, Role.DATA)
+        return script.relocate(address, Role.DATA | (Role.INSERTED if literal.is_inserted else 0))
     if not (is_own and may_be_relative and _seems_a_page(address, literal, script)):
         return _folder(address, literal, script, may_be_relative)
     if guesses.is_absolute(address):
@@ -190,14 +189,19 @@ def _whole(address: str, literal: Literal, script: Script, may_be_relative: bool
 def _seems_a_page(address: str, literal: Literal, script: Script) -> bool:
     if literal.is_gone_to:
         return True
-    if literal.is_posted or literal.is_only_counted:
+    is_a_message = " " in address and not (
+        literal.has_page_key or (literal.is_listed and not literal.is_only_argument)
+    )
+    if literal.is_posted or literal.is_only_counted or is_a_message:
         return False
     is_rooted = guesses.is_rooted(address)
     if guesses.names_static_page(address):
         if "/" not in address and address.partition("?")[0].count(".") > 1:
             return literal.has_page_key or not script.is_run  # more often an event, as "view.render.html" is
         # A setting that a program prints on every page would be tried again in each page's folder.
-        is_printed = script.tag and literal.before.endswith(":") and not literal.has_bare_key
+        is_printed = (
+            script.tag and literal.before.endswith(":") and not _is_written_for_its_page(literal, script)
+        )
         return is_rooted or literal.has_page_key or not is_printed
     is_program = guesses.names_page(address)
     if not is_program and (_is_folder(literal) or not guesses.is_page_path(address)):
@@ -208,9 +212,14 @@ def _seems_a_page(address: str, literal: Literal, script: Script) -> bool:
     return is_item and (is_program or address.endswith("/"))
 
 
+def _is_written_for_its_page(literal: Literal, script: Script) -> bool:
+    """Whether it is a setting that may name a file beside the page, and not one that every page repeats."""
+    return bool(script.tag) and literal.has_bare_key and not script.linker.notes.has_made_up_folder
+
+
 def _file(address: str, literal: Literal, script: Script, may_be_relative: bool) -> str | None:
     if not guesses.names_media(address) and literal.is_surely_posted:
-        return None
+        return script.relocate(address, Role.MENTION, may_be_relative)
     if address.endswith(".wasm") and not (script.tag or guesses.is_rooted(address)):
         # Compilers' glue code looks for it in its own folder.
         script.own_linker.relocate(address, Role.GUESS | Role.BESIDE)
@@ -226,8 +235,7 @@ def _file(address: str, literal: Literal, script: Script, may_be_relative: bool)
         is_likely = is_likely or (not script.tag and (literal.has_file_key or literal.before.endswith("=")))
         # A player's or a gallery's settings in a page, as in `{file: "talk.mp4"}` or `{list: "june.xml"}`.
         is_likely = is_likely or (
-            bool(script.tag)
-            and literal.has_bare_key
+            _is_written_for_its_page(literal, script)
             and (literal.has_file_key or guesses.names_data(address))
         )
     if is_likely:

@@ -54,7 +54,7 @@ def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
         return None
     public, computed = PUBLIC_PATH.search(code), COMPUTED_PATH.search(code)
     folder = unescape(public["path"]) if public else computed[1] if computed else ""
-    _note_halves(code, folder, names, linker)
+    _note_public_path(code, folder, names, linker)
     for name in names:
         address = _under(folder, name, linker.base)
         if ANY_CHUNK not in name:
@@ -76,8 +76,8 @@ def runtime_edit(code: str, linker: Linker, is_inline: bool) -> Splice | None:
     return *public.span("literal"), path
 
 
-def _note_halves(code: str, folder: str, names: Iterable[str], linker: Linker) -> None:
-    """A chunk names its pictures from the public path, which only the runtime knows."""
+def _note_public_path(code: str, folder: str, names: Iterable[str], linker: Linker) -> None:
+    """Note the runtime's public path, or else a chunk's files, which the store joins to that path."""
     public_path = _ids_name(code) + FOLDER_MARK
     if folder:
         linker.notes.named_values |= {NamedValue(public_path, url): None for url in linker.meanings(folder)}

@@ -43,6 +43,7 @@ class Role(IntFlag):
     PAGE_GUESS = 1024  # looks like a page's address in a script or data; it may not exist
     DATA = 2048  # a script seems to load it, whatever its type: JSON, text or a piece of HTML
     JOINED = 4096  # with a guess: its address was put together from two documents
+    INSERTED = 8192  # with DATA: jQuery's `load` puts it into the page
 
 
 GUESSES = Role.GUESS | Role.PAGE_GUESS | Role.DATA

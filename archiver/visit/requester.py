@@ -23,7 +23,7 @@ FetchResult = Response | Failure | Skip
 REFUSALS = (401, 403)
 LINK_ROLES = int(Role.LINK | Role.PAGE_GUESS)
 OPENED_ROLES = LINK_ROLES | int(Role.FRAME)
-# jQuery and others add this to their requests. Without it, some servers give one of these statuses.
+# jQuery adds this to its requests. Without it, some servers give one of these statuses.
 FROM_A_SCRIPT = (("X-Requested-With", "XMLHttpRequest"),)
 ONLY_FOR_SCRIPTS = (400, 403, 404, 405, 406)
 
@@ -81,8 +81,8 @@ class Requester:
 
     def _may_be_only_for_scripts(self, queued: QueuedUrl, response: FetchResult) -> bool:
         is_refused = isinstance(response, Response) and response.status in ONLY_FOR_SCRIPTS
-        is_only_fetched = queued.roles & Role.DATA.value and not queued.roles & OPENED_ROLES
-        return bool(is_refused and is_only_fetched) and not self._settings.source.is_recorded
+        is_only_inserted = queued.roles & Role.INSERTED.value and not queued.roles & OPENED_ROLES
+        return bool(is_refused and is_only_inserted) and not self._settings.source.is_recorded
 
     async def _with_cookies(self, urls: tuple[str, ...]) -> tuple[str, ...]:
         """The URLs that have cookies set aside. One that only an earlier run fetched is asked for again."""

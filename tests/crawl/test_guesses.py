@@ -65,10 +65,10 @@ MODULES = {
         'require.config({baseUrl: "/js/lib", paths: {app: "../app", slider: ["//cdn.example/s", "s.min"]}});'
         'require(["app/home", "slider", "exports"])'
     ),
-    "/js/app/home.js": js('define(function (require) { require("./view"); require("text!app/row.html") })'),
+    "/js/app/home.js": js('define(function (require) { require("./view"); require("text!app/row.tpl") })'),
     "/js/app/view.js": js('define("app/view", ["./parts", "chart"], f); define("chart", [], g)'),
     "/js/app/parts.js": js(""),
-    "/js/app/row.html": Reply(b"<li></li>"),
+    "/js/app/row.tpl": Reply(b"<li></li>"),
     "/js/lib/s.min.js": js(""),
     "/js/lib/text.js": js(""),
 }
@@ -88,14 +88,13 @@ def test_module_ids_cost_nothing_on_a_site_without_a_loader(serve, tmp_path):
     assert asked(site) == ["/", "/a.js"]
 
 
-def test_only_what_a_script_fetches_is_asked_for_again_as_a_script(serve, tmp_path):
+def test_only_what_jquery_puts_into_the_page_is_asked_for_again_as_a_script(serve, tmp_path):
     def only_for_scripts(request):
         return Reply(b"<p>Open</p>") if request.headers["X-Requested-With"] else Reply(b"", status=404)
 
-    site = serve(
-        {"/": page(link("/gone", "gone") + '<script>fetch("/hours")</script>'), "/hours": only_for_scripts}
-    )
+    front = page('<script>$("p").load("/hours"); fetch("/ring")</script>')
+    site = serve({"/": front, "/hours": only_for_scripts, "/ring": only_for_scripts})
     crawl(site, tmp_path)
-    assert asked(site) == ["/", "/gone", "/hours", "/hours"]
+    assert asked(site) == ["/", "/hours", "/hours", "/ring"]
     assert update(tmp_path, prune=True).exit_code == 0
     assert mirror(tmp_path)["hours.html"] == b"<p>Open</p>"

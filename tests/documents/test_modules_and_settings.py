@@ -62,6 +62,12 @@ def test_a_menus_pages_are_also_tried_in_the_folder_that_its_script_serves(scrip
         (inline('x = {"url": "/a.json", "type": "post"}'), "/a.json", Role.GUESS),
         ("""<a href="/big/" onclick="return confirm('It is large')">""", "/big/", Role.LINK),
         ("""<a href="/remove-rust.pdf" onclick="return confirm('Save?')">""", "/remove-rust.pdf", Role.LINK),
+        ("""<a href="/es/" onclick="return confirm('Salir del sitio?')">""", "/es/", Role.LINK),
+        ("""<a href="/f/remove.exe" onclick="return confirm('50 MB')">""", "/f/remove.exe", Role.LINK),
+        (inline('function d() { confirm("Delete?") && rm() } location.href = "/help"'), "/help", Role.LINK),
+        (inline('m = [{href: "/manual/delete/"}]'), "/manual/delete/", Role.PAGE_GUESS),
+        (inline('fetch("/t/row.hbs")'), "/t/row.hbs", Role.DATA),
+        (inline('flashvars = "/player.xml?id=3"'), "/player.xml?id=3", Role.GUESS),
         ('<a href="/how-to-delete/" data-method="get">', "/how-to-delete/", Role.LINK),
     ],
 )
@@ -80,6 +86,12 @@ def test_what_is_asked_for(text, url, role):
         inline('fetch("/cart.json", {headers: {a: 1}, method: "PUT"})'),
         inline('$.post("/add.js"); x.open("POST", "/a.xml")'),
         '<sky-view host="https://maps.example" version="1.2" next="/send.php">',
+        '<vote-button endpoint="/cgi-bin/count.cgi" action="/cart/put.json2?id=1">',
+        inline('fetch("/cart/clear"); $.get("vote.php?id=1"); location.href = "gb.php?action=delete&id=5"'),
+        inline('var dir = "/admin/", act = "wipe.json"; jQuery.post(dir + act)'),
+        inline('alert("Could not load index.html")'),
+        "<meta name=generator content=WordPress>"
+        + inline('p({file: "a.mp4", next: "c.html", imagePath: "images/", icon: "d.png"})'),
     ],
 )
 def test_what_is_never_asked_for(text):
