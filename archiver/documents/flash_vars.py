@@ -11,9 +11,10 @@ def relink_flash_vars(query: str, linker: Linker, tag: str) -> str:
     def relink(pair: str) -> str:
         key, equals, written = pair.partition("=")
         # Audio players take a list.
-        addresses = unquote(written).split(",")
+        separator = "|" if "|" in unquote(written) else ","
+        addresses = unquote(written).split(separator)
         urls = [_file(address.strip(), linker, tag) or address for address in addresses]
-        return pair if urls == addresses else key + equals + quote(",".join(urls), safe="/,:@")
+        return pair if urls == addresses else key + equals + quote(separator.join(urls), safe="/,|:@")
 
     return "&".join(map(relink, query.split("&")))
 

@@ -212,7 +212,9 @@ class Evaluator:
             return _items(items[0])
         assigned = WHOLE_EXPRESSION.match(code, end, end + LONGEST_EXPRESSION)
         source = assigned[0] if assigned else ""
-        if OWN_ADDRESS.search(source) or CUTS_OFF_NAME.match(source):
+        url = NEW_URL.fullmatch(source)
+        is_subfolder = url and url["path"][:-1].endswith("/")
+        if not is_subfolder and (OWN_ADDRESS.search(source) or CUTS_OFF_NAME.match(source)):
             return [(OWN_FOLDER,)]
         return self._expression(source, start, depth + 1)
 

@@ -8,8 +8,8 @@ from operator import attrgetter
 
 from archiver.documents import guesses
 from archiver.documents.js_concatenation import offer_address
+from archiver.documents.js_context import Script
 from archiver.documents.js_literals import Literal
-from archiver.documents.linker import Linker
 from archiver.model.records import Role
 
 BRACE = re.compile(r"[{}]")
@@ -19,18 +19,21 @@ MOST_FOLDERS = 200
 MOST_ADDRESSES = 2000
 
 
-def offer_files_in_folders(literals: list[Literal], linker: Linker) -> None:
+def offer_files_in_folders(literals: list[Literal], script: Script) -> None:
     """Try each file's name in every folder that an object around it names. `literals` are in order."""
-    for address in islice(_addresses(literals), MOST_ADDRESSES):
+    linker = script.linker
+    for address in islice(_addresses(literals, script), MOST_ADDRESSES):
         if guesses.is_rooted(address) or not linker.notes.has_made_up_folder:
             offer_address(address, linker, Role.GUESS)
 
 
-def _addresses(literals: list[Literal]) -> Iterator[str]:
+def _addresses(literals: list[Literal], script: Script) -> Iterator[str]:
     folders = list(islice(filter(_is_folder, literals), MOST_FOLDERS))
     names = list(filter(_is_file_name, literals)) if folders else []
     for folder in folders if names else ():
-        first, last = (bisect_left(names, place, key=attrgetter("start")) for place in _object_around(folder))
+        # Data that names only one folder means it for all its files.
+        span = (0, len(folder.code)) if script.is_data_file and len(folders) == 1 else _object_around(folder)
+        first, last = (bisect_left(names, place, key=attrgetter("start")) for place in span)
         for name in names[first:last]:
             yield f"{folder.value.removesuffix('/')}/{name.value}"
 

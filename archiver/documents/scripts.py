@@ -66,7 +66,7 @@ def relink_script(code: str, script: Script) -> str:
             concatenations.offer_filled_in(value, start)
             splices += embedded_edits(source, start, script)
     note_words(code, script)
-    offer_files_in_folders(addresses, script.linker)
+    offer_files_in_folders(addresses, script)
     if script.is_run:
         amd.note_modules(code, script)
     if not script.is_data_file and (public_path := runtime_edit(code, script.own_linker, bool(script.tag))):

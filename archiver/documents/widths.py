@@ -7,7 +7,7 @@ from archiver.documents.html_scanner import Tag
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
 
-PLACEHOLDER = re.compile(r"(?:\{|%7B){1,2}\s*(?:width|w|size)\s*(?:\}|%7D){1,2}", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"(?:\{|%7B){1,2}\s*(\.?)(?:width|w|size)\s*(?:\}|%7D){1,2}", re.IGNORECASE)
 WIDTH = re.compile(r"\b\d{2,4}\b")
 USUAL_WIDTH = "1080"
 MOST_WIDTHS = 20
@@ -26,13 +26,18 @@ def relink_widths(tag: Tag, name: str, value: str, linker: Linker) -> str | None
     widths = listed or WIDTH.findall(tag.get("width"))[:1] or [USUAL_WIDTH]
     if "?" in before:
         widths = widths[-1:]  # a static host ignores the query
-    saved = [linker.relocate(PLACEHOLDER.sub(width, value), Role.GUESS, tag.name, name) for width in widths]
+    saved = [linker.relocate(_filled(value, width), Role.GUESS, tag.name, name) for width in widths]
     widest = next(filter(None, reversed(saved)), None)
     if widest and len(widths) > 1:
         # The part that holds the placeholder is the same in the copy, if the names were kept.
         path = value.partition("?")[0]
         pattern = path[before.rfind("/") + 1 :]
-        folder = widest.removesuffix(PLACEHOLDER.sub(widths[-1], pattern))
-        if saved == [folder + PLACEHOLDER.sub(width, pattern) for width in widths]:
+        folder = widest.removesuffix(_filled(pattern, widths[-1]))
+        if saved == [folder + _filled(pattern, width) for width in widths]:
             return folder + pattern
     return widest
+
+
+def _filled(pattern: str, width: str) -> str:
+    """A placeholder such as `{.width}` keeps its dot."""
+    return PLACEHOLDER.sub(rf"\g<1>{width}", pattern)

@@ -17,7 +17,7 @@ class SimpleMachines(Engine):
     name = "simple-machines"
     title = "Simple Machines"
     hints = ("smf_scripturl",)
-    evidence = re.compile(r"""^\s*var smf_scripturl = ["']""", re.MULTILINE)
+    evidence = re.compile(r"""[\s;>]var smf_scripturl ?= ?["']""")
     endpoints = patterns(
         {
             JOB: r"/cron\.php(\?|$)|[?&;]scheduled=",

@@ -31,6 +31,16 @@ def test_a_folder_and_a_name_that_are_given_apart(code, found):
     assert [url for url in fetched(inline(code)) if url.startswith("/p/") and "." in url] == found
 
 
+def test_the_only_folder_in_data_is_for_all_its_files():
+    assert "/p/a.jpg" in fetched('{"default": {"basePath": "/p/"}, "scenes": [{"file": "a.jpg"}]}', JSON)
+    assert "/p/a.jpg" not in fetched('[{"dir": "/p/"}, {"dir": "/q/", "file": "a.jpg"}]', JSON)
+
+
+def test_a_subfolder_of_a_modules_own():
+    code = 'const icons = new URL("./icons/", import.meta.url); show(new URL("a.png", icons))'
+    assert "/dir/icons/a.png" in fetched(code, SCRIPT)
+
+
 def test_a_persons_settings_are_tried_in_the_pages_folder_and_a_programs_are_not():
     assert fetched(inline('p({file: "a.mp4", list: "b.xml", next: "c.html", icon: "d.png"})')) == [
         "/dir/a.mp4",
@@ -53,6 +63,8 @@ def test_a_menus_pages_are_also_tried_in_the_folder_that_its_script_serves(scrip
     ("text", "url", "role"),
     [
         ('<sky-view map="/maps/dawn.exr">', "/maps/dawn.exr", Role.GUESS),
+        ('<p data-cmp-widths="320,640" data-cmp-src="/i/a{.width}.png">', "/i/a.320.png", Role.GUESS),
+        ('<embed flashvars="mp3=/a.mp3|/b.mp3">', "/b.mp3", Role.GUESS),
         ('<link rel=import href="card.html">', "/dir/card.html", Role.FRAME),
         ("""<p data-ng-include="'parts/nav.html'">""", "/dir/parts/nav.html", Role.DATA),
         ("""<ng-include src="'parts/nav.html'">""", "/dir/parts/nav.html", Role.DATA),

@@ -78,6 +78,10 @@ def test_software_is_recognised_by_its_markup_and_not_by_a_page_about_it(name):
     assert recognised(f"{about}{'Words. ' * 60}<pre>{HEADS[name].replace('<', '&lt;')}</pre>") == []
 
 
+def test_a_forum_is_recognised_once_its_script_is_minified():
+    assert recognised('<script>var smf_theme_url="t";var smf_scripturl="x"</script>') == ["simple-machines"]
+
+
 @pytest.mark.parametrize("name", TARGETS)
 def test_machinery_is_told_from_content(name):
     (engine,), (skipped, kept) = engines.named([name]), TARGETS[name]
