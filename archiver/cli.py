@@ -75,7 +75,8 @@ def _invoke(argv: Sequence[str], plugins: Sequence[object]) -> int:
 
 def main() -> None:
     # At its default threshold, the garbage collector takes a fifth of the start-up, scanning new modules.
-    gc.set_threshold(50_000, 20, 20)
+    # This one is more than the objects that loading them makes.
+    gc.set_threshold(200_000, 20, 20)
     # httpx loads its own command line, and with it rich and pygments, unless that cannot be imported.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):

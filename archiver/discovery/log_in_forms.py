@@ -14,6 +14,7 @@ from archiver.documents.log_in_pages import (
     is_meant_for_a_form,
 )
 from archiver.model.records import Role
+from archiver.regexes import regex
 from archiver.scope import rules
 from archiver.store import answers, versions
 from archiver.store.answers import Answer
@@ -23,8 +24,8 @@ from archiver.store.store import Store
 from archiver.urls import split
 
 # A search of the bytes spares most pages a parse.
-PASSWORD = re.compile(rb"password", re.IGNORECASE)
-LOG_OUT = re.compile(rb"(?:log|sign)[-_]?out", re.IGNORECASE)
+PASSWORD = regex(rb"password", re.IGNORECASE)
+LOG_OUT = regex(rb"(?:log|sign)[-_]?out", re.IGNORECASE)
 CHANGES_SAMPLED = 25
 
 

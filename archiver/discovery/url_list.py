@@ -6,15 +6,16 @@ from pathlib import Path
 
 from archiver import urls
 from archiver.errors import UsageError
+from archiver.regexes import regex
 from archiver.settings.files import read_lines
 
 EXAMPLE = "Example: https://a.org/docs/"
-TRAILING_COMMENT = re.compile(r"\s+#.*")
+TRAILING_COMMENT = regex(r"\s+#.*")
 # A space or a comma alone may be part of an address.
-FURTHER_COLUMN = re.compile(r"\t|\s(?:https?|ftp)://")
+FURTHER_COLUMN = regex(r"\t|\s(?:https?|ftp)://")
 # Any other single word may be the name of a host on the local network.
-HEADING = re.compile(r"(?:\w+[ _])*(?:ur[li]s?|links?|pages?|address(?:es)?|loc(?:ation)?)", re.IGNORECASE)
-FILE_NAME = re.compile(r"[^/]*\.(?:s?html?|php|aspx?|jsp|pdf|jpe?g|png|gif)", re.IGNORECASE)
+HEADING = regex(r"(?:\w+[ _])*(?:ur[li]s?|links?|pages?|address(?:es)?|loc(?:ation)?)", re.IGNORECASE)
+FILE_NAME = regex(r"[^/]*\.(?:s?html?|php|aspx?|jsp|pdf|jpe?g|png|gif)", re.IGNORECASE)
 
 
 def read_url_list(path: Path, named: Sequence[str]) -> list[str]:

@@ -5,18 +5,19 @@ import re
 from archiver.documents import guesses
 from archiver.documents.html_scanner import Tag
 from archiver.documents.js_literals import Literal
+from archiver.regexes import regex
 
 METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
 CHANGING_METHODS = frozenset({"post", "put", "patch", "delete"})
 QUESTION_ATTRIBUTES = ("data-confirm", "data-turbo-confirm")
-CONFIRM = re.compile(r"\bconfirm\(")
+CONFIRM = regex(r"\bconfirm\(")
 DELETE = "delete|remove|destroy|erase|purge|trash"
-DELETING_WORD = re.compile(rf"(?<![a-z])(?:{DELETE})(?![a-z])", re.IGNORECASE)
+DELETING_WORD = regex(rf"(?<![a-z])(?:{DELETE})(?![a-z])", re.IGNORECASE)
 # A whole name in a path, or a whole key or value in a query.
-ACTION = re.compile(
+ACTION = regex(
     rf"(?<![^/=?&;])(?:{DELETE}|del|clear|add|vote|like|unsubscribe)(?:\.\w++)?(?![^/=?&;])", re.IGNORECASE
 )
-OTHER_CODE = re.compile(r"\}|\bfunction\b|=>")
+OTHER_CODE = regex(r"\}|\bfunction\b|=>")
 LOOK_BACK = 200
 
 

@@ -4,8 +4,9 @@ import re
 from html import escape
 
 from archiver.documents.html_scanner import COMMENT, IGNORED, scan
+from archiver.regexes import regex
 
-PROLOGUE = re.compile(
+PROLOGUE = regex(
     r"(?:(?:\s++|<!--.*?-->|<\?[^>]*+>)*+"
     r"""<(?:!doctype|html|head)(?=[\s>])(?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*+>)*+""",
     re.IGNORECASE | re.DOTALL,
@@ -13,7 +14,7 @@ PROLOGUE = re.compile(
 HEAD_ELEMENTS = frozenset(
     {"html", "head", "meta", "link", "title", "style", "script", "base", COMMENT, IGNORED}
 )
-HEAD_END = re.compile(r"</head\s*>", re.IGNORECASE)
+HEAD_END = regex(r"</head\s*>", re.IGNORECASE)
 BANNER_STYLE = (
     "position:relative;z-index:2147483647;margin:0;padding:.5em 1em;background:#fff3cd;color:#332701;"
     "font:14px/1.4 sans-serif;text-align:center"

@@ -5,7 +5,6 @@ template, which gives an address once a page or a configuration shows that the s
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,24 +13,25 @@ from archiver.documents.js_concatenation import offer_address
 from archiver.documents.js_context import Script
 from archiver.documents.linker import Linker
 from archiver.model.records import FOLDER_MARK, NamedValue, Role, UrlTemplate
+from archiver.regexes import regex
 
 # The names of the values that the templates wait for. No variable can have them.
 LOADER = "#amd"  # its value is empty
 BASE = f"{LOADER}{FOLDER_MARK}"
-STRING = re.compile(r"""["']([^"'\s]{1,300}+)["']""")
-NAMED_MODULE = re.compile(rf"define\(\s*+{STRING.pattern}")
+STRING = regex(r"""["']([^"'\s]{1,300}+)["']""")
+NAMED_MODULE = regex(rf"define\(\s*+{STRING.pattern}")
 # One pattern for each function, because a pattern that starts with plain text is far quicker to search for.
 REQUIRE, DEFINE = (
-    re.compile(rf"{name}\(\s*+(?:{STRING.pattern}\s*+,\s*+)?\[([^\[\]()]{{0,20000}}+)\]")
+    regex(rf"{name}\(\s*+(?:{STRING.pattern}\s*+,\s*+)?\[([^\[\]()]{{0,20000}}+)\]")
     for name in ("require(?:js)?", "define")
 )
 # A module of this form gets its needs by calling `require` with one id at a time.
-CALLS_REQUIRE = re.compile(r"define\(\s*+function\s*+\(\s*+require\b")
-ONE_NEED = re.compile(rf"require\(\s*+{STRING.pattern}\s*+\)")
-CONFIGURATION = re.compile(r"require(?:js)?(?:\.config\(\s*+[{\w]|\s*+=\s*+\{)")
-BASE_URL = re.compile(rf"""baseUrl["']?\s*+:\s*+{STRING.pattern}\s*+[,}}]""")
-PATHS = re.compile(r"""paths["']?\s*+:\s*+\{([^{}]{0,50000}+)\}""")
-PATH = re.compile(r"""(?<![\w.@/-])([\w.@/-]++)["']?\s*+:\s*+(\[[^\[\]]*+\]|"[^"]*+"|'[^']*+')""")
+CALLS_REQUIRE = regex(r"define\(\s*+function\s*+\(\s*+require\b")
+ONE_NEED = regex(rf"require\(\s*+{STRING.pattern}\s*+\)")
+CONFIGURATION = regex(r"require(?:js)?(?:\.config\(\s*+[{\w]|\s*+=\s*+\{)")
+BASE_URL = regex(rf"""baseUrl["']?\s*+:\s*+{STRING.pattern}\s*+[,}}]""")
+PATHS = regex(r"""paths["']?\s*+:\s*+\{([^{}]{0,50000}+)\}""")
+PATH = regex(r"""(?<![\w.@/-])([\w.@/-]++)["']?\s*+:\s*+(\[[^\[\]]*+\]|"[^"]*+"|'[^']*+')""")
 BUILT_IN = frozenset({"require", "exports", "module"})
 MOST_IDS = 1000  # from one script
 

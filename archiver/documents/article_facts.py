@@ -1,7 +1,6 @@
 """What a page says about its article: the title, date, author, categories and tags."""
 
 import html
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,9 +12,10 @@ from turbohtml import Element
 from turbohtml.extract import DateExtraction, dates
 
 from archiver.documents.layouts import Layout
+from archiver.regexes import regex
 
-ARTICLE_TYPE = re.compile(r"Article|BlogPosting")
-TITLE_SEPARATOR = re.compile(r" [-–—|·»:]+ ")
+ARTICLE_TYPE = regex(r"Article|BlogPosting")
+TITLE_SEPARATOR = regex(r" [-–—|·»:]+ ")
 LONGEST_TERM = 200  # bytes; a site generator makes a folder of each
 LONGEST_DATE = 200
 

@@ -12,6 +12,7 @@ from turbohtml import Element
 from archiver.documents.article_facts import FactReader, Facts, picture_address
 from archiver.documents.layouts import USUAL_LAYOUT, Layout
 from archiver.documents.page import MAIN_CONTENT
+from archiver.regexes import regex
 from archiver.urls import split
 
 MEDIA = "img, video, audio, iframe, object, embed"
@@ -26,13 +27,13 @@ PAGE_FRAME = (
     "body > header, body > footer, body > * > header, body > * > footer, aside:not([role=note])",
     "[role=banner], [role=contentinfo], #header, #footer, #sidebar, #menu, #nav, .navheader, .navfooter",
 )
-LIST_ADDRESS = re.compile(
+LIST_ADDRESS = regex(
     r"/(tags?|categor(y|ies)|authors?|archives?|topics?)(/|\.html?$|$)|/page/?\d+/?$"
     r"|/(19|20)\d\d(/\d\d){0,2}/?$|[?&](page|paged|start|tag|cat|category)="
 )
 HEADING_LINKS = ":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
 TEASERS = "article, .post, .hentry, .h-entry, .post-preview, .post-summary, .teaser"
-BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*["']?([^"')]+)""")
+BACKGROUND = regex(r"""background(?:-image)?\s*:[^;]*?url\(\s*["']?([^"')]+)""")
 
 
 class Kind(StrEnum):

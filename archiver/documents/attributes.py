@@ -14,6 +14,7 @@ from archiver.documents.scripts import relink_script
 from archiver.documents.srcset import relink_refresh, relink_srcset
 from archiver.documents.widths import has_width_placeholder, relink_widths
 from archiver.model.records import Role
+from archiver.regexes import regex
 
 # The attribute that marks a form as already adapted to the copy, so that its action is not relinked.
 ADAPTED_FORM = "data-archived"
@@ -41,34 +42,34 @@ ROLES = {
     for tag in tags.split()
 }
 NEVER_URLS = frozenset({"class", "id", "rel", "title", "alt", "name", "type", "width", "height", "accesskey"})
-LOADED_RELATIONS = re.compile(r"stylesheet|icon|manifest|preload|image_src|startup-image")
+LOADED_RELATIONS = regex(r"stylesheet|icon|manifest|preload|image_src|startup-image")
 FOLLOWED_RELATIONS = frozenset(
     {"alternate", "next", "prev", "previous", "first", "last", "up", "start", "home", "top", "index"}
     | {"contents", "chapter", "section", "appendix", "glossary", "help", "author", "license", "copyright"}
     | {"search", "amphtml", "archives", "enclosure"}
 )
 HOST_HINTS = frozenset({"dns-prefetch", "preconnect"})
-META_FILE = re.compile(
+META_FILE = regex(
     r"og:(image|video|audio)(:url|:secure_url)?|twitter:image(:src)?|msapplication-(tileimage|\w+logo|config)"
     r"|image|logo|thumbnail(url)?"
 )
 CSS_ATTRIBUTES = frozenset(
     {"style", "fill", "stroke", "filter", "mask", "clip-path", "marker-start", "marker-mid", "marker-end"}
 )
-LAZY_ATTRIBUTE = re.compile(r"(?:data-|nitro-)(?:[\w-]+-)?(?:lazy)?(src|href|poster|original|lazy(?:load)?)")
-LAZY_BACKGROUND = re.compile(r"data-(?:lazy-)?(?:bg|background)(?:-?image|-src|-url)?")
-CANDIDATE_LIST = re.compile(r"(?:https?:)?/\S++(?:(?<=,) | [\d.]++[wx]\b)")
+LAZY_ATTRIBUTE = regex(r"(?:data-|nitro-)(?:[\w-]+-)?(?:lazy)?(src|href|poster|original|lazy(?:load)?)")
+LAZY_BACKGROUND = regex(r"data-(?:lazy-)?(?:bg|background)(?:-?image|-src|-url)?")
+CANDIDATE_LIST = regex(r"(?:https?:)?/\S++(?:(?<=,) | [\d.]++[wx]\b)")
 # Files in one value: `/a.png|/b.png`, `/a.png,/b.png` or `[/a.png, small], [/b.png, large]`.
-LISTED_FILE = re.compile(r"(?:\A|(?<=[\[,|; ]))(?:https?:)?/(?:[^\s,|;]|,(?!/|https?:|\s))++")
-FILE_LIST = re.compile(r"\[(?:https?:)?/|(?:https?:)?/[^\s?]+?\.\w{3,4} ?[,|;] ?(?:https?:)?/")
+LISTED_FILE = regex(r"(?:\A|(?<=[\[,|; ]))(?:https?:)?/(?:[^\s,|;]|,(?!/|https?:|\s))++")
+FILE_LIST = regex(r"\[(?:https?:)?/|(?:https?:)?/[^\s?]+?\.\w{3,4} ?[,|;] ?(?:https?:)?/")
 UNESCAPED = str.maketrans(" []'", "____")  # file names hold these unescaped, and browsers accept that
 # Frameworks' attributes whose value is code, although they may be named after one that holds a URL.
-BINDING = re.compile(
+BINDING = regex(
     r"[:@\[(]|(?:v|x|data-wp)-(?:bind|on)\b|x-(?:data|init)\Z|(?:bind|on|th):|data-bind\Z"
     r"|(?:data-)?(?:ng-(?:click|include)|rv-(?:src|href))"
 )
 # Libraries that put the HTML at this address into the page.
-INCLUDES = re.compile(
+INCLUDES = regex(
     r"(?:data-)?(?:hx-get|ic-get-from|(?:w3-)?include(?:-html|-path)?)\Z|data-(?:load|fragment|partial)"
 )
 PARAMETERS_WITH_FILES = frozenset({"movie", "src", "url", "filename"})

@@ -10,6 +10,7 @@ import webencodings  # type: ignore[import-untyped]
 from archiver.documents.html_scanner import Tag, prescan, scan
 from archiver.documents.media import Format, format_of
 from archiver.documents.model import Document
+from archiver.regexes import regex
 
 UTF8 = "utf-8"
 WESTERN = "windows-1252"
@@ -17,9 +18,9 @@ MARKS = {codecs.BOM_UTF8: UTF8, codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF1
 NOT_ASCII_COMPATIBLE = frozenset({"utf-16le", "utf-16be", "iso-2022-jp", "replacement"})
 # A declaration is read as ASCII, so one that names these is wrong. Browsers use another encoding.
 IMPOSSIBLE_DECLARATIONS = {"utf-16le": UTF8, "utf-16be": UTF8, "x-user-defined": WESTERN}
-CHARSET_PARAMETER = re.compile(r"""charset\s*=\s*("[^"]*"|'[^']*'|[^\s;"'][^\s;]*)""", re.IGNORECASE)
-CSS_DECLARATION = re.compile(r'@charset "([^"]*)";')
-XML_DECLARATION = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"']*)""")
+CHARSET_PARAMETER = regex(r"""charset\s*=\s*("[^"]*"|'[^']*'|[^\s;"'][^\s;]*)""", re.IGNORECASE)
+CSS_DECLARATION = regex(r'@charset "([^"]*)";')
+XML_DECLARATION = regex(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"']*)""")
 PRESCAN_BYTES = 1024
 GUESSED_BYTES = 1 << 20
 

@@ -1,11 +1,11 @@
 """Undoes Cloudflare's hiding of e-mail addresses, which needs Cloudflare's servers to work."""
 
-import re
 from html import escape
 
 from archiver.documents.html_scanner import Splice, closing_tag, scan, script_removal, spliced
+from archiver.regexes import regex
 
-HIDDEN_LINK = re.compile(r"/cdn-cgi/l/email-protection#([0-9a-fA-F]+)")
+HIDDEN_LINK = regex(r"/cdn-cgi/l/email-protection#([0-9a-fA-F]+)")
 
 
 def with_readable_addresses(text: str) -> str:

@@ -3,28 +3,27 @@
 import re
 
 from archiver.documents.html_scanner import scan
+from archiver.regexes import regex
 from archiver.urls import join, split
 
 LONGEST_TEXT = 400
 MOST_LINKS = 2
-SETS_COOKIE = re.compile(r"""document(?:\.cookie|\[["']cookie["']\])\s*=(?!=)""")
-RELOADS = re.compile(r"\.reload\s*\(|history\.go\s*\(\s*0?\s*\)")
-GOES_TO = re.compile(
-    r"\blocation(?:(?:\.href|\.search)?\s*=(?!=)|\.(?:replace|assign)\s*\()\s*([^;\n]{1,300})"
-)
-LITERAL = re.compile(r"""["'`]([^"'`]*)""")
-OWN_ADDRESS = re.compile(r"location(?:\.(?:href|pathname|toString)|(?![.\w]))|document\.URL")
-COUNTS_ATTEMPTS = re.compile(r"/\?\w+=[1-3]")
-REFRESH_TARGET = re.compile(r"""[\d.\s]*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.IGNORECASE)
+SETS_COOKIE = regex(r"""document(?:\.cookie|\[["']cookie["']\])\s*=(?!=)""")
+RELOADS = regex(r"\.reload\s*\(|history\.go\s*\(\s*0?\s*\)")
+GOES_TO = regex(r"\blocation(?:(?:\.href|\.search)?\s*=(?!=)|\.(?:replace|assign)\s*\()\s*([^;\n]{1,300})")
+LITERAL = regex(r"""["'`]([^"'`]*)""")
+OWN_ADDRESS = regex(r"location(?:\.(?:href|pathname|toString)|(?![.\w]))|document\.URL")
+COUNTS_ATTEMPTS = regex(r"/\?\w+=[1-3]")
+REFRESH_TARGET = regex(r"""[\d.\s]*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.IGNORECASE)
 # The reader decides, as in a cookie banner or an age check.
-WAITS_FOR_READER = re.compile(
+WAITS_FOR_READER = regex(
     r"""<(?:button|select)\b|\bon(?:click|change|submit)\b|["'](?:click|change|submit)["']|\.click\(|javascript:(?!\s)""",
     re.IGNORECASE,
 )
-CHOOSES_LANGUAGE = re.compile(
+CHOOSES_LANGUAGE = regex(
     r"""["'`?&](?:\w+[_-])?(?:lang(?:uage)?|locale|lng|hl|i18n)(?:[_-]\w+)?["'`=]""", re.I
 )
-FUNCTION = re.compile(r"function\s+([\w$]+)\s*\([^()]*\)\s*\{[^{}]*\Z")
+FUNCTION = regex(r"function\s+([\w$]+)\s*\([^()]*\)\s*\{[^{}]*\Z")
 
 
 def is_cookie_wall(markup: str, url: str, text: str, links: int) -> bool:

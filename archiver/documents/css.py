@@ -16,27 +16,28 @@ from archiver.documents.custom_properties import (
 from archiver.documents.html_scanner import Splice, spliced
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
+from archiver.regexes import regex
 
 STRING = r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"?|'(?:[^'\\\n]++|\\\r\n|\\.)*+'?"""
 ESCAPE = r"\\(?:[0-9a-f]{1,6}(?:\r\n|\s)?|.)"
 URL_FUNCTION = r"(?:u|\\0{0,4}[57]5\s?|\\u)(?:r|\\0{0,4}[57]2\s?|\\r)(?:l|\\0{0,4}[46]c\s?|\\l)\("
 # The look-ahead lets the engine pass quickly over everything else.
-TOKEN = re.compile(
+TOKEN = regex(
     rf"""(?=[/"'@ui\\])(?:/\*.*?(?:\*/|\Z)|@namespace[^;{{]*+|(?P<string>{STRING})
     |(?<![\w-]){URL_FUNCTION}\s*+(?:(?P<quoted>{STRING})|(?P<bare>(?:[^\s"'()\\]++|{ESCAPE})*+)(?=\s*+(?:\)|\Z))
         |(?:[^)\\]++|\\.)*+)
     |@import(?:\s++|/\*.*?\*/)*+(?P<imported>{STRING})?|(?P<image_set>image-set\()|\\.)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE | re.ASCII,
 )
-MAY_REFER = re.compile(r"\(|@import", re.IGNORECASE)
+MAY_REFER = regex(r"\(|@import", re.IGNORECASE)
 SIGNS_OF_A_URL = ("url(", "@import", "image-set(", "\\")  # much quicker to find than the tokens
-BRACKET = re.compile(r"[()]|[;{}]")
+BRACKET = regex(r"[()]|[;{}]")
 # The end of the input closes a string, and a line break spoils it.
-STRING_CONTENT = re.compile(r"""(["'])((?:(?!\1)[^\\\n]|\\\r\n|\\.)*+)(?:\1|\\?\Z)""", re.DOTALL)
-LAST_BOUNDARY = re.compile(r".*[;{}]", re.DOTALL)
-CUSTOM_PROPERTY = re.compile(r"(?:\s|/\*.{0,500}?\*/){0,200}+(--[\w-]{1,200}+)\s*+:", re.DOTALL)
-CLOSING = re.compile(r"\s*+\)")
-NEEDS_ESCAPE = re.compile(r"""[\0-\x20"'()\\<]""")
+STRING_CONTENT = regex(r"""(["'])((?:(?!\1)[^\\\n]|\\\r\n|\\.)*+)(?:\1|\\?\Z)""", re.DOTALL)
+LAST_BOUNDARY = regex(r".*[;{}]", re.DOTALL)
+CUSTOM_PROPERTY = regex(r"(?:\s|/\*.{0,500}?\*/){0,200}+(--[\w-]{1,200}+)\s*+:", re.DOTALL)
+CLOSING = regex(r"\s*+\)")
+NEEDS_ESCAPE = regex(r"""[\0-\x20"'()\\<]""")
 LONGEST_CACHED = 100_000
 
 

@@ -12,16 +12,17 @@ from archiver.documents import guesses
 from archiver.documents.html_scanner import scan
 from archiver.documents.linker import Linker
 from archiver.model.records import NamedValue, Role, UrlTemplate
+from archiver.regexes import regex
 
 OURS = "--archived-url-"
-OUR_NAME = re.compile(rf"{OURS}[0-9a-f]{{8}}")
+OUR_NAME = regex(rf"{OURS}[0-9a-f]{{8}}")
 REGISTRATION = r'@property {}{{syntax:"\3c url>";inherits:false;initial-value:url()}}'
 # Variables are many, so only those in properties that load pictures are noted.
-USED_AS_PICTURE = re.compile(
+USED_AS_PICTURE = regex(
     r"(?:background(?:-image)?|mask(?:-image)?|border-image[\w-]{0,9}|list-style[\w-]{0,9}|content|cursor)"
     r"\s*+:([^;{}]{0,500})"
 )
-VARIABLE = re.compile(r"var\(\s*+(--[\w-]+)")
+VARIABLE = regex(r"var\(\s*+(--[\w-]+)")
 MOST_FOLDERS = 8
 MOST_VARIABLES = 200
 

@@ -9,13 +9,14 @@ from archiver.documents.attributes import ADAPTED_FORM
 from archiver.documents.form_kinds import CONTROLS
 from archiver.documents.html_scanner import Splice, Tag, closing_tag, unescape
 from archiver.documents.linker import Linker
+from archiver.regexes import regex
 
 # These only rearrange a page, and would multiply every list of the site.
-REARRANGES = re.compile(
+REARRANGES = regex(
     r"sort|order|limit|per_?-?page|page_?size|^(?:count|show|view|display|layout|mode)$|currency|theme|skin|style",
     re.IGNORECASE,
 )
-OPTION = re.compile(r"""(<option\b(?:[^<>"']|"[^"]*"|'[^']*')*+>)([^<]*+)""", re.IGNORECASE)
+OPTION = regex(r"""(<option\b(?:[^<>"']|"[^"]*"|'[^']*')*+>)([^<]*+)""", re.IGNORECASE)
 NO_CHOICE = ("", "-1")
 GO = "if({0}&&{0}!='-1')location.href={0}"
 MOST_CHOICES = 1000

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from archiver.documents.charset import decode
 from archiver.documents.model import Document
 from archiver.documents.sitemap import FEED_LINK, address_in, timestamp
+from archiver.regexes import regex
 from archiver.urls import join
 
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-ENTRY = re.compile(r"<(item|entry)[\s>](?:<!\[CDATA\[.*?(?:\]\]>|\Z)|(?!</\1>).)*+", re.DOTALL)
+ENTRY = regex(r"<(item|entry)[\s>](?:<!\[CDATA\[.*?(?:\]\]>|\Z)|(?!</\1>).)*+", re.DOTALL)
 # An entry's text may quote any markup.
-QUOTED = re.compile(
+QUOTED = regex(
     r"<(content(?::encoded)?|description|summary|source)(?:\s[^<>]*+)?(?<!/)>.*?(?:</\1>|\Z)", re.S
 )
-UPDATED = re.compile(r"<(?:atom:|a10:)?updated>([^<]*)|<dcterms:modified>([^<]*)")
-PUBLISHED = re.compile(r"<(?:pubDate|published|dc:date)>([^<]*)")
+UPDATED = regex(r"<(?:atom:|a10:)?updated>([^<]*)|<dcterms:modified>([^<]*)")
+PUBLISHED = regex(r"<(?:pubDate|published|dc:date)>([^<]*)")
 
 
 class FeedEntry(NamedTuple):

@@ -8,6 +8,7 @@ from archiver.documents.html import relink_instruction, relink_markup, relink_xm
 from archiver.documents.html_scanner import INSTRUCTION, Splice, Tag, scan, spliced
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
+from archiver.regexes import regex
 
 TEXT_ROLES = {
     "link": Role.LINK,
@@ -21,7 +22,7 @@ FILE_ATTRIBUTES = {
 }
 LINK_ROLES = {"alternate": Role.LINK, "next": Role.LINK, "enclosure": Role.ASSET, "stylesheet": Role.ASSET}
 HTML_ELEMENTS = frozenset({"description", "content:encoded", "content", "summary"})
-TEXT_CONTENT = re.compile(r"(?:[^<]++|<!\[CDATA\[.*?(?:\]\]>|\Z))*+", re.DOTALL)
+TEXT_CONTENT = regex(r"(?:[^<]++|<!\[CDATA\[.*?(?:\]\]>|\Z))*+", re.DOTALL)
 
 
 def relink_feed(text: str, linker: Linker) -> str:

@@ -1,32 +1,33 @@
 """Digests that tell a real edit from noise, and look-alike pages from different ones."""
 
 import hashlib
-import re
 import string
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
+from archiver.regexes import regex
+
 TOKEN_NAMES = (b"nonce", b"token", b"srf", b"sessi")
 HIDDEN_FIELD_NAMES = (b"__viewstate", b"__eventvalidation", b"form_build_id", b"form_key", b"ak_js")
 QUOTE = rb"""(?:\\?["']|&quot;)?"""
-TOKEN_VALUE = re.compile(rb"[\w-]{0,40}+%b\s*+[:=]\s*+%b([\w+/=%%.\\-]{6,})" % (QUOTE, QUOTE))
-FIELD = re.compile(rb"""<(?:input|meta)\b(?=[^<>]*\b(?:hidden|content=))[^<>]*+>""")
-FIELD_VALUE = re.compile(rb"""\b(?:value|content)=("[^"]*"|'[^']*'|[^\s>]*)""")
+TOKEN_VALUE = regex(rb"[\w-]{0,40}+%b\s*+[:=]\s*+%b([\w+/=%%.\\-]{6,})" % (QUOTE, QUOTE))
+FIELD = regex(rb"""<(?:input|meta)\b(?=[^<>]*\b(?:hidden|content=))[^<>]*+>""")
+FIELD_VALUE = regex(rb"""\b(?:value|content)=("[^"]*"|'[^']*'|[^\s>]*)""")
 LONGEST_FIELD_START = 500
 # What Cloudflare and New Relic add to each response.
 PROXY_NOISE = (
-    re.compile(rb"__CF\$cv\$params=\{[^{}]*\}"),
-    re.compile(rb"data-cf-beacon='[^']*'"),
-    re.compile(rb"NREUM\.info=\{[^{}]*\}"),
+    regex(rb"__CF\$cv\$params=\{[^{}]*\}"),
+    regex(rb"data-cf-beacon='[^']*'"),
+    regex(rb"NREUM\.info=\{[^{}]*\}"),
 )
 NOISE = (
     # Caches and profilers sign their work with a date or a duration.
-    re.compile(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
+    regex(rb"<!--(?!\[if)(?=[^<>\d]*+\d)(?:[^<-]++|-(?!->)|<(?!!--))*+-->\s*"),
     # PHP's uniqid(), with which templates number elements.
-    re.compile(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
+    regex(rb"-[4-9][0-9a-f]{12}(?![\w.])"),
     *PROXY_NOISE,
 )
-ROCKET_LOADER_KEY = re.compile(rb'data-cf-settings="([0-9a-f]{24})-')
+ROCKET_LOADER_KEY = regex(rb'data-cf-settings="([0-9a-f]{24})-')
 WHITESPACE = b" \t\n\r\f"
 DIGITS = string.digits.encode()
 NOT_LETTERS = DIGITS + string.punctuation.encode()
@@ -49,7 +50,7 @@ DATE_NAMES = """
 DATE_WORDS = frozenset(
     form.encode() for name in DATE_NAMES.split() for form in (name, name.title(), name.upper())
 )
-ENGLISH_DATE_WORD = re.compile(
+ENGLISH_DATE_WORD = regex(
     rb"Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:tember)?|Oct(?:ober)?"
     rb"|Nov(?:ember)?|Dec(?:ember)?|Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday"
 )

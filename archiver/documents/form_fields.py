@@ -7,25 +7,25 @@ from itertools import count
 import turbohtml
 from turbohtml import Element
 
+from archiver.regexes import regex
+
 BUTTONS = "button, input:is([type=submit i], [type=image i], [type=button i], [type=reset i])"
 FIELDS = f":is(input, select, textarea):not([type=hidden i], {BUTTONS})"
 CHOICES = "[type=checkbox i], [type=radio i]"
-TRAP_NAME = re.compile(
+TRAP_NAME = regex(
     r"honey.?pot|captcha|turnstile|gotcha|bot.?field|anti.?spam|(?<![a-z])hp(?![a-z])", re.IGNORECASE
 )
-TRAP_LABEL = re.compile(
-    r"leave this (field )?(blank|empty)|(should be|be) left (unchanged|blank)", re.IGNORECASE
-)
-CONCEALING = re.compile(
+TRAP_LABEL = regex(r"leave this (field )?(blank|empty)|(should be|be) left (unchanged|blank)", re.IGNORECASE)
+CONCEALING = regex(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])(left|top)\s*:\s*-\d{3}"
     r"|(?<![\w-])(height|width)\s*:\s*[01](px)?\s*(!|;|$)",
     re.IGNORECASE,
 )
 # A style rule that takes elements out of the page's flow, with its selectors.
-ABSOLUTE_RULE = re.compile(r"(?:\A|(?<=[{}]))([^{}]*+)\{(?=[^{}]*position\s*:\s*absolute)([^{}]*+)\}")
-OWN_ID = re.compile(r"""(?:^|["',;])\s*+#([\w-]++)\s*+(?=,|$)""")
+ABSOLUTE_RULE = regex(r"(?:\A|(?<=[{}]))([^{}]*+)\{(?=[^{}]*position\s*:\s*absolute)([^{}]*+)\}")
+OWN_ID = regex(r"""(?:^|["',;])\s*+#([\w-]++)\s*+(?=,|$)""")
 # Such as `item_meta[7]`, `input_1.3` or `g12-name`: names that say nothing to whoever gets the message.
-OPAQUE_NAME = re.compile(r"\[[^\]]|[_.-]\d|^[a-z]?\d|^$")
+OPAQUE_NAME = regex(r"\[[^\]]|[_.-]\d|^[a-z]?\d|^$")
 LONGEST_NAME = 40
 
 

@@ -1,19 +1,19 @@
 """What a form is for, told from its tags alone."""
 
-import re
 from enum import StrEnum
 
 from archiver.documents.html_scanner import Tag, scan
+from archiver.regexes import regex
 
 CART_CLASSES = frozenset({"cart", "variations_form", "cart-form", "add-to-cart", "product-form"})
 CART_FIELDS = frozenset({"add-to-cart", "add_to_cart"})
 CONTROLS = frozenset({"input", "button", "select", "textarea"})
 TYPED_INPUTS = frozenset({"", "text", "email", "tel", "url", "number", "date", "password", "search"})
 # These are searched for in the form's id, class, name and the last part of its action.
-CHECKOUT = re.compile(r"checkout|coupon|(?<![a-z])(cart|basket)(?![a-z])|shipping.calc|track.order")
-LOG_IN = re.compile(r"(?<![a-z])(log|sign).?(in|out)(form)?(?![a-z])|(lost|reset|forgot).?pass|user.pass")
-COMMENT = re.compile(r"comments?.?(form|post)|(add|post|new).?comment")
-REPLY_ADDRESS = re.compile(r"e.?mail|phone")
+CHECKOUT = regex(r"checkout|coupon|(?<![a-z])(cart|basket)(?![a-z])|shipping.calc|track.order")
+LOG_IN = regex(r"(?<![a-z])(log|sign).?(in|out)(form)?(?![a-z])|(lost|reset|forgot).?pass|user.pass")
+COMMENT = regex(r"comments?.?(form|post)|(add|post|new).?comment")
+REPLY_ADDRESS = regex(r"e.?mail|phone")
 
 
 class FormKind(StrEnum):

@@ -26,13 +26,14 @@ from archiver.documents.streams.addresses import UnreadableList
 from archiver.documents.streams.hls import relink_hls
 from archiver.documents.volatile import ISO_TIME
 from archiver.model.records import PageInfo, Reference, Role
+from archiver.regexes import regex
 from archiver.urls import split, without_tracking
 
 PAGES = (Format.HTML, Format.XHTML)
 TOO_LARGE = f"larger than {limits.PARSED_BYTES // limits.MEBIBYTE} MiB"
 NO_EDITS = Edits()
-TIME_STAMP = re.compile(r"\d{10,}(\.\d+)?|" + ISO_TIME)
-SIGNED_PAIR = re.compile(r"(nonce|token|srf)[\w-]{0,40}=[^&]*", re.IGNORECASE)
+TIME_STAMP = regex(r"\d{10,}(\.\d+)?|" + ISO_TIME)
+SIGNED_PAIR = regex(r"(nonce|token|srf)[\w-]{0,40}=[^&]*", re.IGNORECASE)
 
 
 def read(

@@ -5,7 +5,9 @@ import re
 from html import escape
 from urllib.parse import quote
 
-SCHEME = re.compile(r"(?!(?:https?|ftp):)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+from archiver.regexes import regex
+
+SCHEME = regex(r"(?!(?:https?|ftp):)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 PAGE = """<!DOCTYPE html>
 <html><head><meta charset="utf-8"><title>Moved</title>
 <link rel="canonical" href="{url}">

@@ -4,6 +4,7 @@ import re
 
 from archiver.model.records import Role
 from archiver.model.site import are_twins
+from archiver.regexes import regex
 
 IMAGE_EXTENSIONS = "png|jpe?g|gif|webp|avif|svg|ico|bmp|cur"
 MEDIA_EXTENSIONS = (
@@ -14,29 +15,27 @@ DATA_EXTENSIONS = "(?:geo|topo)?json|xml|xspf|[ct]sv|txt"
 FILE_EXTENSIONS = f"{MEDIA_EXTENSIONS}|{DATA_EXTENSIONS}|css|m?js|wasm|bin|hdr|ktx2|woff2?|ttf|otf|eot"
 PAGE_EXTENSIONS = "[sx]?html?|php|aspx?|jsp|cfm"
 # No spaces, and nothing that marks a pattern, a format string or a template.
-ADDRESS = re.compile(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")
+ADDRESS = regex(r"(?!.*%(?![0-9A-Fa-f]{2}))[^\s<>\"'`{}|\\^*$\[\]\0-\x1f]+")
 FILE, MEDIA, IMAGE, DATA, PAGE_FILE, STATIC_PAGE = (
-    re.compile(rf"[^?#]*[^/?#.]\.(?:{extensions})(?:[?#]|\Z)", re.IGNORECASE)
+    regex(rf"[^?#]*[^/?#.]\.(?:{extensions})(?:[?#]|\Z)", re.IGNORECASE)
     for extensions in (
         *(FILE_EXTENSIONS, MEDIA_EXTENSIONS, IMAGE_EXTENSIONS, DATA_EXTENSIONS),
         *(PAGE_EXTENSIONS, "[sx]?html?"),
     )
 )
-ABSOLUTE = re.compile(r"https?://[\w\[]|//[\w-]+(?:\.[\w-]+|:\d)", re.IGNORECASE)
-ROUTE_PARAMETER = re.compile(r"/:[a-z]|/cdn-cgi/challenge-platform/|/node_modules/")
-ASSET_FOLDER = re.compile(r"/(?:wp-content|wp-includes|assets|static|dist|js|css|img|images|fonts)(?:/|\Z)")
+ABSOLUTE = regex(r"https?://[\w\[]|//[\w-]+(?:\.[\w-]+|:\d)", re.IGNORECASE)
+ROUTE_PARAMETER = regex(r"/:[a-z]|/cdn-cgi/challenge-platform/|/node_modules/")
+ASSET_FOLDER = regex(r"/(?:wp-content|wp-includes|assets|static|dist|js|css|img|images|fonts)(?:/|\Z)")
 # Names with no extension, from the top of the host or up to a final slash.
-PAGE_PATH = re.compile(
-    r"(?:(?:https?:)?//[^/]++)?(?:(?:/[\w%~-]++)++/?|(?:\.\./)*+(?:[\w%~-]++/)++)(?:[?#]|\Z)"
-)
+PAGE_PATH = regex(r"(?:(?:https?:)?//[^/]++)?(?:(?:/[\w%~-]++)++/?|(?:\.\./)*+(?:[\w%~-]++/)++)(?:[?#]|\Z)")
 PROGRAM_EXTENSIONS = "f?cgi|pl|py|rb|do|as[hm]x|axd|svc|jsf|dll"
-ANY_FILE = re.compile(
+ANY_FILE = regex(
     rf"[^?#]*/[^/?#]*[^/?#.]\.(?!(?:{PAGE_EXTENSIONS}|{PROGRAM_EXTENSIONS})\Z)[a-z][a-z\d]{{1,4}}",
     re.IGNORECASE,
 )
-TEMPLATE_FILE = re.compile(r"\.(?:tm?pl|hbs|mustache)\Z")
-LISTED = re.compile(rf"\.(?:{MEDIA_EXTENSIONS})\W.* |\.(?:{MEDIA_EXTENSIONS}) | /| $", re.IGNORECASE)
-PAGE_WITH_SPACES = re.compile(r"[\w/-]++(?: [\w/()&-]++){1,4}\.html?", re.IGNORECASE)
+TEMPLATE_FILE = regex(r"\.(?:tm?pl|hbs|mustache)\Z")
+LISTED = regex(rf"\.(?:{MEDIA_EXTENSIONS})\W.* |\.(?:{MEDIA_EXTENSIONS}) | /| $", re.IGNORECASE)
+PAGE_WITH_SPACES = regex(r"[\w/-]++(?: [\w/()&-]++){1,4}\.html?", re.IGNORECASE)
 LONGEST_GUESS = 2000
 
 

@@ -14,12 +14,13 @@ from archiver.documents.linker import Linker
 from archiver.documents.scripts import relink_script
 from archiver.documents.tag_patterns import PLAIN_LINK
 from archiver.model.records import Role
+from archiver.regexes import regex
 
-CONDITIONAL_COMMENT = re.compile(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)
-STYLESHEET_INSTRUCTION = re.compile(r"""<\?xml-stylesheet\b.*?\bhref\s*=\s*["']([^"']*)""", re.DOTALL)
-TEMPLATE_TYPE = re.compile(r"template|html|tmpl|handlebars|mustache")
-CODE_TYPE = re.compile(r"^$|script|module|json|delay|lazy|text/plain")
-RUN_TYPE = re.compile(r"^$|script$|^module$")
+CONDITIONAL_COMMENT = regex(r"<!--\s*\[if\b[^\]]*\]>", re.IGNORECASE)
+STYLESHEET_INSTRUCTION = regex(r"""<\?xml-stylesheet\b.*?\bhref\s*=\s*["']([^"']*)""", re.DOTALL)
+TEMPLATE_TYPE = regex(r"template|html|tmpl|handlebars|mustache")
+CODE_TYPE = regex(r"^$|script|module|json|delay|lazy|text/plain")
+RUN_TYPE = regex(r"^$|script$|^module$")
 LOAD_CHECKS = ("integrity", "crossorigin")
 DEEPEST_EMBEDDING = 8  # of markup in srcdoc, in conditional comments and in script templates
 

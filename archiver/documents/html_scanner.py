@@ -18,16 +18,17 @@ from archiver.documents.tag_patterns import (
     TAG_OPENING,
     XML_TOKEN,
 )
+from archiver.regexes import regex
 
 Splice = tuple[int, int, str]  # start, end, and what goes there instead
 
 COMMENT, CDATA, INSTRUCTION = "!--", "![CDATA[", "?"
 IGNORED = "!"  # a doctype, an odd end tag, or a tag that the text ends in
 NAMES_BY_GROUP: dict[str | None, str] = {"comment": COMMENT, "cdata": CDATA, "instruction": INSTRUCTION}
-SCRIPT_LANDMARK = re.compile(r"<!(?=--)|-->|</?script(?=[\t\n\f\r />])", re.IGNORECASE)
-ENTITY = re.compile(r"&(?:#[0-9]{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[a-zA-Z0-9]++[;=]?)")
+SCRIPT_LANDMARK = regex(r"<!(?=--)|-->|</?script(?=[\t\n\f\r />])", re.IGNORECASE)
+ENTITY = regex(r"&(?:#[0-9]{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[a-zA-Z0-9]++[;=]?)")
 LONGEST_CACHED = 400
-NEEDS_QUOTES = re.compile(r"""[\s"'=<>`]|/$|^$""")
+NEEDS_QUOTES = regex(r"""[\s"'=<>`]|/$|^$""")
 
 
 class Tag:

@@ -22,18 +22,19 @@ from archiver.documents.js_expressions import (
 from archiver.documents.js_literals import Literal
 from archiver.documents.linker import Linker
 from archiver.model.records import FOLDER_MARK, Role, UrlTemplate
+from archiver.regexes import regex
 
 # A string that ends a file's address, and one that starts an address in a folder.
-ENDING = re.compile(rf"[\w./@\\-]*?\.(?i:{guesses.FILE_EXTENSIONS}|html?)(?![\w.])")
-BEGINNING = re.compile(r"\w\\?/[\w-]*\Z")
-CONTINUED = re.compile(r"""["']\s*(?:\+|\.concat\()|\$\{""")
-CONTINUING = re.compile(r"""(?:\+\s*["'`]|\.concat\((?:[^()]*,)?\s*["']|\}|URL\(\s*["'`])\Z""")
+ENDING = regex(rf"[\w./@\\-]*?\.(?i:{guesses.FILE_EXTENSIONS}|html?)(?![\w.])")
+BEGINNING = regex(r"\w\\?/[\w-]*\Z")
+CONTINUED = regex(r"""["']\s*(?:\+|\.concat\()|\$\{""")
+CONTINUING = regex(r"""(?:\+\s*["'`]|\.concat\((?:[^()]*,)?\s*["']|\}|URL\(\s*["'`])\Z""")
 # What ends an address inside markup or CSS.
-DELIMITER = re.compile(r"""["'()<>\s]|\b(?:src|href)=""")
-NEW_URL = re.compile(r"new\s+URL\(\s*\Z")
-MODULE_CALL = re.compile(r"\bimport(?:Scripts)?\(\s*\Z")
-OWNERS = re.compile(r"(?<![\w$.])(?:[\w$]++\.)*+\Z")  # what comes before a name, as in `site.theme.`
-PLACEHOLDER = re.compile(r"\{\{(\w++)\}\}")
+DELIMITER = regex(r"""["'()<>\s]|\b(?:src|href)=""")
+NEW_URL = regex(r"new\s+URL\(\s*\Z")
+MODULE_CALL = regex(r"\bimport(?:Scripts)?\(\s*\Z")
+OWNERS = regex(r"(?<![\w$.])(?:[\w$]++\.)*+\Z")  # what comes before a name, as in `site.theme.`
+PLACEHOLDER = regex(r"\{\{(\w++)\}\}")
 # i18next has several settings for each of its placeholders.
 SETTINGS = {
     "lng": "settings.lng || settings.fallbackLng || settings.supportedLngs",

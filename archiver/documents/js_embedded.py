@@ -8,20 +8,21 @@ from archiver.documents.html_scanner import Splice
 from archiver.documents.js_context import Script
 from archiver.documents.js_strings import ESCAPED_SLASH, escape_like, unescape
 from archiver.model.records import Role
+from archiver.regexes import regex
 
-EMBEDDED_URL = re.compile(
+EMBEDDED_URL = regex(
     r"""(?:(?<=["'(])|(?<=, )|\A)https?:(?:\\{0,3}/){2}(?:[^\s"'()<>\\]|\\{1,3}/)++(?=["')\s\\])"""
 )
 PATH = r"""(?:[^\s"'()<>\\:]|\\{1,3}/)++"""
 # A path with the wrong terminator is skipped whole, so that it is not scanned again from inside.
-EMBEDDED_PATH = re.compile(
+EMBEDDED_PATH = regex(
     rf"""(?:\b(?i:src|srcset|href|poster|background)=|\burl\()(?:\\?["'])?+"""
     rf"""(?:({PATH})(?=\\?["']|[ )>])|{PATH})"""
     rf"""|(?:\A|, )(?=\\?/)({PATH})(?= [\d.]++[wx]\b)"""
 )
-ATTRIBUTE = re.compile(r"""\b(?:(href)|src)=(?:\\?["'])?\Z""", re.IGNORECASE)
+ATTRIBUTE = regex(r"""\b(?:(href)|src)=(?:\\?["'])?\Z""", re.IGNORECASE)
 # A manual's search index holds examples of markup too, and those are escaped.
-ESCAPED_TAG = re.compile(r"&lt;[^<>]*\Z")
+ESCAPED_TAG = regex(r"&lt;[^<>]*\Z")
 LOOK_BACK = 200
 
 

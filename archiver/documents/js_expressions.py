@@ -11,37 +11,38 @@ from typing import NamedTuple
 
 from archiver.documents import guesses
 from archiver.documents.js_strings import unescape
+from archiver.regexes import regex
 
 STRING = r"""(?:"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+')"""
 TEMPLATE = r"`(?:[^`\\$]|\\.|\$(?!\{)|\$\{[^{}`]{0,200}+\}){0,4000}+`"
 BRACKETS = r"\((?:[^()]|\((?:[^()]|\([^()]{0,80}+\)){0,120}+\)){0,200}+\)"
 OPERAND = rf"(?:(?:new\s++)?[\w$]++|{BRACKETS})(?:\??\.(?!concat\()[\w$]++|\[[^\[\]]{{0,80}}+\]|{BRACKETS})*+"
 ANY_TERM = f"(?:{STRING}|{TEMPLATE}|{OPERAND})"
-TERM = re.compile(rf"\s*+({ANY_TERM})")
+TERM = regex(rf"\s*+({ANY_TERM})")
 # Compilers turn a template into calls of `concat`.
-JOINER = re.compile(r"\s*+(?:\+(?![+=])|(?P<concat>\)?\.concat\()|(?P<comma>,))")
-EARLIER_TERMS = re.compile(rf"(?<![\w$.])(?:{ANY_TERM}(?:\s*+\+\s*+|\)?\.concat\((?:{ANY_TERM},\s*+)?))++\Z")
-SUBSTITUTION = re.compile(r"\$\{([^{}]*+)\}")
+JOINER = regex(r"\s*+(?:\+(?![+=])|(?P<concat>\)?\.concat\()|(?P<comma>,))")
+EARLIER_TERMS = regex(rf"(?<![\w$.])(?:{ANY_TERM}(?:\s*+\+\s*+|\)?\.concat\((?:{ANY_TERM},\s*+)?))++\Z")
+SUBSTITUTION = regex(r"\$\{([^{}]*+)\}")
 LIST = rf"""(?:\[|(?:new\s++)?Array\()(?:{STRING}|[\d\s,]|\[(?:{STRING}|[\d\s,])*+\]){{1,4000}}+[\])]"""
-LIST_AT = re.compile(LIST)
-ITEM = re.compile(rf"{STRING}|\d++")
-CHOICE = re.compile(rf"(?:[^?]*+\?(?!\.)|(?=.*\|\|))(?P<first>(?:{STRING}|[^:|])++)(?::|\|\|)(?P<second>.+)")
-UNCHANGED = re.compile(r"(?:encodeURI(?:Component)?|escape|String|)\((.+)\)|(.+)\.(?:toString\(\)|trim\(\))")
-PADDED = re.compile(r"""(.+)\.padStart\((\d),\s*["']0["']\)""")
-PLUS_ONE = re.compile(r"\s*([\w$]+)\s*\+\s*1\s*")
-ATTRIBUTE = re.compile(r"""\.(?:getAttribute|attr|data)\(\s*["']([\w-]+)["']\s*\)\Z|\[["']([\w-]+)["']\]\Z""")
-NEW_URL = re.compile(
+LIST_AT = regex(LIST)
+ITEM = regex(rf"{STRING}|\d++")
+CHOICE = regex(rf"(?:[^?]*+\?(?!\.)|(?=.*\|\|))(?P<first>(?:{STRING}|[^:|])++)(?::|\|\|)(?P<second>.+)")
+UNCHANGED = regex(r"(?:encodeURI(?:Component)?|escape|String|)\((.+)\)|(.+)\.(?:toString\(\)|trim\(\))")
+PADDED = regex(r"""(.+)\.padStart\((\d),\s*["']0["']\)""")
+PLUS_ONE = regex(r"\s*([\w$]+)\s*\+\s*1\s*")
+ATTRIBUTE = regex(r"""\.(?:getAttribute|attr|data)\(\s*["']([\w-]+)["']\s*\)\Z|\[["']([\w-]+)["']\]\Z""")
+NEW_URL = regex(
     rf"new\s+URL\(\s*(?P<path>{ANY_TERM}(?:\s*\+\s*{ANY_TERM})*+)\s*,(?P<base>.+)\)(?:\.href|\.toString\(\))?"
 )
-PAGE_ITSELF = re.compile(r"\s*(?:window\.|document\.|self\.)?(?:location(?:\.href|\.origin)?|baseURI)\s*")
-NAME = re.compile(r"(?:\A|(?P<dot>\.))(?P<name>[\w$]+)(?:\[[^\[\]]*\])*\Z")
-OWN_ADDRESS = re.compile(r"currentScript|import\.meta\.url|[sS]cript\w*(?:\[[^\[\]]*\])?\.src\b")
+PAGE_ITSELF = regex(r"\s*(?:window\.|document\.|self\.)?(?:location(?:\.href|\.origin)?|baseURI)\s*")
+NAME = regex(r"(?:\A|(?P<dot>\.))(?P<name>[\w$]+)(?:\[[^\[\]]*\])*\Z")
+OWN_ADDRESS = regex(r"currentScript|import\.meta\.url|[sS]cript\w*(?:\[[^\[\]]*\])?\.src\b")
 # Scripts cut the last name off an address to get their own folder, unless the address is the page's.
-CUTS_OFF_NAME = re.compile(
+CUTS_OFF_NAME = regex(
     r"""(?!.*location).*(?:lastIndexOf\(\s*["']/|\[\^\\?/\][*+]\$|\.slice\(0,\s*-1\)\.join\(\s*["']/)"""
 )
 COUNT = r"""\s*=\s*(?P<first>\d+)\s*;\s*{0}\s*<(?P<inclusive>=)?\s*(?P<last>[\w$.]+)"""
-CALLBACK = re.compile(
+CALLBACK = regex(
     rf"(?:(?P<list>{LIST}|[\w$.]+)\s*\.(?:forEach|map)\(\s*(?:async\s*)?(?:function\s*[\w$]*\s*)?\(?"
     rf"|\.each\((?P<each>{LIST}|[\w$.]+),\s*function\s*\([\w$]+,"
     r"|function\s+(?P<declared>[\w$]+)\s*\("
@@ -51,9 +52,9 @@ BINDING = (
     r"{0}(?<![\w$]{0})(?:(?P<assigned>(?P<element>\[\w+\])?[\"']?\s*(?::|=(?![=>])))\s*"
     r"|\s+of\s+(?P<of>)|(?P<parameter>\s*=>|(?:\s*,\s*[\w$]+)*\s*\)\s*(?:=>|\{{)))"
 )
-WHOLE_EXPRESSION = re.compile(rf"(?:{STRING}|{TEMPLATE}|{BRACKETS}|\[[^\[\]]*+\]|[^,;\n(){{}}\[\]\"'`])*+")
+WHOLE_EXPRESSION = regex(rf"(?:{STRING}|{TEMPLATE}|{BRACKETS}|\[[^\[\]]*+\]|[^,;\n(){{}}\[\]\"'`])*+")
 # The variable in which a manual's page tells its scripts the way to the manual's top.
-WAY_UP = re.compile(r"rel(?:ative)?(?:path|root)|(?:pathto|url|content)root|rootpath|toroot")
+WAY_UP = regex(r"rel(?:ative)?(?:path|root)|(?:pathto|url|content)root|rootpath|toroot")
 LOOK_BACK = 300
 REACH = 20_000  # how far from its use a name's value is looked for
 SHORT_NAME_REACH = 3000  # a minifier gives its short names to many things

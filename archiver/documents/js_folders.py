@@ -11,8 +11,9 @@ from archiver.documents.js_concatenation import offer_address
 from archiver.documents.js_context import Script
 from archiver.documents.js_literals import Literal
 from archiver.model.records import Role
+from archiver.regexes import regex
 
-BRACE = re.compile(r"[{}]")
+BRACE = regex(r"[{}]")
 LOOK_BACK, LOOK_AHEAD = 2000, 50_000
 MOST_BRACES = 2000
 MOST_FOLDERS = 200

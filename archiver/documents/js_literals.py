@@ -3,45 +3,44 @@
 import re
 
 from archiver.documents import guesses
+from archiver.regexes import regex
 
 LOOK_BACK = 80
 NEARBY = 150
 COMMENTS = r"(?:\s|/\*.*?\*/)*+"
-STATIC_IMPORT = re.compile(rf"(?<![\w$.])(?:import|from){COMMENTS}\Z")
-DYNAMIC_IMPORT = re.compile(rf"(?<![\w$.])import(?:\.meta\.resolve)?\s*\({COMMENTS}\Z")
-IMPORT_SCRIPTS = re.compile(r"\bimportScripts\((?:[^()]*,)?\Z")
-BESIDE_MODULE = re.compile(r"\s*,\s*import\.meta\.url")
-NAVIGATION = re.compile(r"\blocation(?:\.href)?\s*=\Z|\b(?:location\.(?:assign|replace)|window\.open)\(\Z")
-POP_UP = re.compile(r"(?:pop|open|win)\w*\(\Z", re.IGNORECASE)
-FETCHING = re.compile(
+STATIC_IMPORT = regex(rf"(?<![\w$.])(?:import|from){COMMENTS}\Z")
+DYNAMIC_IMPORT = regex(rf"(?<![\w$.])import(?:\.meta\.resolve)?\s*\({COMMENTS}\Z")
+IMPORT_SCRIPTS = regex(r"\bimportScripts\((?:[^()]*,)?\Z")
+BESIDE_MODULE = regex(r"\s*,\s*import\.meta\.url")
+NAVIGATION = regex(r"\blocation(?:\.href)?\s*=\Z|\b(?:location\.(?:assign|replace)|window\.open)\(\Z")
+POP_UP = regex(r"(?:pop|open|win)\w*\(\Z", re.IGNORECASE)
+FETCHING = regex(
     r"(?:\b(?:fetch|getJSON|Request|axios|(?:jQuery|axios|http)\.(?:get|ajax)|d3\.(?:json|csv|text|xml))"
     r"""|\$\.(?:get|ajax)|\)\.load)\(\Z|\.open\(\s*["'`](?i:get)["'`]\s*,\Z"""
     r"""|\bajax\(\s*\{[^{}]*\burl["']?\s*:\Z|\btemplateUrl["']?\s*:\Z"""
 )
-LOADING = re.compile(r"(?:\.src\s*=|\b(?:Worker|Audio|getScript|URL)\()\Z")
-POSTING = re.compile(r"""["'`](?:post|put|patch|delete)["'`]|\.post\(|sendBeacon""", re.IGNORECASE)
-SENDING = re.compile(r"""(?:\.post|\bsendBeacon)\(\Z|\.open\(\s*["'`](?i:post|put|patch|delete)["'`]\s*,\Z""")
-METHOD_OPTION = re.compile(r"""[^;()]*?\b(?:method|type)["']?\s*:\s*["'`](?i:post|put|patch|delete)["'`]""")
-COUNTING_VISITS = re.compile(r"track|_gaq|_paq|\bga\(|gtag\(", re.IGNORECASE)
-APPENDED = re.compile(r"(?:\+=?|\.concat\((?:[^()]*,)?)\Z")
+LOADING = regex(r"(?:\.src\s*=|\b(?:Worker|Audio|getScript|URL)\()\Z")
+POSTING = regex(r"""["'`](?:post|put|patch|delete)["'`]|\.post\(|sendBeacon""", re.IGNORECASE)
+SENDING = regex(r"""(?:\.post|\bsendBeacon)\(\Z|\.open\(\s*["'`](?i:post|put|patch|delete)["'`]\s*,\Z""")
+METHOD_OPTION = regex(r"""[^;()]*?\b(?:method|type)["']?\s*:\s*["'`](?i:post|put|patch|delete)["'`]""")
+COUNTING_VISITS = regex(r"track|_gaq|_paq|\bga\(|gtag\(", re.IGNORECASE)
+APPENDED = regex(r"(?:\+=?|\.concat\((?:[^()]*,)?)\Z")
 # A relative URL would throw in these places, or no longer match what it is compared with.
-NEEDS_ABSOLUTE = re.compile(
+NEEDS_ABSOLUTE = regex(
     r"(?:[=!]=|\bcase|\b(?:URL\([^()]*,|postMessage\((?:[^()]*,)?)"
     r"|\b(?:indexOf|includes|startsWith|endsWith|replace|replaceAll|split|match|test|RegExp)\()\Z"
 )
-PAGE_KEY = re.compile(r"""(?:href|link|redirect\w*|\b(?:page_?|post_?)?url)["']?\s*[:=]\Z""", re.IGNORECASE)
-FOLDER_KEY = re.compile(r"""(?:base|root|path|dir|prefix|folder|assets)\w*["']?\s*[:=]\Z""", re.IGNORECASE)
-FILE_KEY = re.compile(
-    r"""(?:src|file|image|img|photo|thumb\w*|full|large|poster|url)["']?\s*:\Z""", re.IGNORECASE
-)
-BARE_KEY = re.compile(r"[{,]\s*+[\w$]++\s*+:\Z")
-KEY = re.compile(r"""(?<![\w$-])([\w$-]++)(?:\[\w+\])?["']?\s*(?:[:=]\s*(?:\[|new Array\()?|\()\Z""")
-AFTER = re.compile(r"\s*+(.{0,2})", re.DOTALL)
+PAGE_KEY = regex(r"""(?:href|link|redirect\w*|\b(?:page_?|post_?)?url)["']?\s*[:=]\Z""", re.IGNORECASE)
+FOLDER_KEY = regex(r"""(?:base|root|path|dir|prefix|folder|assets)\w*["']?\s*[:=]\Z""", re.IGNORECASE)
+FILE_KEY = regex(r"""(?:src|file|image|img|photo|thumb\w*|full|large|poster|url)["']?\s*:\Z""", re.IGNORECASE)
+BARE_KEY = regex(r"[{,]\s*+[\w$]++\s*+:\Z")
+KEY = regex(r"""(?<![\w$-])([\w$-]++)(?:\[\w+\])?["']?\s*(?:[:=]\s*(?:\[|new Array\()?|\()\Z""")
+AFTER = regex(r"\s*+(.{0,2})", re.DOTALL)
 STAMP = r"[^;\n,]{0,40}?(?:\bDate\b|getTime|\.now\(|[rR]andom|(?i:stamp|bust|nocache))"
 # A query's last value, which the script appends so that no cache answers.
-STAMPED = re.compile(rf"""(?:["']\s*\+|\$\{{){STAMP}""")
-STAMP_KEY = re.compile(r"[?&](?:_|ts|cb|no_?cache|cache_?bust\w*|timestamp|rand\w*|rnd)=\Z", re.IGNORECASE)
-STAMPED_QUERY = re.compile(rf"""["']\s*\+\s*["']\?\w*=?["']\s*\+{STAMP}""")
+STAMPED = regex(rf"""(?:["']\s*\+|\$\{{){STAMP}""")
+STAMP_KEY = regex(r"[?&](?:_|ts|cb|no_?cache|cache_?bust\w*|timestamp|rand\w*|rnd)=\Z", re.IGNORECASE)
+STAMPED_QUERY = regex(rf"""["']\s*\+\s*["']\?\w*=?["']\s*\+{STAMP}""")
 
 
 class Literal:

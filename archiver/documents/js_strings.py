@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterator
 
-TOKEN = re.compile(
+from archiver.regexes import regex
+
+TOKEN = regex(
     r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"?|'(?:[^'\\\n]++|\\\r\n|\\.)*+'?|/(?:/[^\r\n]*+|\*.*?(?:\*/|\Z))?|`""",
     re.S,
 )
-TOKEN_OR_BRACE = re.compile(TOKEN.pattern + r"|\{|\}", re.DOTALL)
-CODE_AND_WORDS = re.compile(r"""(?:[^"'`/]++|"[^"\\\n/.]*+"|'[^'\\\n/.]*+')*+""")
-TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]++|\\.|\$(?!\{))*+", re.DOTALL)
+TOKEN_OR_BRACE = regex(TOKEN.pattern + r"|\{|\}", re.DOTALL)
+CODE_AND_WORDS = regex(r"""(?:[^"'`/]++|"[^"\\\n/.]*+"|'[^'\\\n/.]*+')*+""")
+TEMPLATE_TEXT = regex(r"(?:[^`\\$]++|\\.|\$(?!\{))*+", re.DOTALL)
 # Bounded, so that a long line of slashes which are not patterns stays cheap.
-PATTERN = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,20000}+\]){1,20000}+/")
-KEYWORD_END = re.compile(r"(?<![\w$.])(?:return|typeof|case|in|of|void|delete|throw|else|do|yield|await)\Z")
-ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
+PATTERN = regex(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,20000}+\]){1,20000}+/")
+KEYWORD_END = regex(r"(?<![\w$.])(?:return|typeof|case|in|of|void|delete|throw|else|do|yield|await)\Z")
+ESCAPE = regex(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 CONTROL_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
-NEEDS_ESCAPE = re.compile(r"""[\0-\x1f"'`\\<$\u2028\u2029]""")
-ESCAPED_SLASH = re.compile(r"\\{1,3}(?:/|u002[fF])")  # more than once in JSON inside a string
-IS_TESTED = re.compile(r"[a-z]*\.(?:test|exec)\(")
+NEEDS_ESCAPE = regex(r"""[\0-\x1f"'`\\<$\u2028\u2029]""")
+ESCAPED_SLASH = regex(r"\\{1,3}(?:/|u002[fF])")  # more than once in JSON inside a string
+IS_TESTED = regex(r"[a-z]*\.(?:test|exec)\(")
 LOOK_BACK = 40
 LONGEST_AFTER_BRACKET = 300
 

@@ -1,15 +1,14 @@
 """The JSON in a page whose meaning a standard fixes: import maps and linked data."""
 
-import re
-
 from archiver.documents import guesses
 from archiver.documents.html_scanner import spliced
 from archiver.documents.js_context import MODULE_PREFIXES, Script
 from archiver.documents.js_literals import following
 from archiver.documents.js_strings import escape_like, literal_spans, unescape
 from archiver.model.records import Role
+from archiver.regexes import regex
 
-IMPORT_MAP_INTEGRITY = re.compile(r'("integrity"\s*:\s*)\{[^{}]*\}')
+IMPORT_MAP_INTEGRITY = regex(r'("integrity"\s*:\s*)\{[^{}]*\}')
 
 
 def relink_import_map(code: str, script: Script) -> str:

@@ -12,17 +12,18 @@ from archiver.documents import guesses
 from archiver.documents.charset import UTF8
 from archiver.documents.model import Relink
 from archiver.model.records import NamedValue, Reference, Role, UrlTemplate
+from archiver.regexes import regex
 from archiver.urls import SCHEMES, join, split
 
 CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 # Paths that the URL standard would copy unchanged: no dot segment, and nothing to escape.
-PLAIN_PATH = re.compile(r"/|/?[\w-][\w.-]*+(?:/[\w-][\w.-]*+)*+/?", re.ASCII)
-FULL_URL = re.compile(r"(?:https?:/)?/")  # needs no more of the base than its origin
-WITH_PATH = re.compile(r"[^?:]++(?:\?|\Z)")  # needs no more than its folder
-PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|<\?")
-NOT_ASCII = re.compile(r"[^\0-\x7f]+")
-UNSAFE = re.compile(r"""[\0-\x20"'<>\\`\x7f]""")
-NOT_PATH = re.compile(r"\Ahttps?://[^/]*|[?#].*", re.DOTALL)
+PLAIN_PATH = regex(r"/|/?[\w-][\w.-]*+(?:/[\w-][\w.-]*+)*+/?", re.ASCII)
+FULL_URL = regex(r"(?:https?:/)?/")  # needs no more of the base than its origin
+WITH_PATH = regex(r"[^?:]++(?:\?|\Z)")  # needs no more than its folder
+PLACEHOLDER = regex(r"\{\{|\{%|<%|\$\{|<\?")
+NOT_ASCII = regex(r"[^\0-\x7f]+")
+UNSAFE = regex(r"""[\0-\x20"'<>\\`\x7f]""")
+NOT_PATH = regex(r"\Ahttps?://[^/]*|[?#].*", re.DOTALL)
 LOADED_BY_SCRIPTS = int(Role.DATA | Role.GUESS)
 LONGEST_CACHED = 500
 _cached_join = lru_cache(maxsize=8192)(join)

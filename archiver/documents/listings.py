@@ -1,6 +1,5 @@
 """Which other pages a page shows or names in its own content, apart from the site's menus and sidebars."""
 
-import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from archiver.documents.model import Document
 from archiver.documents.outlines import tree_of
 from archiver.documents.page import MAIN_CONTENT, UNSEEN
 from archiver.documents.paging import page_number
+from archiver.regexes import regex
 from archiver.urls import join
 
 BESIDE_THE_CONTENT = "aside,form,[role=complementary],#sidebar,.sidebar,#secondary,.widget-area"
@@ -20,7 +20,7 @@ AROUND_THE_CONTENT = ":is(header,footer,[role=banner],[role=contentinfo]):not(ar
 NAVIGATION = "nav,[role=navigation]"
 TITLES = ":is(h1,h2,h3,h4) a[href],a[href]:has(h1,h2,h3,h4)"
 ROWS = "li,tr,dt"
-DIGITS = re.compile(r"\d+")
+DIGITS = regex(r"\d+")
 LINKS_OF_A_MENU = 3
 SHARE_WITH_A_MENU = 0.75
 

@@ -1,7 +1,5 @@
 """Scripts, data and pieces of HTML: the files whose URLs are resolved against the page that loads them."""
 
-import re
-
 from archiver.documents.html import relink_markup
 from archiver.documents.js_context import Script
 from archiver.documents.linker import Linker
@@ -11,9 +9,10 @@ from archiver.documents.page_relative import PageRelativeLinker
 from archiver.documents.rooting import rooted_script
 from archiver.documents.scripts import relink_script
 from archiver.documents.xml_data import FEED_ROOTS, relink_xml_data
+from archiver.regexes import regex
 
 # Some sites call their JSON a script. Nothing may be added to that.
-JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*\{\s*")')
+JSON_START = regex(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*\{\s*")')
 
 
 def relink_loaded_file(text: str, kind: Format, document: Document, own: Linker) -> str:

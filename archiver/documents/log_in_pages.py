@@ -7,6 +7,7 @@ from archiver.documents.form_kinds import LOG_IN
 from archiver.documents.html_scanner import scan
 from archiver.documents.model import Document
 from archiver.documents.page import has_element, page_text
+from archiver.regexes import regex
 from archiver.urls import split
 
 # Public pages have their log-in boxes in these parts.
@@ -14,11 +15,11 @@ SURROUNDINGS = ("aside", "nav", "header", "footer", "dialog", "[role=complementa
 OWN_PASSWORD = "input[type=password i]" + "".join(f":not({part} *)" for part in SURROUNDINGS)
 # A member who is logged in may be shown a form that changes the password.
 # Written apart, the words must stand alone, or /blog-outreach would be one.
-LOG_OUT_ADDRESS = re.compile(r"(log|sign)out|(?<![a-z-])(log|sign)[-_]out(?![a-z-])", re.IGNORECASE)
+LOG_OUT_ADDRESS = regex(r"(log|sign)out|(?<![a-z-])(log|sign)[-_]out(?![a-z-])", re.IGNORECASE)
 TARGETS = {"a": "href", "form": "action"}
 # These pages ask for a password of their own accord.
-PASSWORD_SETTING = re.compile(r"(?<![a-z])(register|sign.?up|password)(?![a-z])[^/]*/?$")
-ACCOUNT_HELP = re.compile(r"passw|forgot|regist|sign.?up|privacy|terms")
+PASSWORD_SETTING = regex(r"(?<![a-z])(register|sign.?up|password)(?![a-z])[^/]*/?$")
+ACCOUNT_HELP = regex(r"passw|forgot|regist|sign.?up|privacy|terms")
 LONGEST_TEXT = 250
 LONGEST_TEXT_IF_NAMED = 800  # when the title or the address says "log in"
 

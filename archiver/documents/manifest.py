@@ -1,14 +1,13 @@
 """References in web app manifests."""
 
-import re
-
 from archiver.documents.html_scanner import spliced
 from archiver.documents.js_strings import escape_like, unescape
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
+from archiver.regexes import regex
 
 ROLES = {"src": Role.ASSET, "start_url": Role.MENTION, "url": Role.MENTION, "scope": Role.FOLDER}
-MEMBER = re.compile(rf'"({"|".join(ROLES)})"\s*+:\s*+"((?:[^"\\]++|\\.)*+)"')
+MEMBER = regex(rf'"({"|".join(ROLES)})"\s*+:\s*+"((?:[^"\\]++|\\.)*+)"')
 
 
 def relink_manifest(text: str, linker: Linker) -> str:

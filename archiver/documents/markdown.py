@@ -12,6 +12,8 @@ from urllib.parse import quote
 
 from turbohtml import Element, Markdown, Text
 
+from archiver.regexes import regex
+
 # Gives the address to write for an absolute URL, or None if nothing will be there.
 NewAddress = Callable[[str], str | None]
 
@@ -24,25 +26,23 @@ LAYOUT_TABLES = "table:is([role=presentation], :has(table, h1, h2, h3)):not(:has
 TABLE_PARTS = ":scope > :is(thead, tbody, tfoot), :scope > * > tr, :scope > * > tr > td"
 INLINE_HTML = ("sub", "sup", "mark", "ins", "u")
 ADDRESSES = ("href", "src", "poster", "data")
-UNWANTED_ATTRIBUTE = re.compile(r"on|data-|(style|srcset|sizes|srcdoc)$|.*[^\w:-]")
-SCRIPT_ADDRESS = re.compile(r"(javascript|vbscript):|data:(?!image/)", re.IGNORECASE)
-LANGUAGE = re.compile(r"(?:language|lang|highlight)-([\w+#-]+)", re.ASCII)
-ACTS_IN_CODE = re.compile(r"\{[{%]|<!--more-->")
+UNWANTED_ATTRIBUTE = regex(r"on|data-|(style|srcset|sizes|srcdoc)$|.*[^\w:-]")
+SCRIPT_ADDRESS = regex(r"(javascript|vbscript):|data:(?!image/)", re.IGNORECASE)
+LANGUAGE = regex(r"(?:language|lang|highlight)-([\w+#-]+)", re.ASCII)
+ACTS_IN_CODE = regex(r"\{[{%]|<!--more-->")
 
 # Unicode sets these aside for a program's own use. They stand in for text while it is converted.
-RESERVED = re.compile("[\ufdd0-\ufdef]")
-KEPT_HTML = re.compile("\ufdd0(\\d+)\ufdd1")
+RESERVED = regex("[\ufdd0-\ufdef]")
+KEPT_HTML = regex("\ufdd0(\\d+)\ufdd1")
 BAR = "\ufdd2"
 HIDDEN_IN_CODE = str.maketrans("{$:^\\", "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7")
 SHOWN_AGAIN = {hidden: chr(plain) for plain, hidden in HIDDEN_IN_CODE.items()} | {ord(BAR): "&#124;"}
-ACTS_IN_TEXT = re.compile(
-    r"\\[^\]]|\\\](?=:)|\{|\$(?=\$)|^(?:[ >]|[-+*] |\d+\. )*+[:^](?=\s|$)", re.MULTILINE
-)
+ACTS_IN_TEXT = regex(r"\\[^\]]|\\\](?=:)|\{|\$(?=\$)|^(?:[ >]|[-+*] |\d+\. )*+[:^](?=\s|$)", re.MULTILINE)
 REFERENCES = {"\\<": "&lt;", "\\&": "&amp;", "\\]": "&#93;"}  # escapes that Hugo or kramdown passes over
-EMPTY_LINE_BREAK = re.compile(r"^[ >]*\\\n", re.MULTILINE)  # generators show its backslash
+EMPTY_LINE_BREAK = regex(r"^[ >]*\\\n", re.MULTILINE)  # generators show its backslash
 # Markdown is read between the tags of inline HTML too.
-ACTS_IN_HTML = re.compile(r"[\\`*_\[\]{|~$\n\r]")
-LINE_END = re.compile(r"[\t\n\r ]{2,}|[\n\r]")
+ACTS_IN_HTML = regex(r"[\\`*_\[\]{|~$\n\r]")
+LINE_END = regex(r"[\t\n\r ]{2,}|[\n\r]")
 OPTIONS = Markdown(
     links=Markdown.Links(autolink=False),
     tables=Markdown.Tables(cell_blocks="text"),

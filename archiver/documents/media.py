@@ -8,6 +8,7 @@ from archiver.documents.stream_types import DASH, HLS, is_hls, segment_type
 from archiver.mediatypes import FRAGMENT, HTML, XHTML
 from archiver.model.records import Role
 from archiver.pathmap import expected_type
+from archiver.regexes import regex
 from archiver.urls import split
 
 SVG = "image/svg+xml"
@@ -56,7 +57,7 @@ FORMATS = {
         for name in ("javascript", "x-javascript", "ecmascript", "x-ecmascript", "jscript")
     },
 }
-ESSENCE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+ESSENCE = regex(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 UNKNOWN = frozenset({"", "unknown/unknown", "application/unknown"})
 VAGUE = frozenset({"", TEXT, BINARY, "binary/octet-stream"})
 BY_EXTENSION = {
@@ -86,16 +87,16 @@ SIGNATURES = {
     rb"\0...ftyp": "video/mp4",
     rb"\x1a\x45\xdf\xa3": "video/webm",
 }
-SIGNATURE = re.compile(b"|".join(b"(%b)" % signature for signature in SIGNATURES), re.DOTALL)
+SIGNATURE = regex(b"|".join(b"(%b)" % signature for signature in SIGNATURES), re.DOTALL)
 CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
-HTML_START = re.compile(
+HTML_START = regex(
     rb"\s*<(!doctype\s+html|!--|(html|head|body|script|iframe|frameset|h[1-6]|div|font|table|a|style|title"
     rb"|b|br|p|meta|link|img|ul|center)[\s>/])",
     re.IGNORECASE,
 )
-WHOLE_PAGE = re.compile(rb"<(?:!doctype|html|head|body|title|frameset)[\s>]", re.IGNORECASE)
-JSON_START = re.compile(rb'\{\s*"|\[\s*[{"]')
-XML_ROOT = re.compile(rb"(?:\s|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>]*+>)*+<([\w:]+)([^>]*)", re.DOTALL)
+WHOLE_PAGE = regex(rb"<(?:!doctype|html|head|body|title|frameset)[\s>]", re.IGNORECASE)
+JSON_START = regex(rb'\{\s*"|\[\s*[{"]')
+XML_ROOT = regex(rb"(?:\s|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>]*+>)*+<([\w:]+)([^>]*)", re.DOTALL)
 BY_XML_ROOT = {
     b"svg": SVG,
     b"MPD": DASH,

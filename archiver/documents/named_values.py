@@ -9,13 +9,14 @@ from archiver.documents.js_expressions import shared_name
 from archiver.documents.js_literals import Literal
 from archiver.documents.linker import Linker
 from archiver.model.records import FOLDER_MARK, NamedValue
+from archiver.regexes import regex
 
 WORD = r"[\w-]{1,80}"
-HANDLER_CALL = re.compile(
+HANDLER_CALL = regex(
     rf"""(?:javascript:|return|\s)*+([\w$]{{3,}})\(\s*["']?((?<=["']){WORD}|\d+)["']?\s*[,)]"""
 )
-ID_IN_DATA = re.compile(rf'"(id|slug|name|code|key|file|image|photo)"\s*:\s*"?((?<="){WORD}(?=")|\d+)')
-FOLDER_NAME = re.compile(r"base|root|path|dir|prefix|folder|assets|.(?:url|uri)\Z", re.IGNORECASE)
+ID_IN_DATA = regex(rf'"(id|slug|name|code|key|file|image|photo)"\s*:\s*"?((?<="){WORD}(?=")|\d+)')
+FOLDER_NAME = regex(r"base|root|path|dir|prefix|folder|assets|.(?:url|uri)\Z", re.IGNORECASE)
 MOST_VALUES = 2000  # from one document
 
 

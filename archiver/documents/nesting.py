@@ -5,11 +5,12 @@ from collections import Counter
 
 from archiver import limits
 from archiver.documents.tag_patterns import ATTRIBUTES, NAME
+from archiver.regexes import regex
 
-TAG = re.compile(rf"<!--.*?(?:-->|\Z)|<(/?)({NAME}){ATTRIBUTES}", re.DOTALL)
+TAG = regex(rf"<!--.*?(?:-->|\Z)|<(/?)({NAME}){ATTRIBUTES}", re.DOTALL)
 FORMATTING_NAMES = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 # The look-ahead only saves time, on the commonest tags.
-FORMATTING_TAG = re.compile(rf"<(?![/adlp]|sp)(?i:{FORMATTING_NAMES})\s{ATTRIBUTES}>?")
+FORMATTING_TAG = regex(rf"<(?![/adlp]|sp)(?i:{FORMATTING_NAMES})\s{ATTRIBUTES}>?")
 INLINE = frozenset({"span", *FORMATTING_NAMES.split("|")})
 BLOCKS = frozenset({"div", "section", "ul", "ol", "blockquote", "table"})
 NEVER_PILE_UP = frozenset(

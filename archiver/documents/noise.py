@@ -13,23 +13,24 @@ from archiver.documents import volatile
 from archiver.documents.fingerprints import PROXY_NOISE, ROCKET_LOADER_KEY
 from archiver.documents.html_scanner import Tag
 from archiver.documents.tag_patterns import ATTRIBUTES, NAME
+from archiver.regexes import regex
 
 # Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
-PIECE = re.compile(
+PIECE = regex(
     rf"(?P<comment><!--.*?(?:-->\s*|\Z))"
     rf"|(?P<opening><(?P<holder>script|style|textarea)(?=[\s>]){ATTRIBUTES}>?)(?P<content>.*?)(?=</(?P=holder)|\Z)"
     rf"|(?P<tag><{NAME}{ATTRIBUTES}>?)|[^<]+|<",
     re.DOTALL | re.IGNORECASE,
 )
 # Only where a statement may start, because a string can hold the same signs.
-CODE_COMMENT = re.compile(r"(?:^|(?<=[;{}]))[ \t]*+(?:/\*(?s:.*?)(?:\*/|\Z)|//.*)", re.MULTILINE)
-SIGNED_WITH_A_TIME = re.compile(r"\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d{10}|(?i:generated|built|cached)\D{0,80}\d")
-WORD = re.compile(rf"{volatile.ISO_TIME}|{volatile.UUID}|\d{{10}}\.\d++|[0-9A-Za-z]++|[^0-9A-Za-z]++")
-NAME_START, NAME_END = re.compile(r"[\w-]*\Z"), re.compile(r"[\w-]{0,200}")
+CODE_COMMENT = regex(r"(?:^|(?<=[;{}]))[ \t]*+(?:/\*(?s:.*?)(?:\*/|\Z)|//.*)", re.MULTILINE)
+SIGNED_WITH_A_TIME = regex(r"\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d{10}|(?i:generated|built|cached)\D{0,80}\d")
+WORD = regex(rf"{volatile.ISO_TIME}|{volatile.UUID}|\d{{10}}\.\d++|[0-9A-Za-z]++|[^0-9A-Za-z]++")
+NAME_START, NAME_END = regex(r"[\w-]*\Z"), regex(r"[\w-]{0,200}")
 CONTEXT = 200
 SHOWN_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "label", "aria-label", "aria-description"})
-ID_ATTRIBUTES = re.compile(r"id|for|form|list|headers|name|class|aria-(?!value).*|.*(target|controls|parent)")
-NAMES_AN_ELEMENT = re.compile(r"""(#|ById\(\s*["'`])[\w-]*\Z""")
+ID_ATTRIBUTES = regex(r"id|for|form|list|headers|name|class|aria-(?!value).*|.*(target|controls|parent)")
+NAMES_AN_ELEMENT = regex(r"""(#|ById\(\s*["'`])[\w-]*\Z""")
 
 
 class _Piece(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from archiver.documents.nesting import is_too_deep, without_formatting
+from archiver.regexes import regex
 
 Outline = frozenset[str]
 
@@ -16,7 +17,7 @@ PROSE = frozenset(
     {"p", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "pre", "blockquote", "table", "figure", "hr", "br"}
     | {"a", "span", "img", "svg", "code", "script", "style", "link", "noscript", "template"}
 )
-STEM = re.compile(r"[A-Za-z_]*")
+STEM = regex(r"[A-Za-z_]*")
 
 
 def tree_of(markup: str) -> LexborHTMLParser:

@@ -11,9 +11,10 @@ from archiver.documents import guesses
 from archiver.documents.additions import before_scripts
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
+from archiver.regexes import regex
 from archiver.urls import split
 
-SCRIPT = re.compile(r"<script\b(?![^<>]*json)", re.IGNORECASE)
+SCRIPT = regex(r"<script\b(?![^<>]*json)", re.IGNORECASE)
 READS_QUERY = ("location.search", "searchParams", "SearchParams")
 # It holds no `<` or `&`, so it is XHTML too.
 RESTORER = (

@@ -4,7 +4,9 @@ import base64
 import re
 from collections.abc import Callable
 
-PACKED = re.compile(r"data:(?:text|application)/javascript(?:;charset=[\w-]+)?;base64,", re.IGNORECASE)
+from archiver.regexes import regex
+
+PACKED = regex(r"data:(?:text|application)/javascript(?:;charset=[\w-]+)?;base64,", re.IGNORECASE)
 
 
 def unpacked(url: str) -> str:

@@ -1,7 +1,5 @@
 """What a page says and what kind of page it is, read from its tree."""
 
-import re
-
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from archiver import limits
@@ -11,9 +9,10 @@ from archiver.documents.model import Document, PageText
 from archiver.documents.nesting import is_too_deep, without_formatting
 from archiver.documents.tag_patterns import RAW_TEXT
 from archiver.mediatypes import XHTML
+from archiver.regexes import regex
 
 UNSEEN = ["script", "style", "template", "noscript", "iframe", "title"]
-SELF_CLOSED = re.compile(rf"<({'|'.join(sorted(RAW_TEXT))})(\s[^<>]*)?/>")
+SELF_CLOSED = regex(rf"<({'|'.join(sorted(RAW_TEXT))})(\s[^<>]*)?/>")
 BLOCKS = (
     "p,div,br,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,pre,blockquote,section,article,header,footer,nav,aside,main,"
     "figure,figcaption,caption,option,summary,details,address,hr,ul,ol,dl,table,form,label,button,"

@@ -12,9 +12,10 @@ from archiver.documents.form_kinds import FormKind, kind_of
 from archiver.documents.html_scanner import Splice, Tag, closing_tag, scan
 from archiver.documents.layouts import Layout
 from archiver.model.site import Site
+from archiver.regexes import regex
 from archiver.urls import join, split
 
-FORM_TAG = re.compile(r"<form[\s>]", re.IGNORECASE)
+FORM_TAG = regex(r"<form[\s>]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

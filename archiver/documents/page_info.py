@@ -14,18 +14,19 @@ from archiver.documents.challenges import challenger
 from archiver.documents.js_context import IMPORT
 from archiver.model.records import PageInfo, Reference, Role
 from archiver.model.site import are_twins
+from archiver.regexes import regex
 from archiver.urls import split
 
 # Every branch may end at the end of the text, so that nothing unclosed is scanned twice.
-NOTED = re.compile(
+NOTED = regex(
     r"""<(?=[!sitn][-cmfteoi])(?:!--(?:-?>|.*?(?:--!?>|\Z))|(img)\b((?:[^>=]++|="[^"<]*+"|=)*+)"""
     r"|(script|style|template|noscript|iframe|title)(?=[\s>/])([^>]*+)(?:(?<=/)|>((?:[^<]++|<(?!/\3))*+))?)",
     re.DOTALL | re.IGNORECASE | re.ASCII,
 )
 # Tags that touch are taken in one match, which halves the time.
-TAGS = re.compile(r"<[a-zA-Z/!?][^>]*+>?(?:<[a-zA-Z/!?][^>]*+>?)*+")
-PICTURE = re.compile(r"""(?:src|orig)[\w-]{0,20}+\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+)""", re.IGNORECASE)
-SCRIPT_TYPE = re.compile(r"""\btype\s*+=\s*+["']?([^"'\s]*+)""", re.IGNORECASE)
+TAGS = regex(r"<[a-zA-Z/!?][^>]*+>?(?:<[a-zA-Z/!?][^>]*+>?)*+")
+PICTURE = regex(r"""(?:src|orig)[\w-]{0,20}+\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+)""", re.IGNORECASE)
+SCRIPT_TYPE = regex(r"""\btype\s*+=\s*+["']?([^"'\s]*+)""", re.IGNORECASE)
 PLAYERS = frozenset({"video", "audio", "source", "embed", "object", "iframe", "frame"})
 NOT_SHOWN = frozenset({"a", "img", "link", "meta"})  # images are shown, but `describe` has them already
 MOST_MEDIA = 20
@@ -33,9 +34,9 @@ LONGEST_TITLE = 4_000  # a longer number in an entity is more than int() takes
 SHORT_TEXT = 20_000
 SHELL_TEXT = 200
 SHELL_LINKS = 2
-POSTING_FORM = re.compile(r"""<form\s(?=[^<>]*\bmethod\s*=\s*["']?post)[^<>]*""", re.IGNORECASE)
-OTHER_ACTION = re.compile(r"""\baction\s*=\s*["']?(?:https?://|//|mailto:)([^/"'\s]*)""", re.IGNORECASE)
-LINK = re.compile(r"<a[\s>]", re.IGNORECASE)
+POSTING_FORM = regex(r"""<form\s(?=[^<>]*\bmethod\s*=\s*["']?post)[^<>]*""", re.IGNORECASE)
+OTHER_ACTION = regex(r"""\baction\s*=\s*["']?(?:https?://|//|mailto:)([^/"'\s]*)""", re.IGNORECASE)
+LINK = regex(r"<a[\s>]", re.IGNORECASE)
 
 
 def describe(

@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
+from archiver.regexes import regex
+
 PAGE = r"(?:[\w-]{0,30}page|seite|pagina|strona|sida|side|sivu|sayfa)"
-IN_QUERY = re.compile(rf"(?:{PAGE}|paged|pg|start|limitstart|offset)=(\d{{1,7}})", re.IGNORECASE)
-IN_PATH = re.compile(rf"/{PAGE}[/_-]?(\d{{1,7}})(?:\.html?)?$", re.IGNORECASE)
-BARE_NUMBER = re.compile(r"/([1-9]\d{0,2})$")
+IN_QUERY = regex(rf"(?:{PAGE}|paged|pg|start|limitstart|offset)=(\d{{1,7}})", re.IGNORECASE)
+IN_PATH = regex(rf"/{PAGE}[/_-]?(\d{{1,7}})(?:\.html?)?$", re.IGNORECASE)
+BARE_NUMBER = regex(r"/([1-9]\d{0,2})$")
 
 
 class PageNumber(NamedTuple):

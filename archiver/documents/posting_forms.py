@@ -11,6 +11,7 @@ from archiver.documents import form_fields
 from archiver.documents.attributes import ADAPTED_FORM
 from archiver.documents.html_scanner import Splice
 from archiver.documents.page_forms import FormPage, PageForm, removal, start_of
+from archiver.regexes import regex
 
 # A handler in the markup is an element's first listener, so these keep the site's scripts from taking over.
 # The form checks itself, because validation libraries switch the browser's own check off.
@@ -25,8 +26,8 @@ CAPTCHA_SCRIPTS = (
 )
 SUBMIT_BUTTONS = "input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"
 BUTTON_ATTRIBUTES = ("name", "disabled", "aria-disabled", "formaction", "formmethod", "formnovalidate")
-SAYS_SUBMIT = re.compile(r"submit|send", re.IGNORECASE)
-HIDING_DECLARATION = re.compile(r"(display\s*:\s*none|visibility\s*:\s*hidden)[^;]*;?", re.IGNORECASE)
+SAYS_SUBMIT = regex(r"submit|send", re.IGNORECASE)
+HIDING_DECLARATION = regex(r"(display\s*:\s*none|visibility\s*:\s*hidden)[^;]*;?", re.IGNORECASE)
 
 
 def form_name(form: PageForm) -> str:

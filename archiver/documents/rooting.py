@@ -5,22 +5,22 @@ page uses it. Such strings stay rooted, and that script leads them into the copy
 """
 
 import json
-import re
 from functools import cache
 from html import escape
 from importlib.resources import files
 
 from archiver.documents.additions import before_scripts
 from archiver.documents.linker import Linker
+from archiver.regexes import regex
 from archiver.urls import split
 
 FUNCTION = "archiverPath"  # which `rooting.js` defines for the strings of a site's code
 # "use strict" counts only at the start of a file.
-PROLOGUE = re.compile(
+PROLOGUE = regex(
     r"""(?:#![^\r\n]*+[\r\n])?+"""
     r"""(?:\s*+(?://[^\r\n]*+[\r\n]|/\*(?s:.*?)\*/|(["'])use [a-z]++\1[ \t]*+[;\r\n]))*+"""
 )
-STEM = re.compile(r"[A-Za-z0-9_-]*")
+STEM = regex(r"[A-Za-z0-9_-]*")
 
 
 def rooted_script(code: str, linker: Linker) -> str:

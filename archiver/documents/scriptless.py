@@ -7,12 +7,13 @@ from typing import Any
 
 from archiver.documents.html_scanner import Splice, closing_tag, scan, script_removal, spliced
 from archiver.documents.outlines import Outline, are_alike, outline, tree_of
+from archiver.regexes import regex
 
-RUN_TYPE = re.compile(r"^$|script$|^module$|^importmap$|^speculationrules$")
-NOSCRIPT = re.compile(r"<noscript\b[^<>]*>", re.IGNORECASE)
-STAND_IN = re.compile(r"<(img|style|link)\b", re.IGNORECASE)
+RUN_TYPE = regex(r"^$|script$|^module$|^importmap$|^speculationrules$")
+NOSCRIPT = regex(r"<noscript\b[^<>]*>", re.IGNORECASE)
+STAND_IN = regex(r"<(img|style|link)\b", re.IGNORECASE)
 # Tracking pixels, and redirects to a page that asks for scripts, stay switched off.
-UNWANTED = re.compile(r"""(src|href)\s*=\s*["']?(https?:)?//|<(meta|iframe)\b""", re.IGNORECASE)
+UNWANTED = regex(r"""(src|href)\s*=\s*["']?(https?:)?//|<(meta|iframe)\b""", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

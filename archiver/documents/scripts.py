@@ -15,16 +15,17 @@ from archiver.documents.named_values import note_literal, note_words
 from archiver.documents.page_relative import PageRelativeLinker
 from archiver.documents.webpack import runtime_edit
 from archiver.model.records import Role
+from archiver.regexes import regex
 
 # Gives a relative URL as an absolute one. Old scripts have their own variables named URL.
 RESOLVING = 'Object.assign(document.createElement("a"),{{href:{}}}).href'
 ROOTING = f" {rooting.FUNCTION}({{}})"  # the space parts it from a minified `return`
 # jQuery's `load` takes a selector after the address.
-WITH_SELECTOR = re.compile(r"(\S+)( [#.\w].*)")
-HAS_PATH = re.compile(r"[/\\=]")
-PROMISING = re.compile(rf"{HAS_PATH.pattern}|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
-FLASH_VARS = re.compile(r"""flashvars["']?\s*[,:=]\s*["']\Z""", re.IGNORECASE)
-PAIRS = re.compile(r"&?[\w.]++=[^{}]*+")
+WITH_SELECTOR = regex(r"(\S+)( [#.\w].*)")
+HAS_PATH = regex(r"[/\\=]")
+PROMISING = regex(rf"{HAS_PATH.pattern}|\.(?i:{guesses.FILE_EXTENSIONS}|{guesses.PAGE_EXTENSIONS})\b")
+FLASH_VARS = regex(r"""flashvars["']?\s*[,:=]\s*["']\Z""", re.IGNORECASE)
+PAIRS = regex(r"&?[\w.]++=[^{}]*+")
 BEFORE_AN_ITEM = (",", "[", "{", ":")
 SPACED_OR_NOT = (*BEFORE_AN_ITEM, ", ", ": ")
 LONGEST_WITH_SPACES = 200

@@ -14,15 +14,14 @@ from archiver import limits
 from archiver.documents.charset import decode
 from archiver.documents.html_scanner import unescape
 from archiver.documents.model import Document, Sitemap
+from archiver.regexes import regex
 from archiver.urls import SCHEMES, join
 
-ROOT = re.compile(r"<((?:[\w-]{1,30}:)?)(urlset|sitemapindex|rss|feed)[\s>]")
+ROOT = regex(r"<((?:[\w-]{1,30}:)?)(urlset|sitemapindex|rss|feed)[\s>]")
 CONTENT = r"(?:\s*+<!\[CDATA\[([^<]*?)\]\]>|([^<]*+))"
-FEED_LINK = re.compile(
-    rf"""<link>{CONTENT}|<link(?![^<>]*\brel=["'](?!alternate))[^<>]*\bhref=["']([^"'<]*)"""
-)
-UNKNOWN_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[\w.-]+;")
-PARTIAL_DATE = re.compile(r"\d{4}(-\d\d)?")
+FEED_LINK = regex(rf"""<link>{CONTENT}|<link(?![^<>]*\brel=["'](?!alternate))[^<>]*\bhref=["']([^"'<]*)""")
+UNKNOWN_ENTITY = regex(r"&(?!(?:amp|lt|gt|quot|apos);)[\w.-]+;")
+PARTIAL_DATE = regex(r"\d{4}(-\d\d)?")
 TOO_LARGE = f"larger than {limits.SITEMAP_BYTES // limits.MEBIBYTE} MiB"
 CUT_SHORT = "it is cut short"
 MOST_ENTRIES = 500_000  # ten times what the protocol allows

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from archiver.documents.html_scanner import spliced
+from archiver.regexes import regex
 
 RelinkUrl = Callable[[str], str | None]
 
-CANDIDATE_URL = re.compile(r"[\t\n\f\r ,]*+([^\t\n\f\r ]++)")
-DESCRIPTORS = re.compile(r"(?:[^,(]++|\([^)]*+\)?)*+")
-REFRESH = re.compile(r"\s*+[\d.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?", re.IGNORECASE)
+CANDIDATE_URL = regex(r"[\t\n\f\r ,]*+([^\t\n\f\r ]++)")
+DESCRIPTORS = regex(r"(?:[^,(]++|\([^)]*+\)?)*+")
+REFRESH = regex(r"\s*+[\d.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?", re.IGNORECASE)
 
 
 def candidate_spans(srcset: str) -> Iterator[tuple[int, int]]:

@@ -2,14 +2,16 @@
 
 import re
 
+from archiver.regexes import regex
+
 HLS = "application/vnd.apple.mpegurl"
 DASH = "application/dash+xml"
 HLS_TYPES = (HLS, "application/x-mpegurl")
 STREAM_LIST_TYPES = (*HLS_TYPES, DASH)
-HLS_START = re.compile(rb"\s*#EXTM3U.*?#EXT-X-", re.DOTALL)
+HLS_START = regex(rb"\s*#EXTM3U.*?#EXT-X-", re.DOTALL)
 SEGMENT_TYPES = {
-    "video/mp2t": re.compile(rb"(?:G.{187}){3}", re.DOTALL),
-    "video/mp4": re.compile(rb"\0...(?:styp|moof|sidx|ftyp(?:iso|dash|cmf|mp4))", re.DOTALL),
+    "video/mp2t": regex(rb"(?:G.{187}){3}", re.DOTALL),
+    "video/mp4": regex(rb"\0...(?:styp|moof|sidx|ftyp(?:iso|dash|cmf|mp4))", re.DOTALL),
 }
 
 

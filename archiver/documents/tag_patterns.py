@@ -2,6 +2,8 @@
 
 import re
 
+from archiver.regexes import regex
+
 # Elements whose content is text, whatever it looks like.
 RAW_TEXT = frozenset({"script", "style", "textarea", "title", "xmp", "iframe", "noembed"})
 
@@ -39,15 +41,13 @@ FILTER_STEP = r"""fe(?!(?i:image))[A-Z][a-zA-Z]*+(?: [\w-]++="[\w .,#-]*+")*+ ?/
 
 # Most tags that matter are links as plain as this. The groups are its opening, its quote and its address.
 PLAIN_HREF = r"""(?!(?i:javascript:))[^"'&<#][^"'&<]*+"""
-PLAIN_LINK = re.compile(rf"""(<a{INERT_ATTRIBUTES} href=(["']))({PLAIN_HREF})(?=\2{INERT_ATTRIBUTES}>)""")
+PLAIN_LINK = regex(rf"""(<a{INERT_ATTRIBUTES} href=(["']))({PLAIN_HREF})(?=\2{INERT_ATTRIBUTES}>)""")
 WHOLE_PLAIN_LINK = rf"""a{INERT_ATTRIBUTES} href=(?:"{PLAIN_HREF}"|'{PLAIN_HREF}'){INERT_ATTRIBUTES}>"""
 
-HTML_TOKEN = re.compile(rf"<(?!{INERT_TAG})(?:{START_TAG}|{OTHER})", re.DOTALL)
-HTML_TOKEN_BUT_PLAIN_LINKS = re.compile(
-    rf"<(?!{INERT_TAG}|{WHOLE_PLAIN_LINK})(?:{START_TAG}|{OTHER})", re.DOTALL
-)
-INLINE_SVG_TOKEN = re.compile(rf"<(?!{INERT_TAG}|{FILTER_STEP})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
-XML_TOKEN = re.compile(rf"<(?!{END_TAG})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
+HTML_TOKEN = regex(rf"<(?!{INERT_TAG})(?:{START_TAG}|{OTHER})", re.DOTALL)
+HTML_TOKEN_BUT_PLAIN_LINKS = regex(rf"<(?!{INERT_TAG}|{WHOLE_PLAIN_LINK})(?:{START_TAG}|{OTHER})", re.DOTALL)
+INLINE_SVG_TOKEN = regex(rf"<(?!{INERT_TAG}|{FILTER_STEP})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
+XML_TOKEN = regex(rf"<(?!{END_TAG})(?:{START_TAG}|{XML_OTHER})", re.DOTALL)
 
-TAG_OPENING = re.compile(f"<{NAME}")
-ATTRIBUTE = re.compile(rf"({SPACE}*+)({ATTRIBUTE_NAME})(?:({SPACE}*+={SPACE}*+)({VALUE}))?")
+TAG_OPENING = regex(f"<{NAME}")
+ATTRIBUTE = regex(rf"({SPACE}*+)({ATTRIBUTE_NAME})(?:({SPACE}*+={SPACE}*+)({VALUE}))?")

@@ -8,28 +8,29 @@ import re
 from datetime import UTC, datetime
 
 from archiver.documents.fingerprints import HIDDEN_FIELD_NAMES
+from archiver.regexes import regex
 
 ISO_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?"
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-EPOCH = re.compile(r"([12]\d{9})(?:\.\d+|(?:\d{3}){0,3})")  # seconds, down to nanoseconds
-HEX = re.compile(r"[0-9a-fA-F]+")
-UNIQID = re.compile(r"[0-9a-f]{13}(?:[0-9a-f]?\d{8})?")  # PHP's
-KEY = re.compile(r"""([\w$-]++)(?:\\?["'])?\]?\s*+[:=]\s*+(?:new Date\()?(?:\\?["'`])?[\w.#-]*\Z""")
-KEY_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-PAIR = re.compile(
+EPOCH = regex(r"([12]\d{9})(?:\.\d+|(?:\d{3}){0,3})")  # seconds, down to nanoseconds
+HEX = regex(r"[0-9a-fA-F]+")
+UNIQID = regex(r"[0-9a-f]{13}(?:[0-9a-f]?\d{8})?")  # PHP's
+KEY = regex(r"""([\w$-]++)(?:\\?["'])?\]?\s*+[:=]\s*+(?:new Date\()?(?:\\?["'`])?[\w.#-]*\Z""")
+KEY_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+PAIR = regex(
     r"""(?<![\w-])(?=[\w-]{0,60}?(?:nonce|srf|token|sess|sid))([\w-]{1,80}+)((?:\\?["'])?\s*+[:=]\s*+(?:\\?["'])?)"""
     r"((?:[\w+/=%.-]|\\/){6,})",
     re.IGNORECASE,
 )
-TOKEN_FIELDS = re.compile("|".join(("nonce", "srf", *map(bytes.decode, HIDDEN_FIELD_NAMES))), re.IGNORECASE)
-TOKEN_KEY = re.compile(r"(token|sess(ion)?)[_-]?(id|key|hash|value)?$|^sid$", re.IGNORECASE)
-ADDRESS_ATTRIBUTE = re.compile(r"(src|srcset|href|action|poster|url|^data|^background)$")
-ADDRESS_BEFORE = re.compile(r"""(?:[/?]|url\()[^\s"'`<>(){},;]*\Z""")
-ADDRESS_AFTER = re.compile(r"[\w-]*(\\?/|\.[a-zA-Z]\w{1,4}(?![\w({\[]))")
-CACHE_BUSTER = re.compile(
+TOKEN_FIELDS = regex("|".join(("nonce", "srf", *map(bytes.decode, HIDDEN_FIELD_NAMES))), re.IGNORECASE)
+TOKEN_KEY = regex(r"(token|sess(ion)?)[_-]?(id|key|hash|value)?$|^sid$", re.IGNORECASE)
+ADDRESS_ATTRIBUTE = regex(r"(src|srcset|href|action|poster|url|^data|^background)$")
+ADDRESS_BEFORE = regex(r"""(?:[/?]|url\()[^\s"'`<>(){},;]*\Z""")
+ADDRESS_AFTER = regex(r"[\w-]*(\\?/|\.[a-zA-Z]\w{1,4}(?![\w({\[]))")
+CACHE_BUSTER = regex(
     r"(\.\w{2,5})?\?([^?\s]*&)?((_|t|ts|v|ver|version|time|timestamp|cb|(no)?cache\w*|r|rand)=)?\Z"
 )
-FILE_EXTENSION = re.compile(r"\.(css|m?js|json|png|jpe?g|gif|webp|avif|svg|ico|woff2?|ttf)", re.IGNORECASE)
+FILE_EXTENSION = regex(r"\.(css|m?js|json|png|jpe?g|gif|webp|avif|svg|ico|woff2?|ttf)", re.IGNORECASE)
 
 # Words in keys.
 CONTENT = frozenset(

@@ -9,31 +9,30 @@ from archiver.documents.html_scanner import Splice
 from archiver.documents.js_strings import escape_like, unescape
 from archiver.documents.linker import Linker
 from archiver.model.records import FOLDER_MARK, NamedValue, Role, UrlTemplate
+from archiver.regexes import regex
 
 NAME = r"[A-Za-z_$][\w$]{0,40}+"
 STRING = r""""[^"\\\n]{0,300}+"|'[^'\\\n]{0,300}+'"""
 LOOKUP = rf"\{{(?P<table>[^{{}}]*+)\}}\s*+\)?\[{NAME}\](?P<fallback>\s*+\|\|\s*+{NAME})?"
 ONE_NAME = rf"(?<=\()(?P<id>\d[\de]*+)==={NAME}\?(?P<named>{STRING}):{NAME}"  # a table of one entry, minified
-TERM = re.compile(rf"[\s(]*+(?:(?P<string>{STRING})|{LOOKUP}|{ONE_NAME}|{NAME}(?![.(\[]))[\s)]*+")
-TEMPLATE = re.compile(r"`((?:[^`\\\n]){1,200000}+)`")
-SUBSTITUTION = re.compile(r"\$\{((?:[^{}]|\{[^{}]*+\})*+)\}")
-EXPONENT = re.compile(r"(\d{1,9})e(\d)")
-ENTRY = re.compile(rf"({STRING}|[\w$]++)\s*+:\s*+({STRING})")
+TERM = regex(rf"[\s(]*+(?:(?P<string>{STRING})|{LOOKUP}|{ONE_NAME}|{NAME}(?![.(\[]))[\s)]*+")
+TEMPLATE = regex(r"`((?:[^`\\\n]){1,200000}+)`")
+SUBSTITUTION = regex(r"\$\{((?:[^{}]|\{[^{}]*+\})*+)\}")
+EXPONENT = regex(r"(\d{1,9})e(\d)")
+ENTRY = regex(rf"({STRING}|[\w$]++)\s*+:\s*+({STRING})")
 # `u` names script chunks and `miniCssF` stylesheets; webpack 4 appends the name to the public path `p`.
-NAMER = re.compile(
-    rf"\.(?:u|miniCssF)\s*=\s*(?:function\s*\({NAME}\)|\(?{NAME}\)?\s*=>)|\.p\s*\+(?=\s*[\"'])"
-)
-NEXT_DEFINITION = re.compile(rf"[,;]\s*(?:/\*+/\s*)*{NAME}\.\w+\s*=[^=]|\}}\s*\)\s*\(\)")
-CASE = re.compile(
+NAMER = regex(rf"\.(?:u|miniCssF)\s*=\s*(?:function\s*\({NAME}\)|\(?{NAME}\)?\s*=>)|\.p\s*\+(?=\s*[\"'])")
+NEXT_DEFINITION = regex(rf"[,;]\s*(?:/\*+/\s*)*{NAME}\.\w+\s*=[^=]|\}}\s*\)\s*\(\)")
+CASE = regex(
     rf"(?P<id>\d+(?:e\d)?|{STRING})\s*===?\s*{NAME}\s*[?)]|===?\s*(?P<late_id>\d+(?:e\d)?|{STRING})\s*[?)]"
 )
-EXPRESSION_START = re.compile(r"\A|\breturn\b|[?:]")
-REQUESTED_CHUNK = re.compile(r"""\.e\((?:/\*[^*]*\*/\s*)?(\d+(?:e\d)?|"[\w~-]+"|'[\w~-]+')\)""")
+EXPRESSION_START = regex(r"\A|\breturn\b|[?:]")
+REQUESTED_CHUNK = regex(r"""\.e\((?:/\*[^*]*\*/\s*)?(\d+(?:e\d)?|"[\w~-]+"|'[\w~-]+')\)""")
 CHUNK_ID = "#chunk"  # the name under which other files' ids are kept
 ANY_CHUNK = "any-chunk-id"  # stands in a file's name for those ids
-BUILD_NAME = re.compile(r"webpack(?:Chunk|Jsonp)([\w@/-]{0,80})")
-PUBLIC_PATH = re.compile(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
-COMPUTED_PATH = re.compile(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
+BUILD_NAME = regex(r"webpack(?:Chunk|Jsonp)([\w@/-]{0,80})")
+PUBLIC_PATH = regex(r"""\.p\s*=\s*(?P<literal>["'](?P<path>[^"'\n]*/)["'])(?=\s*[,;})])""")
+COMPUTED_PATH = regex(rf"""\.p\s*=\s*{NAME}\s*\+\s*["']((?:\.\./)+)["']""")
 LONGEST_NAMER = 200_000
 MOST_NAMERS = 20
 MOST_CHUNKS = 5_000

@@ -6,9 +6,10 @@ from archiver.documents import guesses
 from archiver.documents.html_scanner import Tag
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
+from archiver.regexes import regex
 
-PLACEHOLDER = re.compile(r"(?:\{|%7B){1,2}\s*(\.?)(?:width|w|size)\s*(?:\}|%7D){1,2}", re.IGNORECASE)
-WIDTH = re.compile(r"\b\d{2,4}\b")
+PLACEHOLDER = regex(r"(?:\{|%7B){1,2}\s*(\.?)(?:width|w|size)\s*(?:\}|%7D){1,2}", re.IGNORECASE)
+WIDTH = regex(r"\b\d{2,4}\b")
 USUAL_WIDTH = "1080"
 MOST_WIDTHS = 20
 

@@ -9,11 +9,12 @@ from archiver.documents.html import relink_xml_text
 from archiver.documents.html_scanner import Splice, scan, spliced
 from archiver.documents.linker import Linker
 from archiver.model.records import Role
+from archiver.regexes import regex
 
 # These have references by a standard of their own.
-FEED_ROOTS = re.compile(rb"rss|feed|rdf:RDF|urlset|sitemapindex|xsl:\w+|OpenSearchDescription")
-LINK_NAME = re.compile(r"link|href|url", re.IGNORECASE)
-FOLDER_NAME = re.compile(r"(?:path|dir|folder|base)\w*\Z", re.IGNORECASE)
+FEED_ROOTS = regex(rb"rss|feed|rdf:RDF|urlset|sitemapindex|xsl:\w+|OpenSearchDescription")
+LINK_NAME = regex(r"link|href|url", re.IGNORECASE)
+FOLDER_NAME = regex(r"(?:path|dir|folder|base)\w*\Z", re.IGNORECASE)
 MOST_FOLDERS = 4
 
 

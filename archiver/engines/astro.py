@@ -1,8 +1,7 @@
 """Astro."""
 
-import re
-
 from archiver.engines.engine import Engine, generator
+from archiver.regexes import regex
 
 
 class Astro(Engine):
@@ -11,7 +10,7 @@ class Astro(Engine):
     name = "astro"
     title = "Astro"
     hints = ("Astro v", "astro")
-    evidence = re.compile(
+    evidence = regex(
         generator("Astro v") + r"|<(?:script|link)\b[^<>]*/_astro/|<(?:html|body)\b[^<>]*\sdata-astro-cid-"
     )
     sitemaps = ("sitemap-index.xml",)

@@ -1,6 +1,5 @@
 """DokuWiki."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
@@ -9,8 +8,9 @@ from archiver.documents.layouts import Layout
 from archiver.engines import edits
 from archiver.engines.engine import JOB, LOG_IN, Engine, generator, patterns
 from archiver.model.records import Installation, Role
+from archiver.regexes import regex
 
-INDEX = re.compile(r"[?&](idx=[^&]*)|[?&]do=index(?!.*&idx=)(?:&|$)")
+INDEX = regex(r"[?&](idx=[^&]*)|[?&]do=index(?!.*&idx=)(?:&|$)")
 INDEX_TREE = ' id="index__tree"'
 
 
@@ -20,7 +20,7 @@ class DokuWiki(Engine):
     name = "dokuwiki"
     title = "DokuWiki"
     hints = ("DokuWiki", "/lib/exe/css.php")
-    evidence = re.compile(generator("DokuWiki") + r"|<link\b[^<>]*/lib/exe/css\.php\?")
+    evidence = regex(generator("DokuWiki") + r"|<link\b[^<>]*/lib/exe/css\.php\?")
     endpoints = patterns(
         {
             JOB: r"/lib/exe/(taskrunner|indexer)\.php",

@@ -3,6 +3,7 @@
 import re
 
 from archiver.engines.engine import JOB, LOG_IN, Engine, generator, patterns
+from archiver.regexes import regex
 
 ROUTE = r"(?:^[^?]*/|[?&]q=)"  # without clean URLs, the path is in the query
 END = r"(?:[/?&]|$)"
@@ -14,7 +15,7 @@ class Drupal(Engine):
     name = "drupal"
     title = "Drupal"
     hints = ("Drupal", "drupal")
-    evidence = re.compile(
+    evidence = regex(
         generator("Drupal")
         + r"""|<script\b[^<>]*(?:data-drupal-selector=|/misc/drupal\.js)"""
         + r"|^jQuery\.extend\(Drupal\.settings,",
@@ -34,5 +35,5 @@ class Drupal(Engine):
         }
     )
     alias_keys = ("destination", "page=0")
-    permalink = (re.compile(rf"{ROUTE}comment/(\d+)$"), "comment-")
+    permalink = (regex(rf"{ROUTE}comment/(\d+)$"), "comment-")
     needs_server = ("new comments", "forms", "the search box", "logging in")

@@ -15,9 +15,10 @@ from archiver.documents.forms import is_on_site
 from archiver.documents.html_scanner import Splice, Tag, script_removal
 from archiver.documents.nesting import is_too_deep
 from archiver.model.records import Role
+from archiver.regexes import regex
 from archiver.urls import split
 
-PAIR = re.compile(r"([?&;])(([^=&;]*)[^&;]*)")
+PAIR = regex(r"([?&;])(([^=&;]*)[^&;]*)")
 LOADING_TAGS = ("img", "script")
 
 

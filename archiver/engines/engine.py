@@ -14,6 +14,7 @@ from archiver.engines.change_lists import ChangeList, ChangePage
 from archiver.engines.unlinked import UnlinkedAddresses
 from archiver.model.records import Headers, Installation, Reference
 from archiver.model.site import Site
+from archiver.regexes import regex
 from archiver.scope.patterns import example_urls
 from archiver.scope.rules import Candidate, Rule, Skip
 from archiver.settings import Settings
@@ -21,7 +22,7 @@ from archiver.urls import split
 
 LONGEST_HEAD = 32_768
 BODY_TAG_LENGTH = 300
-STYLE_RULES = re.compile(r"(<style\b[^<>]*+>)[^<]++")
+STYLE_RULES = regex(r"(<style\b[^<>]*+>)[^<]++")
 # Kinds of endpoint that an --include has to name themselves. Their URLs often quote another page's address.
 JOB, LOG_IN = "job runner", "log-in"
 
@@ -32,7 +33,7 @@ def generator(name: str) -> str:
 
 
 def patterns(by_kind: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
-    return {kind: re.compile(pattern) for kind, pattern in by_kind.items()}
+    return {kind: regex(pattern) for kind, pattern in by_kind.items()}
 
 
 class UploadPage(NamedTuple):

@@ -1,8 +1,7 @@
 """Joomla."""
 
-import re
-
 from archiver.engines.engine import JOB, LOG_IN, Engine, generator, patterns
+from archiver.regexes import regex
 
 COMPONENT = r"(?:[?&]option=com_|/component/)"
 
@@ -13,7 +12,7 @@ class Joomla(Engine):
     name = "joomla"
     title = "Joomla"
     hints = ("oomla",)
-    evidence = re.compile(generator("Joomla!") + r"""|<script\b[^<>]*class=["']joomla-script-options""")
+    evidence = regex(generator("Joomla!") + r"""|<script\b[^<>]*class=["']joomla-script-options""")
     endpoints = patterns(
         {
             JOB: r"[?&]plugin=RunScheduler|/plg_system_schedulerunner/js/",

@@ -10,6 +10,7 @@ from archiver.documents.layouts import Layout
 from archiver.engines import edits
 from archiver.engines.engine import JOB, LOG_IN, Engine, generator, patterns
 from archiver.model.records import Installation, Reference, Role
+from archiver.regexes import regex
 from archiver.urls import split
 
 SPECIAL = r"(?:^[^?]*/|[?&]title=)Special(?::|%3A)"
@@ -17,9 +18,9 @@ LISTS = ("AllPages", "Categories")
 FOR_READERS = "|".join((*LISTS, "MyLanguage", "FilePath", "Redirect/file"))
 # In any language and skin, these keys lead to special pages: recent changes, what links here, and their list.
 SPECIAL_PAGE_KEYS = ("r", "j", "q")
-NAMESPACE = re.compile(r"(?:/|[?&]title=)([^/?&=:]+):")
-PAGE_MODULES = re.compile(r"RLPAGEMODULES=(\[[^\]]*\])")
-SITE_MODULE = re.compile(r'"(site|skins\.[\w.-]+)"')
+NAMESPACE = regex(r"(?:/|[?&]title=)([^/?&=:]+):")
+PAGE_MODULES = regex(r"RLPAGEMODULES=(\[[^\]]*\])")
+SITE_MODULE = regex(r'"(site|skins\.[\w.-]+)"')
 STATES = "RLSTATE={"
 BASE_STATES = '"jquery":"loading","mediawiki.base":"loading",'  # so that the start-up script waits for them
 # What sorts tables and folds sections, with all that it depends on. The server passes over unknown names.
@@ -39,9 +40,7 @@ class MediaWiki(Engine):
     name = "mediawiki"
     title = "MediaWiki"
     hints = ("MediaWiki", "mediawiki")
-    evidence = re.compile(
-        generator("MediaWiki") + r"""|<body\b[^<>]*class=["'][^"']*\bmediawiki (ltr|rtl)\b"""
-    )
+    evidence = regex(generator("MediaWiki") + r"""|<body\b[^<>]*class=["'][^"']*\bmediawiki (ltr|rtl)\b""")
     endpoints = patterns(
         {
             JOB: SPECIAL + "RunJobs",

@@ -1,15 +1,15 @@
 """MkDocs."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
 from archiver.engines.engine import Engine, generator
 from archiver.model.records import Reference, Role
+from archiver.regexes import regex
 
 SIGNATURE = "<!--\nMkDocs version : "
 TAIL_LENGTH = 200
-MATERIAL_BASE = re.compile(r'<script id="?__config\b[^<>]*>[^<]*?"base": ?"([^"]*)"')
+MATERIAL_BASE = regex(r'<script id="?__config\b[^<>]*>[^<]*?"base": ?"([^"]*)"')
 # Material reads the sitemap to learn which links it may follow without loading a whole page.
 MATERIAL_FILES = ("search/search_index.json", "sitemap.xml")
 PLUGIN_FILES = ("search_index.json", "worker.js", "lunr.js")
@@ -21,7 +21,7 @@ class MkDocs(Engine):
     name = "mkdocs"
     title = "MkDocs"
     hints = ("mkdocs",)
-    evidence = re.compile(generator(r"mkdocs-\d"))
+    evidence = regex(generator(r"mkdocs-\d"))
     has_server = False
 
     def recognises(self, markup: str) -> bool:

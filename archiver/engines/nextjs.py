@@ -1,8 +1,7 @@
 """Next.js."""
 
-import re
-
 from archiver.engines.engine import Engine
+from archiver.regexes import regex
 
 
 class NextJs(Engine):
@@ -11,7 +10,7 @@ class NextJs(Engine):
     name = "nextjs"
     title = "Next.js"
     hints = ("/_next/static/",)
-    evidence = re.compile(r"<(?:script|link)\b[^<>]*/_next/static/")
+    evidence = regex(r"<(?:script|link)\b[^<>]*/_next/static/")
     has_server = False
     has_router = True
     needs_server = ("API routes and server actions, if it has any",)

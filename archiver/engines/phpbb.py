@@ -1,16 +1,16 @@
 """phpBB."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Tag
 from archiver.engines import edits
 from archiver.engines.engine import JOB, LOG_IN, Engine, patterns
+from archiver.regexes import regex
 
-POST = re.compile(r"/viewtopic\.php\?(?:.*&)?p=(\d+)")
-TOPIC = re.compile(r"/viewtopic\.php\?(?:.*&)?t=(\d+)")
-START = re.compile(r"[?&]start=(\d+)")
+POST = regex(r"/viewtopic\.php\?(?:.*&)?p=(\d+)")
+TOPIC = regex(r"/viewtopic\.php\?(?:.*&)?t=(\d+)")
+START = regex(r"[?&]start=(\d+)")
 # Some versions put the usual order into the links to further pages, so sort keys are dropped, not skipped.
 LISTING_KEYS = ("st", "sk", "sd", "start=0")
 TOPIC_KEYS = (*LISTING_KEYS, "f", "hilit")
@@ -22,7 +22,7 @@ class PhpBB(Engine):
     name = "phpbb"
     title = "phpBB"
     hints = ("phpbb", "phpBB")
-    evidence = re.compile(
+    evidence = regex(
         r"""<body\b[^<>]*\bid=["']?phpbb["'\s>]|<meta name="copyright" content="[^"<>]*phpBB Group"""
     )
     endpoints = patterns(

@@ -1,8 +1,7 @@
 """Frameworks of which one thing is known: a router takes their pages over in the browser."""
 
-import re
-
 from archiver.engines.engine import Engine, generator
+from archiver.regexes import regex
 
 
 class Routed(Engine):
@@ -18,7 +17,7 @@ class Nuxt(Routed):
     name = "nuxt"
     title = "Nuxt"
     hints = ("/_nuxt/", "data-n-head")
-    evidence = re.compile(r"<(?:script|link)\b[^<>]*/_nuxt/|<html\b[^<>]*\sdata-n-head")
+    evidence = regex(r"<(?:script|link)\b[^<>]*/_nuxt/|<html\b[^<>]*\sdata-n-head")
 
 
 class SvelteKit(Routed):
@@ -27,7 +26,7 @@ class SvelteKit(Routed):
     name = "sveltekit"
     title = "SvelteKit"
     hints = ("_app/immutable/", "data-sveltekit-")
-    evidence = re.compile(r"<link\b[^<>]*_app/immutable/|<body\b[^<>]*\sdata-sveltekit-")
+    evidence = regex(r"<link\b[^<>]*_app/immutable/|<body\b[^<>]*\sdata-sveltekit-")
 
 
 class Docusaurus(Routed):
@@ -36,7 +35,7 @@ class Docusaurus(Routed):
     name = "docusaurus"
     title = "Docusaurus"
     hints = ("Docusaurus v",)
-    evidence = re.compile(generator("Docusaurus v"))
+    evidence = regex(generator("Docusaurus v"))
 
 
 class Gatsby(Routed):
@@ -45,7 +44,7 @@ class Gatsby(Routed):
     name = "gatsby"
     title = "Gatsby"
     hints = ("Gatsby ", "gatsby")
-    evidence = re.compile(generator(r"Gatsby \d") + r"""|<div id=["']?___gatsby|\bgatsby-global-css\b""")
+    evidence = regex(generator(r"Gatsby \d") + r"""|<div id=["']?___gatsby|\bgatsby-global-css\b""")
 
 
 class VuePress(Routed):
@@ -54,7 +53,7 @@ class VuePress(Routed):
     name = "vuepress"
     title = "VuePress"
     hints = ("VuePress ",)
-    evidence = re.compile(generator(r"VuePress \d"))
+    evidence = regex(generator(r"VuePress \d"))
 
 
 class Gridsome(Routed):
@@ -63,7 +62,7 @@ class Gridsome(Routed):
     name = "gridsome"
     title = "Gridsome"
     hints = ("Gridsome v",)
-    evidence = re.compile(generator("Gridsome v"))
+    evidence = regex(generator("Gridsome v"))
 
 
 class Rspress(Routed):
@@ -72,7 +71,7 @@ class Rspress(Routed):
     name = "rspress"
     title = "Rspress"
     hints = ("Rspress v",)
-    evidence = re.compile(generator("Rspress v"))
+    evidence = regex(generator("Rspress v"))
 
 
 class ReactRouter(Routed):
@@ -81,7 +80,7 @@ class ReactRouter(Routed):
     name = "react-router"
     title = "Remix or React Router"
     hints = ("entry.client-",)
-    evidence = re.compile(r"<link\b[^<>]*/entry\.client-[\w-]+\.js")
+    evidence = regex(r"<link\b[^<>]*/entry\.client-[\w-]+\.js")
 
 
 class Angular(Routed):
@@ -90,7 +89,7 @@ class Angular(Routed):
     name = "angular"
     title = "Angular"
     hints = ("ng-server-context",)
-    evidence = re.compile(r"<[\w-]+\s[^<>]*\bng-server-context=")
+    evidence = regex(r"<[\w-]+\s[^<>]*\bng-server-context=")
 
 
 ROUTED = (

@@ -1,14 +1,14 @@
 """Simple Machines Forum."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice
 from archiver.engines.engine import JOB, LOG_IN, Engine, patterns
 from archiver.model.records import Installation
+from archiver.regexes import regex
 
-JOB_TIMER = re.compile(r"window\.setTimeout\(triggerCron, \d+\);")
+JOB_TIMER = regex(r"window\.setTimeout\(triggerCron, \d+\);")
 
 
 class SimpleMachines(Engine):
@@ -17,7 +17,7 @@ class SimpleMachines(Engine):
     name = "simple-machines"
     title = "Simple Machines"
     hints = ("smf_scripturl",)
-    evidence = re.compile(r"""[\s;>]var smf_scripturl ?= ?["']""")
+    evidence = regex(r"""[\s;>]var smf_scripturl ?= ?["']""")
     endpoints = patterns(
         {
             JOB: r"/cron\.php(\?|$)|[?&;]scheduled=",
@@ -32,7 +32,7 @@ class SimpleMachines(Engine):
         }
     )
     alias_keys = ("topicseen", "boardseen")
-    permalink = (re.compile(r"(?:topic[=,]\d+\.msg|[?&;]msg=)(\d+)"), "msg")
+    permalink = (regex(r"(?:topic[=,]\d+\.msg|[?&;]msg=)(\d+)"), "msg")
     needs_server = ("posting", "private messages", "the calendar", "the search box", "logging in")
 
     def page_edits(self, page: ScannedPage, installation: Installation) -> Iterator[Splice]:

@@ -1,11 +1,11 @@
 """VitePress."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
 from archiver.engines.engine import Engine, generator
 from archiver.model.records import Reference, Role
+from archiver.regexes import regex
 
 
 class VitePress(Engine):
@@ -14,7 +14,7 @@ class VitePress(Engine):
     name = "vitepress"
     title = "VitePress"
     hints = ("VitePress",)
-    evidence = re.compile(generator("VitePress"))
+    evidence = regex(generator("VitePress"))
     has_server = False
     has_router = True
 

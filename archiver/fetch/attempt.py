@@ -1,7 +1,6 @@
 """One attempt at one URL: send the request, check the response, read the body."""
 
 import asyncio
-import re
 import time
 from collections.abc import Callable
 from typing import Protocol
@@ -18,6 +17,7 @@ from archiver.fetch.request_headers import RequestHeaders, recorded_headers
 from archiver.fetch.spool import Partial, Spool
 from archiver.fetch.tls import Tls
 from archiver.model.records import Body, Cause, Headers, Request, Response, header
+from archiver.regexes import regex
 from archiver.settings import Settings
 from archiver.urls import Parts
 
@@ -27,7 +27,7 @@ CookieSink = Callable[[Request, httpx.Response, Parts], None]  # is given each r
 FETCHED_AT = "fetched_at"
 HEALTH_CHECK_SECONDS = 10.0
 REDIRECTS = (300, 301, 302, 303, 307, 308)
-NOT_ASCII = re.compile(r"[\x80-\xff]")
+NOT_ASCII = regex(r"[\x80-\xff]")
 
 
 def location_text(value: str) -> str:

@@ -10,9 +10,10 @@ from pathlib import Path
 import httpx
 
 from archiver.errors import UsageError
+from archiver.regexes import regex
 from archiver.urls import Parts, hostname_of
 
-DIGEST_CHALLENGE = re.compile(r"(?:^|,)\s*(digest\s.*)", re.IGNORECASE)
+DIGEST_CHALLENGE = regex(r"(?:^|,)\s*(digest\s.*)", re.IGNORECASE)
 
 
 @dataclass(repr=False)

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from archiver.errors import UsageError
+from archiver.regexes import regex
 from archiver.settings.files import read_text
 from archiver.urls import hostname_of
 
-COOKIE_LINE = re.compile(
+COOKIE_LINE = regex(
     r"(?P<domain>\S+)\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+(?P<secure>true|false)\s+"
     r"(?:(?P<expires>-?\d{1,20})(?:\.\d*)?\s+|(?<=\t\t))(?P<name>\S+)\s*(?P<value>.*)",
     re.IGNORECASE,
 )
-JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")  # a Netscape line may start with an address such as [::1]
+JSON_START = regex(r"\s*(\{|\[\s*[{\]])")  # a Netscape line may start with an address such as [::1]
 # As Chrome's extensions, Playwright and Selenium call it.
 EXPIRY_KEYS = ("expirationDate", "expires", "expiry")
 # As seconds this is past the year 30,000, and as milliseconds, which some programs write, it is in 2001.

@@ -6,30 +6,32 @@ such as a language or a consent.
 
 import re
 
+from archiver.regexes import regex
+
 # Words in a name are set apart by anything but letters.
-LANGUAGE_NAME = re.compile(r"lang|locale|currenc|countr|(?<![a-z])(lng|loc|hl|i18n)(?![a-z])")
-SECRET_NAME = re.compile(
+LANGUAGE_NAME = regex(r"lang|locale|currenc|countr|(?<![a-z])(lng|loc|hl|i18n)(?![a-z])")
+SECRET_NAME = regex(
     r"sess|token|auth(?!or(?!i[sz]))|secret|passw|pwd|credential|signature|jwt|bearer|nonce|[cx]srf|ticket"
     r"|log(ged)?.?in|remember|(key|hash|code|sid)$|(?<![a-z])(pw|pass|sig|otp|pin|key)(?![a-z])"
 )
-SETTING_NAME = re.compile(
+SETTING_NAME = regex(
     r"theme|style|skin|layout|template|colou?r|font|contrast|region|edition|consent|adult|mature|birth|gdpr"
     r"|mobile|desktop|pref|(?<![a-z])(view|mode|sort|order|units?|store|age|dob|size|limit|tz|over)(?![a-z])"
 )
-SESSION_NAME = re.compile(r"sess|sid$|auth(?!or)|[cx]srf|jwt|log(ged)?.?in|access.?token")
-ID_NAME = re.compile(r"(id|user|member|account)$")
+SESSION_NAME = regex(r"sess|sid$|auth(?!or)|[cx]srf|jwt|log(ged)?.?in|access.?token")
+ID_NAME = regex(r"(id|user|member|account)$")
 # Statistics, advertising, bot scores and load balancers. No page looks different for them.
-MEASURING_NAME = re.compile(
+MEASURING_NAME = regex(
     r"_+(ga|gid|gat|gcl|gads|utm|fb[pc]|pk_|hj|hs|ym_|cl[cs]k|uet|cf|ddg|shopify_[sy]|abck)|ajs_|amp_|mp_|mtm_"
     r"|.*(analytics|matomo|piwik|tracking|visitor|last.?(visit|seen|activ))|utm_|sbjs_|tk_|s_(cc|vi|fid)$"
     r"|awsalb|awselb|bigip|arraffinity|incap_|visid_|nlbi_|ak_bmsc|bm_s|(server|srv|route).?id$"
 )
 # What frameworks set for every visitor, and what only tests whether cookies work.
-ROUTINE_NAME = re.compile(
+ROUTINE_NAME = regex(
     r"phpsessid|jsessionid|asp\.?(net_)?sessionid|^cf(id|token)$|connect\.sid|[cx]srf|antiforgery"
     r"|requestverification|test.?cookie|cookie.?(test|check)"
 )
-LETTERS_AND_DIGITS = re.compile(r"[A-Za-z0-9]+")
+LETTERS_AND_DIGITS = regex(r"[A-Za-z0-9]+")
 LONGEST_CHOICE = 200
 
 

@@ -18,6 +18,7 @@ from archiver.fetch.decompressors import (
 )
 from archiver.fetch.errors import AttemptError, broken_body
 from archiver.model.records import Cause
+from archiver.regexes import regex
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
@@ -32,10 +33,8 @@ DOCUMENT_TYPES = (
 )
 GZIP_TYPES = ("application/gzip", "application/x-gzip", "application/x-tgz")
 GZIP_EXTENSIONS = ("gz", "tgz")
-TEXT = re.compile(rb"(\xef\xbb\xbf|[\t\n\r -~]{3}|[\t\n\r -~]{1,2}\Z)[^\x00-\x08\x0e-\x1a\x1c-\x1f]*")
-FILE_SIGNATURE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|%PDF|PK\x03\x04|wOF[F2]|\xff\xfe<|....ftyp", re.S
-)
+TEXT = regex(rb"(\xef\xbb\xbf|[\t\n\r -~]{3}|[\t\n\r -~]{1,2}\Z)[^\x00-\x08\x0e-\x1a\x1c-\x1f]*")
+FILE_SIGNATURE = regex(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|%PDF|PK\x03\x04|wOF[F2]|\xff\xfe<|....ftyp", re.S)
 # These two have no magic number, so they are recognised by trying them.
 UNMARKED: dict[str, Callable[[], Decompressor]] = {"br": Brotli, "deflate": lambda: Deflate(-zlib.MAX_WBITS)}
 

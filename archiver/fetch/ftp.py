@@ -21,11 +21,12 @@ from archiver.fetch.addresses import AddressGuard, port_of
 from archiver.fetch.ftp_listing import index_page
 from archiver.fetch.ftp_session import FtpSession
 from archiver.fetch.proxies import Proxy
+from archiver.regexes import regex
 
 T = TypeVar("T")
 CHUNK_BYTES = 256 * 1024
 MOST_THREADS = 1024  # one is started only when all others are busy
-RANGE = re.compile(r"bytes=(\d+)-")
+RANGE = regex(r"bytes=(\d+)-")
 PACKED_TYPES = {"gzip": "application/gzip", "bzip2": "application/x-bzip2", "xz": "application/x-xz"}
 PROXY_ERRORS = (python_socks.ProxyError, python_socks.ProxyConnectionError, python_socks.ProxyTimeoutError)
 FTP_ERRORS = (ftplib.Error, OSError, EOFError, OverflowError)

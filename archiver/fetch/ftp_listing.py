@@ -1,13 +1,14 @@
 """An FTP folder's entries, and the index page that links to them."""
 
-import re
 from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
-UNIX_LINE = re.compile(r"(?P<kind>[-dl])\S{9,}\s.*?\s\w{3}\s+\d{1,2}\s+(?:\d{1,2}:\d\d|\d{4}) +(?P<name>.+)")
-DOS_LINE = re.compile(r"[\d-]{8,10}\s+\d\d:\d\d(?:[AP]M)?\s+(?P<kind><DIR>|[\d,]+)\s+(?P<name>.+)")
+from archiver.regexes import regex
+
+UNIX_LINE = regex(r"(?P<kind>[-dl])\S{9,}\s.*?\s\w{3}\s+\d{1,2}\s+(?:\d{1,2}:\d\d|\d{4}) +(?P<name>.+)")
+DOS_LINE = regex(r"[\d-]{8,10}\s+\d\d:\d\d(?:[AP]M)?\s+(?P<kind><DIR>|[\d,]+)\s+(?P<name>.+)")
 
 
 class Entry(NamedTuple):

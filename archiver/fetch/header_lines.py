@@ -1,16 +1,17 @@
 """A network layer for httpcore that leaves out malformed header lines, as browsers do."""
 
-import re
 import ssl
 from typing import Any
 
 import httpcore
 
-HEAD_END = re.compile(rb"\n\r?\n")
-FOLD = re.compile(rb"\r?\n[ \t]+")
-FIELD = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r\v\f]*)\r?")
-LENGTHS = re.compile(rb"[\s,]*\d[\d\s,]*")
-INTERIM = re.compile(rb"HTTP/\S+ 1")
+from archiver.regexes import regex
+
+HEAD_END = regex(rb"\n\r?\n")
+FOLD = regex(rb"\r?\n[ \t]+")
+FIELD = regex(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r\v\f]*)\r?")
+LENGTHS = regex(rb"[\s,]*\d[\d\s,]*")
+INTERIM = regex(rb"HTTP/\S+ 1")
 LONGEST_HEAD = 128 * 1024  # httpcore refuses one before it gets this long
 
 

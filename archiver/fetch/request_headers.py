@@ -10,12 +10,13 @@ from archiver.fetch.cookies import merged
 from archiver.fetch.decoding import ACCEPT_ENCODING
 from archiver.fetch.session import Session
 from archiver.model.records import Headers, Request
+from archiver.regexes import regex
 from archiver.settings import AccessSettings
 from archiver.urls import Parts
 
-SECRET_NAME = re.compile(r"auth|cookie|token|secret|session|passw|key|signature", re.IGNORECASE)
+SECRET_NAME = regex(r"auth|cookie|token|secret|session|passw|key|signature", re.IGNORECASE)
 # Apache and Caddy add this to the ETag of what they compress.
-CODING_SUFFIX = re.compile(r'-(gzip|br|zstd)(?="$)')
+CODING_SUFFIX = regex(r'-(gzip|br|zstd)(?="$)')
 Fields = dict[str, tuple[str, str]]  # a header's name and value, by its name in lower case
 
 

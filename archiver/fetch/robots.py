@@ -6,12 +6,13 @@ import re
 from protego import Protego
 
 from archiver import limits
+from archiver.regexes import regex
 
-WHOLE_OR_CUT_MARK = re.compile(rb"\A(\xef(\xbb\xbf?)?)+")
-NOT_ASCII = re.compile(rb"[\x80-\xff]")
-AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*(.*)", re.IGNORECASE | re.MULTILINE)
-DISALLOW_LINE = re.compile(r"^[ \t]*di\w+[ \t]*:?[ \t]*[^\s:#]", re.IGNORECASE | re.MULTILINE)
-TOKEN = re.compile(r"[\w-]*")
+WHOLE_OR_CUT_MARK = regex(rb"\A(\xef(\xbb\xbf?)?)+")
+NOT_ASCII = regex(rb"[\x80-\xff]")
+AGENT_LINE = regex(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*(.*)", re.IGNORECASE | re.MULTILINE)
+DISALLOW_LINE = regex(r"^[ \t]*di\w+[ \t]*:?[ \t]*[^\s:#]", re.IGNORECASE | re.MULTILINE)
+TOKEN = regex(r"[\w-]*")
 OUR_GROUP, OTHER_GROUP = "ours", "theirs"
 
 

@@ -14,8 +14,9 @@ from typing import BinaryIO
 
 from archiver import limits, open_files
 from archiver.model.records import Body, Headers, header
+from archiver.regexes import regex
 
-CONTENT_RANGE = re.compile(r"bytes[ =]*(\d{1,19})-(\d{1,19})/(\d{1,19})", re.IGNORECASE)
+CONTENT_RANGE = regex(r"bytes[ =]*(\d{1,19})-(\d{1,19})/(\d{1,19})", re.IGNORECASE)
 ABANDONED_AFTER_SECONDS = 30 * 24 * 3600
 
 

@@ -7,10 +7,11 @@ import warnings
 from pathlib import Path
 
 from archiver.errors import UsageError
+from archiver.regexes import regex
 from archiver.settings import AccessSettings
 from archiver.settings.files import read_text
 
-CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]*-----END CERTIFICATE-----", re.ASCII)
+CERTIFICATE = regex(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]*-----END CERTIFICATE-----", re.ASCII)
 # OpenSSL's option for servers without RFC 5746. Python has a name for it only from 3.12 on.
 LEGACY_SERVER_CONNECT = 0x4
 

@@ -16,14 +16,13 @@ from archiver import limits
 from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.errors import MalformedResponse
 from archiver.fetch.proxies import Proxy
+from archiver.regexes import regex
 
 logger = logging.getLogger(__name__)
 DNS_CACHE_SECONDS = 300
 KEEP_ALIVE_SECONDS = 60
 # How the two parsers word a fault after the status line.
-ABOUT_HEADERS = re.compile(
-    r"header|Content-Length|Transfer-Encoding|Got more than|buffer too long", re.IGNORECASE
-)
+ABOUT_HEADERS = regex(r"header|Content-Length|Transfer-Encoding|Got more than|buffer too long", re.IGNORECASE)
 NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, httpx.RemoteProtocolError, OSError)
 
 

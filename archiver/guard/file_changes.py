@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from archiver import documents, limits
 from archiver.documents.media import SNIFFED_BYTES, Format, binary_type, format_of, xml_root
+from archiver.regexes import regex
 
 SAMPLE_BYTES = 4 * limits.MEBIBYTE
 END_BYTES = 4096  # editors and servers add a little after a format's end mark
@@ -29,8 +30,8 @@ STATED_LENGTHS: dict[str, tuple[int, Literal["little", "big"], int]] = {
 }
 XML_FORMATS = (Format.XML, Format.SVG, Format.DASH)
 NOT_XML_ROOTS = (b"html", b"br", b"b", b"p", b"div", b"pre", b"font", b"h1")  # a warning was printed first
-MARKUP_START = re.compile(r"\s*<(?!!--)[a-zA-Z!?%]")
-CODE = {Format.CSS: re.compile(r"\{|@import"), Format.SCRIPT: re.compile(r"[=;{]|\w\(|\A\s*/[/*]|import\b")}
+MARKUP_START = regex(r"\s*<(?!!--)[a-zA-Z!?%]")
+CODE = {Format.CSS: regex(r"\{|@import"), Format.SCRIPT: regex(r"[=;{]|\w\(|\A\s*/[/*]|import\b")}
 
 
 class Kind(StrEnum):

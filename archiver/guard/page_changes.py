@@ -20,15 +20,16 @@ from archiver.documents.log_in_pages import is_log_in_page
 from archiver.documents.page import UNSPACED
 from archiver.model.outcome import Comparison, Trace
 from archiver.model.records import Role
+from archiver.regexes import regex
 from archiver.urls import split
 
-WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+WORD = regex(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 # Reference numbers, addresses and times, which make each copy of one notice a little different.
-UNIQUE_ID = re.compile(r"(?<![\w.:-])(?:[a-zA-Z_.:-]*+\d){4}[\w.:-]*+", re.ASCII)
-DIGITS = re.compile(r"\d+")
-CLOSING_TAG = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-CONTAINER = re.compile(r"<(/?)(?:div|main|article|section|table)[\s>]", re.IGNORECASE)
-SERVER_CODE = re.compile(r"<\?(?:php|=)|<%[@= ]")
+UNIQUE_ID = regex(r"(?<![\w.:-])(?:[a-zA-Z_.:-]*+\d){4}[\w.:-]*+", re.ASCII)
+DIGITS = regex(r"\d+")
+CLOSING_TAG = regex(r"</(?:body|html)\s*>", re.IGNORECASE)
+CONTAINER = regex(r"<(/?)(?:div|main|article|section|table)[\s>]", re.IGNORECASE)
+SERVER_CODE = regex(r"<\?(?:php|=)|<%[@= ]")
 MEDIA_TAGS = frozenset({"img", "source", "video", "audio", "embed", "object"})
 
 SHRUNK = 0.4  # of its bytes; no translation is as short

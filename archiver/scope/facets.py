@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 from archiver.model.records import Role
 from archiver.model.site import Link
+from archiver.regexes import regex
 from archiver.scope.traps import CHOICE_SEPARATOR
 
 FREE_COMBINATIONS = 50  # for each listing
 COMBINATIONS_PER_FIND = 200  # more, each time that one shows what no other page of the listing did
 REASON = "it only combines filters that are saved one by one"
 # These keys choose a page or a part of a list. They do not narrow it.
-PAGING_KEY = re.compile(r"p|pg|page(d|no|num|_?number)?|(limit)?start|offset|from|product-page", re.I)
-PLACE_KEY = re.compile(r"id|title|lang(uage)?|locale|hl", re.I)
-PAGING_PATH = re.compile(r"page/\d+/?$")
-QUOTED_ADDRESS = re.compile(r"[/?]|%2F|%3F|.{40}")  # perhaps encoded, which makes it long
+PAGING_KEY = regex(r"p|pg|page(d|no|num|_?number)?|(limit)?start|offset|from|product-page", re.I)
+PLACE_KEY = regex(r"id|title|lang(uage)?|locale|hl", re.I)
+PAGING_PATH = regex(r"page/\d+/?$")
+QUOTED_ADDRESS = regex(r"[/?]|%2F|%3F|.{40}")  # perhaps encoded, which makes it long
 VARIANTS_BEFORE_WARNING = 40
 REPEATS_BEFORE_WARNING = 8  # of one value, on different pages; an id has a new value each time
 MOST_WARNINGS = 5

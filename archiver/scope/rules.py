@@ -9,6 +9,7 @@ from archiver.limits import URL_LENGTH
 from archiver.mediatypes import SkippedTypes
 from archiver.model.records import GUESSES, Role
 from archiver.model.site import Site
+from archiver.regexes import regex
 from archiver.scope import trackers, traps
 from archiver.scope.patterns import UrlPatterns, matching_host
 from archiver.settings import Settings
@@ -20,8 +21,8 @@ FILE_ROLES = int(Role.ASSET | Role.GUESS)
 CERTAIN_ROLES = int(Role.LINK | Role.ASSET | Role.FRAME)
 FETCHED_ROLES = CERTAIN_ROLES | int(GUESSES)
 
-LOG_OUT = re.compile(r"(?<![a-z\d-])(log|sign)[-_]?(out|off)(?![a-z\d-])", re.IGNORECASE)
-PRIORITY = re.compile(r"(.+)([+-]\d+)")
+LOG_OUT = regex(r"(?<![a-z\d-])(log|sign)[-_]?(out|off)(?![a-z\d-])", re.IGNORECASE)
+PRIORITY = regex(r"(.+)([+-]\d+)")
 
 
 class Rule(StrEnum):

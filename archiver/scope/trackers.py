@@ -2,6 +2,7 @@
 
 import re
 
+from archiver.regexes import regex
 from archiver.urls import Parts
 
 DOMAINS = """
@@ -12,25 +13,25 @@ DOMAINS = """
     nr-data.net openx.net outbrain.com pixel.wp.com pubmatic.com quantserve.com rubiconproject.com
     scorecardresearch.com segment.io sharethis.com statcounter.com stats.wp.com taboola.com
 """
-HOST = re.compile(
+HOST = regex(
     rf"(\A|\.)({'|'.join(map(re.escape, DOMAINS.split()))})\Z|\A(ads?|adserver|analytics|tracking)\d*\..+\."
 )
 SCRIPT = (
     r"/(ads|adsbygoogle|analytics|ga|gtag|gtm|fbevents|matomo|piwik|urchin)(\.min)?\.(js|php)\Z"
     r"|/(beacon|tracking-?pixel|track|tracker)\.(gif|png)\Z"
 )
-PATH = re.compile(
+PATH = regex(
     rf"/(ads?|adverts?|advertising|adserver|adclick|adframe|adview|pagead|banner-?ads?|popunder)/|{SCRIPT}",
     re.IGNORECASE,
 )
 # These two are matched against a hostname and a path together.
-COUNTER = re.compile(
+COUNTER = regex(
     rf"{SCRIPT}|/gtag/js\Z|\Awww\.facebook\.com/tr\b|\A([^/]*\.)?(plausible\.io|usefathom\.com|umami\.is"
     r"|cloudflareinsights\.com|simpleanalyticscdn\.com|matomo\.cloud|segment\.com|hs-scripts\.com"
     r"|hs-analytics\.net|snap\.licdn\.com|ads-twitter\.com|gc\.zgo\.at)/",
     re.IGNORECASE,
 )
-PLAYER = re.compile(
+PLAYER = regex(
     r"(www\.)?youtube(-nocookie)?\.com/|s\.ytimg\.com/|player\.(vimeo\.com|twitch\.tv)/(api|js)/"
     r"|f\.vimeocdn\.com/|fast\.wistia\.(com|net)/.*\.js|players\.brightcove\.net/|w\.soundcloud\.com/"
     r"|(cdn\.jwplayer|content\.jwplatform)\.com/(players|libraries)/|api\.dmcdn\.net/|geo\.dailymotion\.com/"

@@ -7,6 +7,7 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from archiver.regexes import regex
 from archiver.urls import Parts, split
 
 SAME_TEXT_GENERATIONS = 5
@@ -21,11 +22,11 @@ ANCESTORS = 4
 SHAPE_ANCESTORS = 12
 NEW_SHAPE_SETBACK = 2  # not back to the start, because each new month brings a week of new shapes
 DATED_GENERATIONS = 200
-YEAR_AND_MONTH = re.compile(r"(?<!\d)([12]\d{3})(?:[-/](?:0[1-9]|1[0-2])(?!\d)|&month=\d)")
+YEAR_AND_MONTH = regex(r"(?<!\d)([12]\d{3})(?:[-/](?:0[1-9]|1[0-2])(?!\d)|&month=\d)")
 EARLIEST_YEAR, YEARS_AHEAD = 1800, 10
 FILTER_COMBINATIONS = 200
-CHOICE_SEPARATOR = re.compile(r"[,|]|%2C|%7C", re.IGNORECASE)
-FILTER_KEY = re.compile(r"filter|facet|f(\[|%5B)", re.IGNORECASE)
+CHOICE_SEPARATOR = regex(r"[,|]|%2C|%7C", re.IGNORECASE)
+FILTER_KEY = regex(r"filter|facet|f(\[|%5B)", re.IGNORECASE)
 COUNTED_KINDS = 10_000
 PACKING = struct.Struct(f"<3H{ANCESTORS + SHAPE_ANCESTORS}I")
 ESCAPED_FOUR_TIMES = "%252525"  # a return address inside a return address, and so on

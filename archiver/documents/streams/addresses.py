@@ -1,11 +1,11 @@
 """What both kinds of list need in order to name their files."""
 
-import re
 from urllib.parse import unquote
 
+from archiver.regexes import regex
 from archiver.urls import SCHEMES
 
-NEEDLESS_ESCAPE = re.compile(r"%(?:21|26|28|29|2C|3B)")
+NEEDLESS_ESCAPE = regex(r"%(?:21|26|28|29|2C|3B)")
 
 
 class UnreadableList(Exception):

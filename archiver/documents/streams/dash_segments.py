@@ -8,11 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from archiver.documents.streams.addresses import UnreadableList
+from archiver.regexes import regex
 
 MOST_SEGMENTS = 100_000  # two days, in segments of two seconds
-IDENTIFIER = re.compile(r"\$(\w*+)(?:%0?(\d{0,2})([diuxXo]))?\$")
+IDENTIFIER = regex(r"\$(\w*+)(?:%0?(\d{0,2})([diuxXo]))?\$")
 NUMBER = r"(\d{1,12}(?:\.\d{1,20})?)"
-DURATION = re.compile(rf"P(?:0+Y)?(?:0+M)?(?:{NUMBER}D)?(?:T(?:{NUMBER}H)?(?:{NUMBER}M)?(?:{NUMBER}S)?)?")
+DURATION = regex(rf"P(?:0+Y)?(?:0+M)?(?:{NUMBER}D)?(?:T(?:{NUMBER}H)?(?:{NUMBER}M)?(?:{NUMBER}S)?)?")
 Attributes = Mapping[str, str]
 
 

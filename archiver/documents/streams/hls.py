@@ -7,14 +7,15 @@ from urllib.parse import parse_qsl
 from archiver.documents.linker import Linker
 from archiver.documents.streams.addresses import for_players
 from archiver.model.records import Role
+from archiver.regexes import regex
 from archiver.urls import split
 
-LINE_END = re.compile(r"\r\n?|\n")
-ATTRIBUTE = re.compile(r'([A-Z0-9-]++)=(?:"([^"]*+)"|([^,]*+))')
-URI = re.compile(r'(?<=[:,\s]URI=")[^"]*+')
-VARIABLE = re.compile(r"\{\$([\w-]++)\}")
-DIGITS = re.compile(r"\d{1,12}")
-AUDIO_CODECS = re.compile(r"(?:\s*+(?:mp4a|[ae]c-[34]|opus|flac|alac)[^,]*+,?)++", re.IGNORECASE)
+LINE_END = regex(r"\r\n?|\n")
+ATTRIBUTE = regex(r'([A-Z0-9-]++)=(?:"([^"]*+)"|([^,]*+))')
+URI = regex(r'(?<=[:,\s]URI=")[^"]*+')
+VARIABLE = regex(r"\{\$([\w-]++)\}")
+DIGITS = regex(r"\d{1,12}")
+AUDIO_CODECS = regex(r"(?:\s*+(?:mp4a|[ae]c-[34]|opus|flac|alac)[^,]*+,?)++", re.IGNORECASE)
 VARIANT, RENDITION, END = "#EXT-X-STREAM-INF", "#EXT-X-MEDIA", "#EXT-X-ENDLIST"
 KEYS = ("#EXT-X-KEY", "#EXT-X-SESSION-KEY")
 NAME_A_FILE = (*KEYS, RENDITION, "#EXT-X-MAP", "#EXT-X-SESSION-DATA")

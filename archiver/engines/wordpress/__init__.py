@@ -1,6 +1,5 @@
 """WordPress."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,13 +13,14 @@ from archiver.engines.wordpress.layout import LAYOUT
 from archiver.engines.wordpress.old_addresses import UNLINKED_ADDRESSES
 from archiver.model.records import Installation, Reference, Role
 from archiver.model.site import Site
+from archiver.regexes import regex
 from archiver.scope.rules import Candidate, Rule, Skip
 from archiver.settings import Settings
 from archiver.urls import split
 
 HEAD_LENGTH = 8192
 UNLINKED = frozenset({"login", "admin", "xmlrpc", "share", "cart"})
-NAMES_FEEDS = re.compile(r"feeds?(?![a-z])")
+NAMES_FEEDS = regex(r"feeds?(?![a-z])")
 
 
 class WordPress(Engine):
@@ -29,7 +29,7 @@ class WordPress(Engine):
     name = "wordpress"
     title = "WordPress"
     # An image alone proves nothing, because other sites link to a WordPress site's uploads.
-    evidence = re.compile(
+    evidence = regex(
         r"""<(?:link|script)\b[^<>]*(?:/wp-(?:content|includes)/|//api\.w\.org/)"""
         r"""|<meta\b[^<>]*content=["']?WordPress(?:\.com| \d|["'>])"""
         r"""|<body\b[^<>]*\bwp-(?:theme|embed|singular)"""

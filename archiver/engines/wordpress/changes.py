@@ -8,6 +8,7 @@ from archiver.documents.sitemap import timestamp
 from archiver.engines.change_lists import ChangeList, ChangePage
 from archiver.engines.wordpress import pages, rest
 from archiver.model.records import Headers
+from archiver.regexes import regex
 from archiver.urls import join
 
 TYPES = "wp/v2/types"
@@ -16,9 +17,9 @@ INDEXES = (f"?rest_route=/{TYPES}", f"wp-json/{TYPES}")
 # WordPress compares with each post's local time, as it was under the time zone that was set then.
 ZONE_SECONDS = 26 * 3600
 # Menus, templates, fonts and the like are stored as posts, and have no pages.
-NO_PAGES = re.compile(r"wp_|nav_menu_item$")
-ROUTE = re.compile(r"[\w-]+(?:/[\w-]+)*", re.ASCII)
-KIND = re.compile(rb"\bsingle-([\w-]+) postid-\d|\bpost-type-archive-([\w-]+)|\b(page)-id-\d")
+NO_PAGES = regex(r"wp_|nav_menu_item$")
+ROUTE = regex(r"[\w-]+(?:/[\w-]+)*", re.ASCII)
+KIND = regex(rb"\bsingle-([\w-]+) postid-\d|\bpost-type-archive-([\w-]+)|\b(page)-id-\d")
 
 
 def read_index(body: bytes, url: str, since: float) -> tuple[ChangeList, ...] | None:

@@ -1,17 +1,17 @@
 """Making WordPress's category drop-downs work without a server."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
 from archiver.documents.forms import elements
 from archiver.documents.html_scanner import Splice, Tag, script_removal
 from archiver.documents.packed_scripts import unpacked
+from archiver.regexes import regex
 
-SCRIPT_HOME = re.compile(r"""["'](https?://[^"'?\s]+?)/?\?""")
+SCRIPT_HOME = regex(r"""["'](https?://[^"'?\s]+?)/?\?""")
 GO_TO_CHOICE = "if(this.value&&this.value!='-1'&&this.value!='0')location.href=this.value"
 # Code that goes to the choice itself has URLs for choices already.
-BUILDS_URL = re.compile(r"location\.href\s*+=(?!=|\s*this\.)|\.submit\(\)")
+BUILDS_URL = regex(r"location\.href\s*+=(?!=|\s*this\.)|\.submit\(\)")
 MOST_DROP_DOWNS = 50
 
 

@@ -3,10 +3,11 @@
 import re
 
 from archiver.engines.wordpress.urls import TERM_PAGE, endpoint
+from archiver.regexes import regex
 from archiver.scope.patterns import UrlPatterns
 
 ORIGIN = "https://example.org"
-ENDPOINT_WORDS = re.compile(r"wp.{1,3}(json|login|admin)|rest_route|embed|xmlrpc|share=")
+ENDPOINT_WORDS = regex(r"wp.{1,3}(json|login|admin)|rest_route|embed|xmlrpc|share=")
 EXAMPLES = (
     *("/wp-json/", "/wp-json/wp/v2/posts/1", "/wp-json/oembed/1.0/embed?url=1", "/?rest_route=/"),
     *("/a/?embed=true", "/xmlrpc.php", "/wp-login.php", "/wp-admin/", "/a/?share=email"),

@@ -1,15 +1,15 @@
 """The addresses that WordPress answers whatever its permalinks are."""
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents import Document
 from archiver.engines.unlinked import UnlinkedAddresses
+from archiver.regexes import regex
 
 # Plugins strip the shortlink and the API's link, and some themes give the body no classes. Either will do.
-BODY = re.compile(rb"<body\b[^<>]*")
-ID_CLASS = re.compile(rb"""(?<=[\s"'])(postid|page-id|attachmentid|category|author)-(\d{1,18})(?=[\s"'])""")
-API_LINK = re.compile(
+BODY = regex(rb"<body\b[^<>]*")
+ID_CLASS = regex(rb"""(?<=[\s"'])(postid|page-id|attachmentid|category|author)-(\d{1,18})(?=[\s"'])""")
+API_LINK = regex(
     rb"<link\b[^<>]*wp(?:/|%2F)v2(?:/|%2F)(posts|pages|media|categories|users)(?:/|%2F)(\d{1,18})\b"
 )
 KEYS = {
@@ -19,7 +19,7 @@ KEYS = {
     **dict.fromkeys((b"category", b"categories"), ("cat",)),
     **dict.fromkeys((b"author", b"users"), ("author",)),
 }
-LATER_PART = re.compile(r"/comment-page-\d|/page/\d+/?(?:\?|$)|[?&](?:cpage|paged?)=")
+LATER_PART = regex(r"/comment-page-\d|/page/\d+/?(?:\?|$)|[?&](?:cpage|paged?)=")
 FEED_FORMATS = ("rss2", "atom", "rss", "rdf")
 
 

@@ -9,18 +9,17 @@ from archiver.documents.adapting import ScannedPage
 from archiver.documents.html_scanner import Splice, Tag, script_removal
 from archiver.engines.wordpress import urls
 from archiver.model.records import Installation, Reference, Role
+from archiver.regexes import regex
 from archiver.urls import split, without_reply
 
 DISCOVERY_RELATIONS = frozenset({"https://api.w.org/", "edituri", "wlwmanifest", "pingback"})
-EMOJI_SETTINGS = re.compile(
-    r"_wpemojiSettings\s*=(?!=)|\"script#wp-emoji-settings\"|[\"']wp-emoji-settings[\"']"
-)
-API_ROOT = re.compile(r"(?:index\.php)?(?:/?wp-json/?|\?rest_route=.*)$")
-COMMENT_ID = re.compile(r"""id=["']?(comment-\d+)""")
-REPLY = re.compile(r"[?&]replytocom=(\d+)")
-NAVIGATES = re.compile(r"\bactions\.navigate$")
+EMOJI_SETTINGS = regex(r"_wpemojiSettings\s*=(?!=)|\"script#wp-emoji-settings\"|[\"']wp-emoji-settings[\"']")
+API_ROOT = regex(r"(?:index\.php)?(?:/?wp-json/?|\?rest_route=.*)$")
+COMMENT_ID = regex(r"""id=["']?(comment-\d+)""")
+REPLY = regex(r"[?&]replytocom=(\d+)")
+NAVIGATES = regex(r"\bactions\.navigate$")
 ROUTER_DIRECTIVES = ("data-wp-on", "data-wp-watch")
-BODY_CLASSES = re.compile(rb"""<body\b[^<>]*?\sclass\s*=\s*["']([^"']*)""", re.IGNORECASE)
+BODY_CLASSES = regex(rb"""<body\b[^<>]*?\sclass\s*=\s*["']([^"']*)""", re.IGNORECASE)
 LISTING_CLASSES = frozenset({b"blog", b"archive", b"search", b"search-results", b"error404"})
 # A list of posts shows a locked post's form too, but is not itself locked.
 PASSWORD_FIELD = "body:not(.blog, .archive, .search) input[name=post_password]"

@@ -2,29 +2,30 @@
 
 import re
 
+from archiver.regexes import regex
 from archiver.urls import split
 
 ENDPOINTS = {
-    "oembed": re.compile(r"/wp-json/oembed/|[?&]rest_route=(/|%2F)oembed|[?&]embed=(true|1)(&|$)", re.I),
-    "api": re.compile(r"^[^?]*/wp-json(/|\?|$)|[?&]rest_route="),
-    "xmlrpc": re.compile(r"^[^?]*/(xmlrpc\.php|wp-trackback\.php|wlwmanifest\.xml|trackback/?)(\?|$)"),
-    "login": re.compile(r"^[^?]*/wp-(login|register|signup|activate|comments-post|cron)\.php(\?|$)"),
+    "oembed": regex(r"/wp-json/oembed/|[?&]rest_route=(/|%2F)oembed|[?&]embed=(true|1)(&|$)", re.I),
+    "api": regex(r"^[^?]*/wp-json(/|\?|$)|[?&]rest_route="),
+    "xmlrpc": regex(r"^[^?]*/(xmlrpc\.php|wp-trackback\.php|wlwmanifest\.xml|trackback/?)(\?|$)"),
+    "login": regex(r"^[^?]*/wp-(login|register|signup|activate|comments-post|cron)\.php(\?|$)"),
     # Themes and plugins load styles and images from wp-admin; those are no admin pages.
-    "admin": re.compile(r"^[^?]*/wp-admin(/(?!css/|images/|js/|load-(styles|scripts)\.php)|\?|$)"),
-    "share": re.compile(r"[?&](share=[a-z][\w-]*|like_comment=\d+)(&|$)"),
-    "cart": re.compile(r"[?&](add-to-cart|add_to_wishlist|add_to_compare|remove_item)=\w"),
+    "admin": regex(r"^[^?]*/wp-admin(/(?!css/|images/|js/|load-(styles|scripts)\.php)|\?|$)"),
+    "share": regex(r"[?&](share=[a-z][\w-]*|like_comment=\d+)(&|$)"),
+    "cart": regex(r"[?&](add-to-cart|add_to_wishlist|add_to_compare|remove_item)=\w"),
 }
-ENDPOINT_HINT = re.compile(
+ENDPOINT_HINT = regex(
     r"wp-|rest_route=|embed=|xmlrpc|wlwmanifest|trackback|share=|like_comment=|add.to.|remove_item="
 )
 # A term may have any name, also one that elsewhere in a path means an endpoint.
-TERM_PAGE = re.compile(r"/(tag|category)/(feed|trackback|wp-json|wp-admin)(/page/\d+)?/?$")
-FEED_PATH = re.compile(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
-SUBJECT_KEY = re.compile(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
-FEED_KEY = re.compile(r"(^|&)feed=")
+TERM_PAGE = regex(r"/(tag|category)/(feed|trackback|wp-json|wp-admin)(/page/\d+)?/?$")
+FEED_PATH = regex(r"(?P<of>.*?)/(comments/)?feed(/(rss2?|atom|rdf))?/?")
+SUBJECT_KEY = regex(r"(^|&)(p|page_id|attachment_id|cat|tag|author|s|m|taxonomy|post_type)=")
+FEED_KEY = regex(r"(^|&)feed=")
 # The folder in which a translation plugin puts one language: /de, /pt-br or /language/de.
-LANGUAGE_FOLDER = re.compile(r"(/language)?/[a-z]{2}([-_]([a-z]{2}|han[st]))?", re.I)
-AJAX_ACTION = re.compile(r"/wp-admin/admin-ajax\.php\?(.*&)?action=")
+LANGUAGE_FOLDER = regex(r"(/language)?/[a-z]{2}([-_]([a-z]{2}|han[st]))?", re.I)
+AJAX_ACTION = regex(r"/wp-admin/admin-ajax\.php\?(.*&)?action=")
 
 
 def endpoint(url: str) -> str | None:

@@ -1,8 +1,7 @@
 """Plugins for contact forms. A switched-off form needs none of their scripts, which would ask the server."""
 
-import re
-
 from archiver.engines.wordpress.plugins.plugin import Plugin
+from archiver.regexes import regex
 
 
 class ContactForm7(Plugin):
@@ -11,8 +10,8 @@ class ContactForm7(Plugin):
     name = "contact-form-7"
     title = "Contact Form 7"
     hints = ("/contact-form-7/",)
-    evidence = re.compile(r"<(?:link|script)\b[^<>]*/plugins/contact-form-7/")
-    server_scripts = re.compile(
+    evidence = regex(r"<(?:link|script)\b[^<>]*/plugins/contact-form-7/")
+    server_scripts = regex(
         r"""/plugins/contact-form-7/|\bid=["']?(?:google-recaptcha|cloudflare-turnstile)-js["'\s>]"""
     )
 
@@ -23,8 +22,8 @@ class WPForms(Plugin):
     name = "wpforms"
     title = "WPForms"
     hints = ("/plugins/wpforms",)
-    evidence = re.compile(r"<script\b[^<>]*/plugins/wpforms(?:-lite)?/")
-    server_scripts = re.compile(r"/plugins/wpforms[\w-]*/")
+    evidence = regex(r"<script\b[^<>]*/plugins/wpforms(?:-lite)?/")
+    server_scripts = regex(r"/plugins/wpforms[\w-]*/")
 
 
 class FluentForms(Plugin):
@@ -33,6 +32,6 @@ class FluentForms(Plugin):
     name = "fluent-forms"
     title = "Fluent Forms"
     hints = ("/plugins/fluentform/",)
-    evidence = re.compile(r"<script\b[^<>]*/plugins/fluentform/")
+    evidence = regex(r"<script\b[^<>]*/plugins/fluentform/")
     # Its other scripts, such as the date picker, are called by code in the page.
-    server_scripts = re.compile(r"/plugins/fluentform/assets/js/form-submission\.")
+    server_scripts = regex(r"/plugins/fluentform/assets/js/form-submission\.")

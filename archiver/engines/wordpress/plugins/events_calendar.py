@@ -4,7 +4,6 @@ It has a view of every day, month and list position, for each category and tag, 
 The copy has the lists, the whole calendar's months, the days that those link to, and undated exports.
 """
 
-import re
 from collections.abc import Iterator
 
 from archiver.documents.adapting import ScannedPage
@@ -13,17 +12,18 @@ from archiver.documents.html_scanner import Splice, Tag
 from archiver.engines import edits
 from archiver.engines.wordpress.plugins.plugin import Plugin
 from archiver.model.records import Installation, Role
+from archiver.regexes import regex
 from archiver.urls import split
 
 VIEW, VIEW_LINK = "tribe-events-view", "tribe-events-view-link"
 DATE_PICKER = "tribe-events-top-bar-datepicker-button"
 TAB = "tribe-events-c-view-selector__list-item-link"
 # With plain permalinks the query holds the date of a month or a day. A list's date only says where it starts.
-GRID = re.compile(r"[?&]eventDisplay=(month|day)\b")
+GRID = regex(r"[?&]eventDisplay=(month|day)\b")
 GRID_ALIAS_KEYS = ("tribe_event_display=past",)
 LIST_ALIAS_KEYS = ("tribe-bar-date", "eventDate", "paged=1", "page=1")
 INERT = {"href": None, "aria-disabled": "true", "style": "opacity:.4;cursor:default"}
-DATE = re.compile(r"[/=]\d{4}-\d\d(-\d\d)?(?=[/&?]|$)")
+DATE = regex(r"[/=]\d{4}-\d\d(-\d\d)?(?=[/&?]|$)")
 OF_A_TERM = '"breadcrumbs":[{'  # in the settings of a view that shows one category or tag
 EXPORTS = ".tribe-events-c-subscribe-dropdown__container, .tribe-events-c-ical, link[type='text/calendar']"
 NEEDING_SERVER = (
@@ -40,7 +40,7 @@ class EventsCalendar(Plugin):
     name = "the-events-calendar"
     title = "The Events Calendar"
     hints = ("tec-api-version", "/the-events-calendar/")
-    evidence = re.compile(
+    evidence = regex(
         r"""<meta\b[^<>]*name=["']?tec-api-version|<(?:link|script)\b[^<>]*/plugins/the-events-calendar/"""
     )
     needs_server = ("searching for events", "the date picker")

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ from archiver.engines import edits
 from archiver.engines.engine import generator, patterns
 from archiver.engines.wordpress.plugins.plugin import Plugin, without_scripts
 from archiver.model.records import Installation
+from archiver.regexes import regex
 
 FOLDER = "/plugins/woocommerce/assets/"
 ORDERING = (
@@ -33,9 +33,9 @@ CUSTOMER_CONTENT = (
     "div.woocommerce:has(.cart-empty, .woocommerce-cart-form, form.checkout)",
     "div.woocommerce:has(form.login, form.lost_reset_password)",
 )
-CUSTOMER_SCRIPTS = re.compile(rf"{FOLDER}|/password-strength-meter\.|/zxcvbn")
+CUSTOMER_SCRIPTS = regex(rf"{FOLDER}|/password-strength-meter\.|/zxcvbn")
 CLOSED = '<p class="archiver-note">This shop is archived. It takes no orders and has no accounts.</p>'
-VARIATION_SCRIPT = re.compile(rf"{FOLDER}js/frontend/add-to-cart-variation\.")
+VARIATION_SCRIPT = regex(rf"{FOLDER}js/frontend/add-to-cart-variation\.")
 BLOCK_STATE = "wp-script-module-data-@wordpress/interactivity"
 
 
@@ -45,13 +45,13 @@ class WooCommerce(Plugin):
     name = "woocommerce"
     title = "WooCommerce"
     hints = ("woocommerce", "WooCommerce")
-    evidence = re.compile(
+    evidence = regex(
         rf"{generator('WooCommerce')}|<(?:link|script)\b[^<>]*{FOLDER}|<body\b[^<>]*\bwoocommerce-no-js"
     )
     endpoints = patterns(
         {"cart": r"[?&]wc-(ajax|api)=", "sort": r"[?&]orderby=\w", "price filter": r"[?&](min|max)_price="}
     )
-    server_scripts = re.compile(
+    server_scripts = regex(
         rf"{FOLDER}js/(?:frontend/(?:add-to-cart|cart-fragments|order-attribution|price-slider|geolocation)\."
         r"|sourcebuster/)"
         rf"|{FOLDER}client/blocks/(?:woocommerce/)?(?:mini-cart|customer-account|catalog-sorting)[.-]"
