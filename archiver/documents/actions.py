@@ -4,11 +4,10 @@ import re
 
 from archiver.documents import guesses
 from archiver.documents.html_scanner import Tag
-from archiver.documents.js_literals import Literal
+from archiver.documents.js_literals import CHANGING_METHODS, Literal
 from archiver.regexes import regex
 
 METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
-CHANGING_METHODS = frozenset({"post", "put", "patch", "delete"})
 QUESTION_ATTRIBUTES = ("data-confirm", "data-turbo-confirm")
 CONFIRM = regex(r"\bconfirm\(")
 DELETE = "delete|remove|destroy|erase|purge|trash"

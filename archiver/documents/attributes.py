@@ -152,12 +152,11 @@ def _with_flash_vars(value: str, url: str | None, linker: Linker, tag: Tag) -> s
 
 def _of_custom_element(tag: Tag, name: str, value: str, linker: Linker) -> str | None:
     """Only the element's script knows what its attributes mean."""
-    is_page = guesses.is_address(value) and (guesses.names_page(value) or guesses.is_page_path(value))
-    if is_page and name in ("src", "href") and guesses.may_be_own(value, linker.origin):
-        return linker.relocate(value, Role.DATA if name == "src" else Role.PAGE_GUESS, tag.name, name)
-    is_own_path = guesses.is_address(value) and guesses.may_be_own(value, linker.origin)
-    if is_own_path and guesses.may_name_file(value) and not guesses.names_file(value):
-        return linker.relocate(value, Role.GUESS, tag.name, name)
+    if guesses.is_address(value) and guesses.may_be_own(value, linker.origin):
+        if name in ("src", "href") and (guesses.names_page(value) or guesses.is_page_path(value)):
+            return linker.relocate(value, Role.DATA if name == "src" else Role.PAGE_GUESS, tag.name, name)
+        if guesses.may_name_file(value) and not guesses.names_file(value):
+            return linker.relocate(value, Role.GUESS, tag.name, name)
     url = _data(tag, name, value, linker)
     # The script may import it, and a module's address cannot start with a bare name.
     is_bare_module = url and url.endswith((".js", ".mjs")) and not url.startswith(MODULE_PREFIXES)

@@ -10,9 +10,9 @@ from archiver.model.records import Role
 def relink_flash_vars(query: str, linker: Linker, tag: str) -> str:
     def relink(pair: str) -> str:
         key, equals, written = pair.partition("=")
-        # Audio players take a list.
-        separator = "|" if "|" in unquote(written) else ","
-        addresses = unquote(written).split(separator)
+        value = unquote(written)
+        separator = "|" if "|" in value else ","  # audio players take a list
+        addresses = value.split(separator)
         urls = [_file(address.strip(), linker, tag) or address for address in addresses]
         return pair if urls == addresses else key + equals + quote(separator.join(urls), safe="/,|:@")
 

@@ -67,13 +67,16 @@ def is_rooted(address: str) -> bool:
 
 def names_file(address: str) -> bool:
     """Whether it ends like a file that pages load. A host such as `https://three.js` does not."""
-    return bool(FILE.match(address)) and not (is_absolute(address) and address.count("/") < 3)
+    return bool(FILE.match(address)) and not _is_only_a_host(address)
 
 
 def may_name_file(address: str) -> bool:
     """Whether it is a path with no query that ends in any extension but a page's or a program's."""
-    is_host = is_absolute(address) and address.count("/") < 3
-    return bool(ANY_FILE.fullmatch(address)) and not is_host
+    return bool(ANY_FILE.fullmatch(address)) and not _is_only_a_host(address)
+
+
+def _is_only_a_host(address: str) -> bool:
+    return is_absolute(address) and address.count("/") < 3
 
 
 def names_image(address: str) -> bool:

@@ -20,9 +20,11 @@ FETCHING = regex(
     r"""|\bajax\(\s*\{[^{}]*\burl["']?\s*:\Z|\btemplateUrl["']?\s*:\Z"""
 )
 LOADING = regex(r"(?:\.src\s*=|\b(?:Worker|Audio|getScript|URL)\()\Z")
-POSTING = regex(r"""["'`](?:post|put|patch|delete)["'`]|\.post\(|sendBeacon""", re.IGNORECASE)
-SENDING = regex(r"""(?:\.post|\bsendBeacon)\(\Z|\.open\(\s*["'`](?i:post|put|patch|delete)["'`]\s*,\Z""")
-METHOD_OPTION = regex(r"""[^;()]*?\b(?:method|type)["']?\s*:\s*["'`](?i:post|put|patch|delete)["'`]""")
+CHANGING_METHODS = ("post", "put", "patch", "delete")
+METHOD = rf"""["'`](?i:{"|".join(CHANGING_METHODS)})["'`]"""
+POSTING = regex(rf"""{METHOD}|\.post\(|sendBeacon""", re.IGNORECASE)
+SENDING = regex(rf"""(?:\.post|\bsendBeacon)\(\Z|\.open\(\s*{METHOD}\s*,\Z""")
+METHOD_OPTION = regex(rf"""[^;()]*?\b(?:method|type)["']?\s*:\s*{METHOD}""")
 COUNTING_VISITS = regex(r"track|_gaq|_paq|\bga\(|gtag\(", re.IGNORECASE)
 APPENDED = regex(r"(?:\+=?|\.concat\((?:[^()]*,)?)\Z")
 # A relative URL would throw in these places, or no longer match what it is compared with.

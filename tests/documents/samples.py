@@ -40,5 +40,9 @@ def rewritten(text: str, media_type: str = HTML, edits: Edits | None = None) -> 
     )
 
 
+def inline(code: str) -> str:
+    return f"<script>{code}</script>"
+
+
 def packed(code: str) -> str:
     return f'<script src="data:text/javascript;base64,{base64.b64encode(code.encode()).decode()}"></script>'

@@ -4,13 +4,9 @@ import pytest
 
 from archiver.documents import Document, read
 from archiver.model.records import Role
-from tests.documents.samples import SCRIPT, SITE, fetched, rewritten, roles
+from tests.documents.samples import SCRIPT, SITE, fetched, inline, rewritten, roles
 
 JSON = "application/json"
-
-
-def inline(code):
-    return f"<script>{code}</script>"
 
 
 @pytest.mark.parametrize(

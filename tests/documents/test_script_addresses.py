@@ -7,14 +7,10 @@ from archiver.mediatypes import FRAGMENT
 from archiver.model.records import NamedValue, Role, UrlTemplate
 from archiver.model.site import Site
 from archiver.processing.relink import local_links
-from tests.documents.samples import HTML, SCRIPT, SITE, document, fetched, rewritten, roles
+from tests.documents.samples import HTML, SCRIPT, SITE, document, fetched, inline, rewritten, roles
 
 JSON, XML = "application/json", "application/xml"
 BUILT = Role.GUESS | Role.BESIDE
-
-
-def inline(code):
-    return f"<script>{code}</script>"
 
 
 def in_mirror(text, media_type, saved):

@@ -2,11 +2,7 @@ import pytest
 
 from archiver.documents import read, rewrite
 from archiver.model.records import Role
-from tests.documents.samples import SCRIPT, SITE, document, fetched, packed, rewritten, roles
-
-
-def inline(code: str) -> str:
-    return f"<script>{code}</script>"
+from tests.documents.samples import SCRIPT, SITE, document, fetched, inline, packed, rewritten, roles
 
 
 @pytest.mark.parametrize(
